@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.fleetpoint</groupId>
+    <artifactId>fleetpoint-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>fleetpoint-cli</artifactId>
+  <description>The one runnable jar: server, client commands and the demo</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-coordinator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-agent</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.fleetpoint</groupId>
+    <artifactId>fleetpoint-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>fleetpoint-system-tests</artifactId>
+  <description>Real processes under faults</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-agent</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-coordinator</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
