@@ -1,0 +1,38 @@
+package io.fleetpoint.proto;
+
+/** Keeps users' text as text on its way into a message, a log line or a terminal. */
+public final class Text {
+    private static final int QUOTED_CHARS = 120;
+
+    private Text() {}
+
+    /** Escapes line breaks, terminal controls and invisible formatting, so the text stays on its line. */
+    public static String oneLine(String text) {
+        StringBuilder line = new StringBuilder(text.length());
+        text.codePoints().forEach(c -> {
+            switch (Character.getType(c)) {
+                case Character.CONTROL,
+                        Character.FORMAT,
+                        Character.SURROGATE,
+                        Character.LINE_SEPARATOR,
+                        Character.PARAGRAPH_SEPARATOR -> line.append(c == '\n' ? "\\n" : String.format("\\u%04x", c));
+                default -> line.appendCodePoint(c);
+            }
+        });
+        return line.toString();
+    }
+
+    /** Cuts the text to at most {@code limit} characters, marking the cut. */
+    public static String clip(String text, int limit) {
+        if (text.length() <= limit) {
+            return text;
+        }
+        int end = limit - 3;
+        return text.substring(0, Character.isHighSurrogate(text.charAt(end - 1)) ? end - 1 : end) + "...";
+    }
+
+    /** The text as an error message cites it: short, on one line and in quotes. */
+    public static String quote(String text) {
+        return "'" + oneLine(clip(text, QUOTED_CHARS)) + "'";
+    }
+}
