@@ -1,0 +1,24 @@
+package io.fleetpoint.coordinator.api;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An agent in the roster.
+ *
+ * @param state {@code connected} or {@code lost}
+ * @param lastSeenAt ISO-8601; null if this leader has never heard from it
+ */
+public record AgentView(
+        String name,
+        String instanceId,
+        String version,
+        String jdk,
+        Map<String, String> labels,
+        String state,
+        @Nullable String lastSeenAt,
+        List<GateView> gates) {
+
+    public record GateView(String name, int inside, int waiting, long oldestPassMillis, long refused) {}
+}

@@ -1,0 +1,20 @@
+package io.fleetpoint.coordinator.api;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that an applied record did; the same on every node. Exactly one subject is set.
+ *
+ * @param position the record's place in the log
+ * @param ordinal this change's place among the record's, from 0
+ * @param kind leader-elected, agent-joined, agent-left, agent-forgotten, request-merged, or
+ *     {@code operation-} followed by the state that the operation reached
+ */
+public record Change(
+        long position,
+        int ordinal,
+        String kind,
+        String at,
+        @Nullable OperationView operation,
+        @Nullable String agent,
+        @Nullable String leader) {}

@@ -1,0 +1,25 @@
+package io.fleetpoint.coordinator.api;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The body of {@code POST /v1/operations}, as typed: nothing here has been checked. */
+public record OperationRequest(
+        @Nullable String type,
+        @Nullable String selector,
+        @Nullable String mode,
+        @Nullable List<String> gates,
+        @Nullable String priority,
+        @Nullable Map<String, String> params,
+        @Nullable Rolling rolling,
+        @Nullable String dedupKey,
+        @Nullable String within,
+        @Nullable String reason) {
+
+    public record Rolling(
+            @Nullable Integer batchSize,
+            @Nullable Integer limit,
+            @Nullable String settle,
+            @Nullable Integer maxFailures) {}
+}

@@ -1,0 +1,67 @@
+package io.fleetpoint.coordinator.api;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operation. Times are ISO-8601.
+ *
+ * @param state queued, running, held, succeeded, partial, failed, cancelled or expired
+ * @param name a pause's name
+ * @param verdict an ended pause's: intact, broken, unconfirmed, or aborted if it never held
+ * @param requests how many requests it stands for
+ * @param agents empty while it is queued, in lists and events, and once its report is gone
+ */
+public record OperationView(
+        String id,
+        String type,
+        String state,
+        String selector,
+        String mode,
+        String priority,
+        List<String> gates,
+        Map<String, String> params,
+        @Nullable String name,
+        @Nullable String within,
+        String createdAt,
+        @Nullable String endedAt,
+        String requestedBy,
+        @Nullable String reason,
+        @Nullable String error,
+        @Nullable String verdict,
+        int requests,
+        @Nullable String safepointId,
+        @Nullable Timings timings,
+        List<AgentState> agents) {
+
+    public record AgentState(String name, String state) {}
+
+    public boolean ended() {
+        return endedAt != null;
+    }
+
+    public OperationView withAgents(List<AgentState> states) {
+        return new OperationView(
+                id,
+                type,
+                state,
+                selector,
+                mode,
+                priority,
+                gates,
+                params,
+                name,
+                within,
+                createdAt,
+                endedAt,
+                requestedBy,
+                reason,
+                error,
+                verdict,
+                requests,
+                safepointId,
+                timings,
+                states);
+    }
+}

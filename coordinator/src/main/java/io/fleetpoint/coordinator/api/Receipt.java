@@ -1,0 +1,49 @@
+package io.fleetpoint.coordinator.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a pause went.
+ *
+ * @param verdict intact, broken or unconfirmed
+ * @param detail why it is not intact
+ * @param agents empty once the pause's report is gone
+ */
+public record Receipt(
+        String id,
+        String verdict,
+        @Nullable String detail,
+        @Nullable Timings timings,
+        List<AgentReceipt> agents,
+        List<Ignored> ignored) {
+
+    /** One participant's account. Its timings are by its own clock, and null if it gave none. */
+    public record AgentReceipt(
+            String name,
+            String verdict,
+            @Nullable String detail,
+            boolean late,
+            List<String> gates,
+            List<String> hookFailures,
+            @Nullable Double drainingMillis,
+            @Nullable Double heldMillis,
+            @Nullable Double resumingMillis,
+            int waited,
+            long refused) {}
+
+    /** An agent that matched the selector, but was outside the promise. */
+    public record Ignored(String name, String reason) {}
+
+    /** The receipt of an ended pause. One that never held is broken. */
+    public static Receipt of(OperationView pause, Report report) {
+        String verdict = pause.verdict();
+        return new Receipt(
+                pause.id(),
+                verdict == null || verdict.equals("aborted") ? "broken" : verdict,
+                pause.error(),
+                pause.timings(),
+                report.accounts(),
+                report.ignored());
+    }
+}

@@ -1,0 +1,39 @@
+package io.fleetpoint.coordinator.core;
+
+import com.google.protobuf.ByteString;
+import io.fleetpoint.coordinator.api.Change;
+import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.log.LogRecord;
+
+/** What the core wants done, in order. An adapter must not call the core back while handling one. */
+public sealed interface Effect {
+    /**
+     * Append this to the log. Records commit in the order proposed, and only in the term that proposed
+     * them; if one may not commit, the adapter drops all later ones and reports {@link Event.Deposed}.
+     */
+    record Propose(long term, LogRecord record) implements Effect {}
+
+    /** Send one binary frame. A broadcast repeats the same {@code bytes} instance. */
+    record Send(long connection, ByteString bytes) implements Effect {}
+
+    /** Close the connection once what was sent has left. */
+    record Hangup(long connection, String reason) implements Effect {}
+
+    record Answer(long caller, Reply reply) implements Effect {}
+
+    /** Keep this report. It counts only if the operation's conclusion names the same term. */
+    record Keep(long operationId, long term, Report report) implements Effect {}
+
+    /**
+     * An applied record changed something.
+     *
+     * @param own this node wrote the record as leader, so it alone counts it in metrics
+     */
+    record Changed(Change change, boolean own) implements Effect {}
+
+    /** The operation has left the history, so its results can go. */
+    record Retired(long operationId) implements Effect {}
+
+    /** A line for the server's log. Users' text in it is already escaped. */
+    record Note(String line) implements Effect {}
+}

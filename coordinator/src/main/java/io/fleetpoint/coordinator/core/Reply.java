@@ -1,0 +1,31 @@
+package io.fleetpoint.coordinator.core;
+
+import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.HoldView;
+import io.fleetpoint.coordinator.api.OperationPage;
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Problem;
+import org.jspecify.annotations.Nullable;
+
+/** The answer to a {@link Request}. */
+public sealed interface Reply {
+    /**
+     * An operation. Once it has ended, its agents are in its report, if there is one.
+     *
+     * @param report where that report was kept
+     */
+    record Found(OperationView operation, @Nullable Keeper report) implements Reply {}
+
+    /** The node that kept a report, and the term under which it did. */
+    record Keeper(String node, long term) {}
+
+    record Holding(HoldView hold) implements Reply {}
+
+    record Page(OperationPage page) implements Reply {}
+
+    record Agents(AgentList agents) implements Reply {}
+
+    record Noted() implements Reply {}
+
+    record Refused(Problem problem) implements Reply {}
+}
