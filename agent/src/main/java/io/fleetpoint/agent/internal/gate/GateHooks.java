@@ -1,0 +1,13 @@
+package io.fleetpoint.agent.internal.gate;
+
+import java.util.List;
+
+import io.fleetpoint.agent.Gate;
+
+/** The hooks of one gate at one moment, each kind in the order it was added. */
+public record GateHooks(
+        String gate,
+        List<Gate.Hook> prepare,
+        List<Gate.Hook> onClosing,
+        List<Gate.Hook> onPause,
+        List<Gate.ResumeHook> onResume) {}
