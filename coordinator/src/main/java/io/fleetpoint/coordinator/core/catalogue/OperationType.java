@@ -1,0 +1,33 @@
+package io.fleetpoint.coordinator.core.catalogue;
+
+import io.fleetpoint.coordinator.log.Spec;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One type of operation. Its body is a class in the agent; everything that the coordinator needs is here.
+ *
+ * @param role the least role that may ask for it
+ * @param timeout how long its body may take, unless {@code params.timeout} says otherwise
+ */
+public record OperationType(
+        String name, Spec.Mode defaultMode, String role, Duration timeout, Set<Trait> traits, List<Param> params) {
+
+    public enum Trait {
+        /** It only stops the fleet; agents run nothing. */
+        NO_BODY,
+        /** It disturbs nothing, so in parallel mode it needs no selector and has a lane of its own. */
+        LIGHT,
+        /** Equal queued requests become one without a dedup key. */
+        MERGES,
+        /** It may freeze the worker's JVM, whose silence is then no sign that it is lost. */
+        FREEZES,
+        /** Parameters that are not listed go to the worker's handler unchecked. */
+        OPEN_PARAMS
+    }
+
+    public boolean is(Trait trait) {
+        return traits.contains(trait);
+    }
+}

@@ -1,0 +1,95 @@
+package io.fleetpoint.coordinator.core.selector;
+
+import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.proto.Names;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A parsed selector. Its text is canonical, so two ways to type the same one compare equal. */
+public final class Selector {
+    private final List<Requirement> requirements;
+
+    /** A test of one label: that it has one of the values or, with none listed, that it exists. */
+    record Requirement(String key, boolean negated, SortedSet<String> values) {
+        boolean matches(Enrolled agent) {
+            String value = label(agent, key);
+            return negated != (value != null && (values.isEmpty() || values.contains(value)));
+        }
+
+        String text() {
+            return switch (values.size()) {
+                case 0 -> (negated ? "!" : "") + key;
+                case 1 -> key + (negated ? "!=" : "=") + values.first();
+                default -> key + (negated ? " notin (" : " in (") + String.join(",", values) + ")";
+            };
+        }
+    }
+
+    private Selector(List<Requirement> requirements) {
+        this.requirements = requirements.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Requirement::text))
+                .toList();
+    }
+
+    /** Reads a selector, or throws an {@link IllegalArgumentException} that says where it goes wrong. */
+    public static Selector parse(String text) {
+        return new Selector(text.strip().equals(Names.ALL) ? List.of() : new SelectorParser(text).requirements());
+    }
+
+    public boolean matches(Enrolled agent) {
+        for (Requirement requirement : requirements) {
+            if (!requirement.matches(agent)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Says that none of these agents matches, and what the caller may have meant. */
+    public String explainNoMatch(Collection<Enrolled> agents) {
+        String head = "no agent matches " + this;
+        if (agents.isEmpty()) {
+            return head + "; no agent has joined this cluster yet";
+        }
+        for (Requirement requirement : requirements) {
+            if (agents.stream().noneMatch(requirement::matches)) {
+                List<String> values = agents.stream()
+                        .map(a -> label(a, requirement.key()))
+                        .filter(Objects::nonNull)
+                        .toList();
+                return values.isEmpty()
+                        ? head + "; no agent has the label " + requirement.key() + "; known labels: "
+                                + Phrases.known(labelKeys(agents))
+                        : head + "; known values of " + requirement.key() + ": " + Phrases.known(values);
+            }
+        }
+        return head + "; each of its parts matches some agent, but none has them all";
+    }
+
+    private static List<String> labelKeys(Collection<Enrolled> agents) {
+        return Stream.concat(
+                        Stream.of(Names.NAME_LABEL), agents.stream().flatMap(a -> a.getLabelsMap().keySet().stream()))
+                .toList();
+    }
+
+    private static @Nullable String label(Enrolled agent, String key) {
+        return key.equals(Names.NAME_LABEL)
+                ? agent.getName()
+                : agent.getLabelsMap().get(key);
+    }
+
+    @Override
+    public String toString() {
+        return requirements.isEmpty()
+                ? Names.ALL
+                : requirements.stream().map(Requirement::text).collect(Collectors.joining(","));
+    }
+}

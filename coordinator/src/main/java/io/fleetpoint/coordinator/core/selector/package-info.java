@@ -1,0 +1,5 @@
+/** Kubernetes label selectors, over agents. */
+@NullMarked
+package io.fleetpoint.coordinator.core.selector;
+
+import org.jspecify.annotations.NullMarked;
