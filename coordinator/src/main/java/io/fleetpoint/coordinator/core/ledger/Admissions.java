@@ -1,0 +1,141 @@
+package io.fleetpoint.coordinator.core.ledger;
+
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Snapshot;
+import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.coordinator.log.Submitted;
+import io.fleetpoint.proto.Text;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what a submitted request becomes: the operation that its key or name stands for, one that it joins, or a new one. */
+final class Admissions {
+    private static final int MAX_KEYS = 50_000;
+
+    private final Map<String, Snapshot.Key> keys = new LinkedHashMap<>();
+    private final OperationQueue operations;
+    private final Stages stages;
+    private final Journal journal;
+
+    Admissions(Snapshot snapshot, OperationQueue operations, Stages stages, Journal journal) {
+        snapshot.getKeysList().forEach(key -> keys.put(key.getKey(), key));
+        this.operations = operations;
+        this.stages = stages;
+        this.journal = journal;
+    }
+
+    void saveTo(Snapshot.Builder snapshot) {
+        snapshot.addAllKeys(keys.values());
+    }
+
+    /** Returns the operation's id, or throws a {@link ProblemException} having changed nothing. */
+    long admit(Submitted submitted, long position, long atMillis) {
+        String key = submitted.getIdempotencyKey();
+        Snapshot.Key known = keys.get(key);
+        if (known != null) {
+            return repeat(known, submitted);
+        }
+        long id = joinOrQueue(submitted.getSpec(), position, atMillis);
+        if (!key.isEmpty()) {
+            keys.put(
+                    key,
+                    Snapshot.Key.newBuilder()
+                            .setKey(key)
+                            .setOperationId(id)
+                            .setFingerprint(submitted.getFingerprint())
+                            .build());
+            if (keys.size() > MAX_KEYS) {
+                keys.remove(keys.keySet().iterator().next());
+            }
+        }
+        return id;
+    }
+
+    private long repeat(Snapshot.Key known, Submitted submitted) {
+        long id = known.getOperationId();
+        if (known.getFingerprint() != submitted.getFingerprint()) {
+            throw new ProblemException(Problem.of(
+                            422,
+                            "the Idempotency-Key " + Text.quote(known.getKey())
+                                    + " was already used for a different request; use a new key")
+                    .about(id));
+        }
+        if (operations.find(id) == null) {
+            throw new ProblemException(Problem.of(
+                            410,
+                            "this Idempotency-Key started operation " + id + ", which has ended and left the history")
+                    .about(id));
+        }
+        return id;
+    }
+
+    private long joinOrQueue(Spec spec, long position, long atMillis) {
+        long withinId = spec.getWithin().isEmpty() ? 0 : heldPause(spec.getWithin());
+        Operation equal = spec.getName().isEmpty() ? operations.joinable(spec, withinId) : openNamesake(spec);
+        if (equal != null) {
+            int priority = Math.max(equal.getSpec().getPriority(), spec.getPriority());
+            journal.put(
+                    "request-merged",
+                    equal.toBuilder()
+                            .setSpec(equal.getSpec().toBuilder().setPriority(priority))
+                            .setRequests(equal.getRequests() + 1)
+                            .setLastRequestedAtMillis(atMillis));
+            return equal.getId();
+        }
+        if (operations.waiting().size() >= OperationQueue.MAX_WAITING) {
+            throw new ProblemException(
+                    429, "the queue is full, with " + OperationQueue.MAX_WAITING + " operations; try again later");
+        }
+        journal.reach(
+                Status.QUEUED,
+                Operation.newBuilder()
+                        .setId(position)
+                        .setSpec(spec)
+                        .setRequests(1)
+                        .setWithinId(withinId)
+                        .setCreatedAtMillis(atMillis)
+                        .setLastRequestedAtMillis(atMillis));
+        return position;
+    }
+
+    private long heldPause(String ref) {
+        Operation pause = operations.find(ref);
+        if (pause == null || !Specs.isPause(pause.getSpec())) {
+            throw new ProblemException(404, "within: there is no pause " + Text.quote(ref));
+        }
+        if (stages.holdOf(pause.getId()) == null) {
+            throw new ProblemException(409, "within: pause " + pause.getId() + " is not held");
+        }
+        return pause.getId();
+    }
+
+    private @Nullable Operation openNamesake(Spec spec) {
+        Operation pause = operations.find(spec.getName());
+        if (pause == null || pause.hasConclusion() || pause.getCancelRequested()) {
+            return null;
+        }
+        if (pause.getStageId() != 0 && stages.get(pause.getStageId()).hasEnding()) {
+            return null;
+        }
+        Spec open = pause.getSpec();
+        // A sharer must not be told "held" on terms weaker than those that it asked for.
+        if (!open.getSelector().equals(spec.getSelector())
+                || !open.getGatesList().equals(spec.getGatesList())
+                || !open.getIgnoreLost().equals(spec.getIgnoreLost())
+                || !open.getExpectMap().equals(spec.getExpectMap())) {
+            throw new ProblemException(Problem.of(
+                            409,
+                            "the pause named " + spec.getName() + " is open on " + open.getSelector()
+                                    + " with gates " + Phrases.some(open.getGatesList())
+                                    + "; to share it, send the same selector, gates, expect and ignoreLost")
+                    .about(pause.getId()));
+        }
+        return pause;
+    }
+}

@@ -1,0 +1,69 @@
+package io.fleetpoint.coordinator.core.ledger;
+
+import io.fleetpoint.coordinator.api.Change;
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.log.Conclusion;
+import io.fleetpoint.coordinator.log.Led;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Status;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes operations, and collects what the record being applied has changed. */
+final class Journal {
+    private final OperationQueue operations;
+    private List<Change> changes = new ArrayList<>();
+    private List<Long> retired = new ArrayList<>();
+    private long position;
+    private long atMillis;
+
+    Journal(OperationQueue operations) {
+        this.operations = operations;
+    }
+
+    void open(long recordPosition, long recordAtMillis) {
+        position = recordPosition;
+        atMillis = recordAtMillis;
+        changes = new ArrayList<>();
+        retired = new ArrayList<>();
+    }
+
+    Applied close(long operationId, @Nullable Problem refusal) {
+        return new Applied(position, changes, retired, operationId, refusal);
+    }
+
+    void note(String kind, @Nullable OperationView operation, @Nullable String agent, @Nullable String leader) {
+        changes.add(new Change(position, changes.size(), kind, Views.instant(atMillis), operation, agent, leader));
+    }
+
+    void put(String kind, Operation.Builder operation) {
+        Operation built = operation.build();
+        operations.put(built);
+        note(kind, Views.of(built), null, null);
+    }
+
+    /** Every change of an operation's state goes through here. */
+    void reach(Status status, Operation.Builder operation) {
+        put("operation-" + Phrases.word(status), operation.setStatus(status));
+    }
+
+    void conclude(Operation.Builder operation, Conclusion conclusion, Led by) {
+        reach(
+                conclusion.getStatus(),
+                operation
+                        .setConclusion(conclusion)
+                        .setEndedAtMillis(atMillis)
+                        .setConcludedBy(by.getNode().getId())
+                        .setConcludedInTerm(by.getTerm())
+                        .clearStageId()
+                        .clearRemaining()
+                        .clearOutcomes());
+        Operation oldest = operations.retireOldest();
+        if (oldest != null) {
+            retired.add(oldest.getId());
+        }
+    }
+}
