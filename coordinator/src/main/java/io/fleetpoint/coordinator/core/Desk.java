@@ -1,0 +1,216 @@
+package io.fleetpoint.coordinator.core;
+
+import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.ledger.Applied;
+import io.fleetpoint.coordinator.core.ledger.OperationQueue;
+import io.fleetpoint.coordinator.core.presence.Census;
+import io.fleetpoint.coordinator.core.presence.Departures;
+import io.fleetpoint.coordinator.core.queue.Callers;
+import io.fleetpoint.coordinator.core.stage.Runs;
+import io.fleetpoint.coordinator.log.Cancelled;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.coordinator.log.Submitted;
+import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.Text;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Serves callers' requests on the leader. Releases, renewals and cancellations never queue. */
+final class Desk {
+    private static final int MAX_WAITING_CALLERS = 20_000;
+    private static final int MAX_KEY_CHARS = 128;
+    /** Longer than any wait for accounts, so that a release is answered with its receipt. */
+    private static final long ENDING_WAIT_MILLIS = 30_000;
+
+    private record Forgetting(List<Enrolled> agents, AgentList views) {}
+
+    private final Term term;
+    private final OperationQueue operations;
+    private final Callers callers;
+    private final Runs runs;
+    private final Census census;
+    private final Departures departures;
+    private final Map<Long, Request.Submit> submitting = new LinkedHashMap<>();
+    private final Map<Long, Forgetting> forgetting = new LinkedHashMap<>();
+
+    Desk(Term term, Callers callers, Runs runs, Census census, Departures departures) {
+        this.term = term;
+        this.operations = term.ledger().operations();
+        this.callers = callers;
+        this.runs = runs;
+        this.census = census;
+        this.departures = departures;
+    }
+
+    void serve(long caller, Request request) {
+        try {
+            route(caller, request);
+        } catch (ProblemException refused) {
+            term.refuse(caller, refused.problem());
+        }
+    }
+
+    private void route(long caller, Request request) {
+        if (request instanceof Request.Submit submit) {
+            submit(caller, submit);
+        } else if (request instanceof Request.Get get) {
+            checkRoom();
+            awaitEnd(caller, find(get.ref()), get.waitMillis());
+        } else if (request instanceof Request.RenewPause renew) {
+            renew(caller, findPause(renew.ref()));
+        } else if (request instanceof Request.ReleasePause release) {
+            release(caller, findPause(release.ref()));
+        } else if (request instanceof Request.Cancel cancel) {
+            cancel(caller, find(cancel.ref()));
+        } else if (request instanceof Request.ListOperations list) {
+            term.answer(caller, new Reply.Page(History.page(operations, list)));
+        } else if (request instanceof Request.ListAgents list) {
+            term.answer(caller, new Reply.Agents(census.list(select(list.selector()))));
+        } else if (request instanceof Request.Forget forget) {
+            List<Enrolled> lost = departures.forget(forget.name());
+            forgetting.put(caller, new Forgetting(lost, census.list(lost)));
+        } else if (request instanceof Request.Announce announce) {
+            if (!term.ledger().nodes().contains(announce.node())) {
+                term.propose(LogRecord.newBuilder().setAnnounced(announce.node()));
+            }
+            term.answer(caller, new Reply.Noted());
+        }
+    }
+
+    private void submit(long caller, Request.Submit submit) {
+        checkRoom();
+        if (submit.idempotencyKey().length() > MAX_KEY_CHARS) {
+            throw new ProblemException(400, "the Idempotency-Key is longer than " + MAX_KEY_CHARS + " characters");
+        }
+        submitting.put(caller, submit);
+        term.propose(LogRecord.newBuilder()
+                .setSubmitted(Submitted.newBuilder()
+                        .setSpec(submit.spec())
+                        .setIdempotencyKey(submit.idempotencyKey())
+                        .setFingerprint(submit.idempotencyKey().isEmpty() ? 0 : Specs.fingerprint(submit.spec()))
+                        .setCaller(caller)));
+    }
+
+    /** The request is committed, so it can be answered or set to wait. */
+    void submitted(Submitted submitted, Applied applied) {
+        long caller = submitted.getCaller();
+        Request.Submit submit = submitting.remove(caller);
+        if (submit == null) {
+            return;
+        }
+        if (applied.refusal() != null) {
+            term.refuse(caller, applied.refusal());
+        } else if (Specs.isPause(submit.spec())) {
+            awaitHold(caller, operations.get(applied.operationId()));
+        } else {
+            awaitEnd(caller, operations.get(applied.operationId()), submit.waitMillis());
+        }
+    }
+
+    void removed(String instanceId) {
+        forgetting.entrySet().removeIf(entry -> {
+            List<Enrolled> agents = entry.getValue().agents();
+            boolean last = agents.get(agents.size() - 1).getInstanceId().equals(instanceId);
+            if (last) {
+                term.answer(entry.getKey(), new Reply.Agents(entry.getValue().views()));
+            }
+            return last;
+        });
+    }
+
+    private void renew(long caller, Operation pause) {
+        if (!pause.hasConclusion() && pause.getStatus() != Status.HELD) {
+            throw new ProblemException(Problem.of(409, "pause " + pause.getId() + " is not held yet")
+                    .about(pause.getId()));
+        }
+        awaitHold(caller, pause);
+    }
+
+    private void release(long caller, Operation pause) {
+        if (pause.getStatus() == Status.HELD) {
+            runs.release(pause.getStageId());
+            awaitEnd(caller, pause, ENDING_WAIT_MILLIS);
+        } else {
+            cancel(caller, pause);
+        }
+    }
+
+    private void cancel(long caller, Operation operation) {
+        if (!operation.hasConclusion() && !operation.getCancelRequested()) {
+            term.propose(
+                    LogRecord.newBuilder().setCancelled(Cancelled.newBuilder().setOperationId(operation.getId())));
+        }
+        awaitEnd(caller, operation, ENDING_WAIT_MILLIS);
+    }
+
+    private void awaitHold(long caller, Operation pause) {
+        if (pause.hasConclusion()) {
+            term.refuse(caller, Callers.notHeld(pause));
+        } else {
+            callers.awaitHold(caller, pause.getId());
+            runs.advance(pause.getStageId());
+        }
+    }
+
+    private void awaitEnd(long caller, Operation operation, long waitMillis) {
+        if (operation.hasConclusion() || waitMillis <= 0) {
+            term.answer(caller, runs.show(operation));
+        } else {
+            callers.awaitEnd(caller, operation.getId(), waitMillis);
+        }
+    }
+
+    void left(long caller) {
+        submitting.remove(caller);
+        forgetting.remove(caller);
+        callers.left(caller);
+    }
+
+    void refuseAll(Problem problem) {
+        submitting.keySet().forEach(caller -> term.refuse(caller, problem));
+        forgetting.keySet().forEach(caller -> term.refuse(caller, problem));
+        callers.refuseAll(problem);
+    }
+
+    private void checkRoom() {
+        if (callers.count() + submitting.size() >= MAX_WAITING_CALLERS) {
+            throw new ProblemException(429, MAX_WAITING_CALLERS + " requests are already waiting; try again later");
+        }
+    }
+
+    private List<Enrolled> select(String selector) {
+        try {
+            return term.ledger().roster().select(selector.isBlank() ? Names.ALL : selector);
+        } catch (IllegalArgumentException e) {
+            throw new ProblemException(400, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private Operation find(String ref) {
+        Operation operation = operations.find(ref);
+        if (operation == null) {
+            throw new ProblemException(
+                    404,
+                    "no operation has the id or name " + Text.quote(ref) + "; fleetpoint ops lists the recent ones");
+        }
+        return operation;
+    }
+
+    private Operation findPause(String ref) {
+        Operation operation = find(ref);
+        if (!Specs.isPause(operation.getSpec())) {
+            throw new ProblemException(
+                    409,
+                    "operation " + operation.getId() + " is a "
+                            + operation.getSpec().getType() + ", not a pause");
+        }
+        return operation;
+    }
+}

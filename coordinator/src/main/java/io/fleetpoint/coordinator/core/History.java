@@ -1,0 +1,51 @@
+package io.fleetpoint.coordinator.core;
+
+import io.fleetpoint.coordinator.api.OperationPage;
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.catalogue.Catalogue;
+import io.fleetpoint.coordinator.core.ledger.OperationQueue;
+import io.fleetpoint.coordinator.core.ledger.Views;
+import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.proto.Text;
+import java.util.Arrays;
+import java.util.List;
+
+/** Pages through the operations, newest first. A cursor is the id that the previous page ended on. */
+final class History {
+    private static final List<String> STATES = Arrays.stream(Status.values())
+            .filter(status -> status != Status.UNRECOGNIZED)
+            .map(Phrases::word)
+            .toList();
+
+    private History() {}
+
+    static OperationPage page(OperationQueue operations, Request.ListOperations query) {
+        if (!query.state().isEmpty() && !STATES.contains(query.state())) {
+            throw new ProblemException(
+                    400, "state: " + Text.quote(query.state()) + " is not one of " + String.join(", ", STATES));
+        }
+        if (!query.cursor().matches("\\d{0,18}")) {
+            throw new ProblemException(
+                    400, "cursor: " + Text.quote(query.cursor()) + " is not the `next` of an earlier page");
+        }
+        String type =
+                query.type().isEmpty() ? "" : Catalogue.named(query.type()).name();
+        List<OperationView> found =
+                operations
+                        .newestBefore(query.cursor().isEmpty() ? Long.MAX_VALUE : Long.parseLong(query.cursor()))
+                        .stream()
+                        .filter(operation ->
+                                type.isEmpty() || operation.getSpec().getType().equals(type))
+                        .filter(operation -> query.state().isEmpty()
+                                || Phrases.word(operation.getStatus()).equals(query.state()))
+                        .limit(query.limit() + 1L)
+                        .map(Views::of)
+                        .toList();
+        return found.size() > query.limit()
+                ? new OperationPage(
+                        found.subList(0, query.limit()),
+                        found.get(query.limit() - 1).id())
+                : new OperationPage(found, null);
+    }
+}

@@ -1,0 +1,133 @@
+package io.fleetpoint.coordinator.core;
+
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.core.ledger.Applied;
+import io.fleetpoint.coordinator.core.ledger.Ledger;
+import io.fleetpoint.coordinator.core.ledger.Views;
+import io.fleetpoint.coordinator.log.Led;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Snapshot;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The coordinator's loop, on every node. A follower only applies the log. An elected node first writes
+ * a record of its own, and acts only once that is applied, since everything committed earlier then is too.
+ */
+public final class VmThread {
+    private static final long NOT_ELECTED = -1;
+
+    private final Consumer<Effect> effects;
+    private Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
+    private long electedTerm = NOT_ELECTED;
+    private @Nullable Leadership leadership;
+
+    public VmThread(Consumer<Effect> effects) {
+        this.effects = effects;
+    }
+
+    public void on(Event event, Moment now) {
+        if (leadership != null) {
+            leadership.advanceTo(now);
+        }
+        if (event instanceof Event.Committed committed) {
+            committed.records().forEach(record -> apply(record, now));
+        } else if (event instanceof Event.Elected elected) {
+            standFor(elected, now);
+        } else if (event instanceof Event.Deposed) {
+            resign();
+        }
+        if (leadership != null) {
+            leadership.on(event);
+        } else if (event instanceof Event.Asked asked) {
+            effects.accept(new Effect.Answer(
+                    asked.caller(), new Reply.Refused(Problem.of(503, "there is no leader yet; try again shortly"))));
+        } else if (event instanceof Event.Frame frame) {
+            effects.accept(new Effect.Hangup(frame.connection(), "this node is not the leader"));
+        }
+    }
+
+    private void standFor(Event.Elected elected, Moment now) {
+        resign();
+        electedTerm = elected.term();
+        Led.Builder led =
+                Led.newBuilder().setTerm(elected.term()).setNode(elected.node()).setClusterId(elected.clusterId());
+        effects.accept(new Effect.Propose(
+                elected.term(),
+                LogRecord.newBuilder().setAtMillis(now.wallMillis()).setLed(led).build()));
+    }
+
+    private void apply(LogRecord record, Moment now) {
+        if (record.hasLed() && record.getLed().getTerm() > electedTerm) {
+            resign();
+        }
+        Applied applied = ledger.apply(record);
+        if (leadership != null) {
+            leadership.applied(record, applied);
+        } else if (record.hasLed() && record.getLed().getTerm() == electedTerm) {
+            leadership = new Leadership(new Term(ledger, effects, now));
+        }
+        applied.changes().forEach(change -> effects.accept(new Effect.Changed(change, leading())));
+        applied.retired().forEach(id -> effects.accept(new Effect.Retired(id)));
+    }
+
+    private void resign() {
+        if (leadership != null) {
+            leadership.resign();
+        }
+        leadership = null;
+        electedTerm = NOT_ELECTED;
+    }
+
+    /** Whether this node serves requests and agents. */
+    public boolean leading() {
+        return leadership != null;
+    }
+
+    /** How many records have been applied. */
+    public long position() {
+        return ledger.position();
+    }
+
+    public Snapshot snapshot() {
+        return ledger.snapshot();
+    }
+
+    /** Replaces all durable state. */
+    public void restore(Snapshot snapshot) {
+        resign();
+        ledger = new Ledger(snapshot);
+    }
+
+    /** The latest leader that the applied log names. */
+    public Led led() {
+        return ledger.led();
+    }
+
+    public List<Node> nodes() {
+        return ledger.nodes();
+    }
+
+    public Gauges gauges(Moment now) {
+        if (leadership == null) {
+            return Gauges.NONE;
+        }
+        leadership.advanceTo(now);
+        return leadership.gauges();
+    }
+
+    /** The operation, if this node knows it to have ended. It never changes again, so any node may serve it. */
+    public Optional<Reply.Found> ended(long operationId) {
+        return Optional.ofNullable(ledger.operations().find(operationId))
+                .filter(Operation::hasConclusion)
+                .map(Views::found);
+    }
+
+    public boolean wantsPayload(long operationId, String instanceId) {
+        return leadership != null && leadership.wantsPayload(operationId, instanceId);
+    }
+}

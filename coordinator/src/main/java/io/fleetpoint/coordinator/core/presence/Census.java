@@ -1,0 +1,118 @@
+package io.fleetpoint.coordinator.core.presence;
+
+import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.AgentView;
+import io.fleetpoint.coordinator.core.Gauges;
+import io.fleetpoint.coordinator.core.Term;
+import io.fleetpoint.coordinator.core.ledger.Views;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.proto.link.GateState;
+import io.fleetpoint.proto.link.Heartbeat;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The fleet as lists and totals, for the REST API and the metrics. */
+public final class Census {
+    private static final int MAX_COUNTERS = 10_000;
+
+    private final Term term;
+    private final Presence presence;
+    private final Map<AppGate, Long> refused = new HashMap<>();
+
+    private record AppGate(String app, String gate) {
+        static AppGate of(Enrolled agent, GateState gate) {
+            return new AppGate(agent.getLabelsOrDefault("app", ""), gate.getName());
+        }
+    }
+
+    public Census(Term term, Presence presence) {
+        this.term = term;
+        this.presence = presence;
+    }
+
+    public AgentList list(List<Enrolled> agents) {
+        return new AgentList(agents.stream().map(this::view).toList());
+    }
+
+    private AgentView view(Enrolled agent) {
+        String id = agent.getInstanceId();
+        long seenAt = presence.lastSeenAtMillis(id);
+        return new AgentView(
+                agent.getName(),
+                id,
+                agent.getVersion(),
+                agent.getJdk(),
+                new TreeMap<>(agent.getLabelsMap()),
+                presence.isConnected(id) ? "connected" : "lost",
+                seenAt == 0 ? null : Views.instant(seenAt),
+                presence.heartbeatOf(id).getGatesList().stream()
+                        .map(g -> new AgentView.GateView(
+                                g.getName(),
+                                g.getInside(),
+                                g.getWaiting(),
+                                g.getOldestPassMillis(),
+                                g.getRefusedTotal()))
+                        .toList());
+    }
+
+    /** Adds the refusals since the agent's last heartbeat, so that the totals only rise as agents come and go. */
+    void count(Contact contact, Heartbeat next) {
+        Enrolled agent = term.ledger().roster().get(contact.instanceId);
+        for (GateState gate : next.getGatesList()) {
+            if (agent != null
+                    && gate.getRefusedTotal() > 0
+                    && (refused.size() < MAX_COUNTERS || refused.containsKey(AppGate.of(agent, gate)))) {
+                long before = contact.heartbeat.getGatesList().stream()
+                        .filter(old -> old.getName().equals(gate.getName()))
+                        .mapToLong(GateState::getRefusedTotal)
+                        .sum();
+                refused.merge(AppGate.of(agent, gate), Math.max(0, gate.getRefusedTotal() - before), Long::sum);
+            }
+        }
+    }
+
+    public Gauges gauges() {
+        Map<AppGate, Gauges.GateTotals> gates = new LinkedHashMap<>();
+        refused.forEach((key, count) -> gates.put(key, new Gauges.GateTotals(key.app(), key.gate(), 0, count, 0)));
+        int connected = 0;
+        Collection<Enrolled> agents = term.ledger().roster().all();
+        for (Enrolled agent : agents) {
+            if (presence.isConnected(agent.getInstanceId())) {
+                connected++;
+                for (GateState gate :
+                        presence.heartbeatOf(agent.getInstanceId()).getGatesList()) {
+                    AppGate key = AppGate.of(agent, gate);
+                    gates.merge(
+                            key,
+                            new Gauges.GateTotals(
+                                    key.app(), key.gate(), gate.getWaiting(), 0, gate.getOldestPassMillis()),
+                            Census::sum);
+                }
+            }
+        }
+        List<Operation> queued = term.ledger().operations().waiting().stream()
+                .filter(op -> op.getStatus() == Status.QUEUED)
+                .toList();
+        long oldest = queued.stream()
+                .mapToLong(op -> term.wallMillis() - op.getCreatedAtMillis())
+                .max()
+                .orElse(0);
+        return new Gauges(
+                connected, agents.size() - connected, queued.size(), Math.max(0, oldest), List.copyOf(gates.values()));
+    }
+
+    private static Gauges.GateTotals sum(Gauges.GateTotals a, Gauges.GateTotals b) {
+        return new Gauges.GateTotals(
+                a.app(),
+                a.gate(),
+                a.waiting() + b.waiting(),
+                a.refused() + b.refused(),
+                Math.max(a.oldestPassMillis(), b.oldestPassMillis()));
+    }
+}

@@ -1,0 +1,51 @@
+package io.fleetpoint.coordinator.core.presence;
+
+import io.fleetpoint.proto.link.Goodbye;
+import io.fleetpoint.proto.link.Heartbeat;
+import org.jspecify.annotations.Nullable;
+
+/** What the leader knows of one agent instance beyond the roster. */
+public final class Contact {
+    static final long NO_CONNECTION = -1;
+
+    final String instanceId;
+    long connection = NO_CONNECTION;
+    long attempt;
+    boolean welcomed;
+    /** When it was last heard or, if it has not been, when this leader began. */
+    long heardNanos;
+
+    long heardAtMillis;
+    /** Until when its absence may be only a reconnect. */
+    long graceEndsNanos;
+    /** Until when its silence is explained by a body that freezes its JVM. */
+    long excusedUntilNanos;
+
+    boolean joining;
+    boolean removing;
+    Heartbeat heartbeat = Heartbeat.getDefaultInstance();
+
+    @Nullable
+    Goodbye goodbye;
+
+    Contact(String instanceId, long nowNanos, long graceEndsNanos) {
+        this.instanceId = instanceId;
+        this.heardNanos = nowNanos;
+        this.excusedUntilNanos = nowNanos;
+        this.graceEndsNanos = graceEndsNanos;
+    }
+
+    public String instanceId() {
+        return instanceId;
+    }
+
+    /** The safepoint that it last said it holds, or 0. */
+    public long safepointId() {
+        return heartbeat.getSafepointId();
+    }
+
+    /** The safepoint under which it said goodbye with sealed gates, or 0. */
+    public long sealedUnder() {
+        return goodbye == null ? 0 : goodbye.getSealedUnder();
+    }
+}

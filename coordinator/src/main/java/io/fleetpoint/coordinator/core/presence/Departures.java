@@ -1,0 +1,148 @@
+package io.fleetpoint.coordinator.core.presence;
+
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.core.Term;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Removed;
+import io.fleetpoint.proto.Text;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** How agents leave the roster: by saying goodbye, or by being lost and then forgotten. */
+public final class Departures {
+    private static final long FORGET_AFTER_MILLIS = Duration.ofMinutes(5).toMillis();
+    private static final int SILENT_HEARTBEATS = 5;
+    private static final long SWEEP_MILLIS = 250;
+    private static final long STALL_MILLIS = 1000;
+
+    private final Term term;
+    private final Presence presence;
+    /** The latest join under each name that another instance also has. */
+    private final Map<String, Arrival> namesakes = new LinkedHashMap<>();
+
+    private final Map<String, Integer> nameCounts = new HashMap<>();
+    private final Set<String> counted = new HashSet<>();
+    private long sweptNanos;
+
+    private record Arrival(String instanceId, long nanos) {}
+
+    public Departures(Term term, Presence presence) {
+        this.term = term;
+        this.presence = presence;
+        this.sweptNanos = term.nanos();
+        term.ledger().roster().all().forEach(this::count);
+    }
+
+    private boolean count(Enrolled agent) {
+        return counted.add(agent.getInstanceId()) && nameCounts.merge(agent.getName(), 1, Integer::sum) > 1;
+    }
+
+    void arrived(Enrolled agent) {
+        if (count(agent)) {
+            namesakes.put(agent.getName(), new Arrival(agent.getInstanceId(), term.nanos()));
+        }
+    }
+
+    void leave(Contact contact) {
+        remove(contact, true, "it said goodbye");
+    }
+
+    /** Proposes to forget the lost agents of this name, and returns them. */
+    public List<Enrolled> forget(String name) {
+        List<Enrolled> named = term.ledger().roster().all().stream()
+                .filter(agent -> agent.getName().equals(name))
+                .toList();
+        if (named.isEmpty()) {
+            throw new ProblemException(
+                    404,
+                    "no agent is named " + Text.quote(name) + "; known agents: "
+                            + Phrases.known(term.ledger().roster().all().stream()
+                                    .map(Enrolled::getName)
+                                    .toList()));
+        }
+        List<Enrolled> lost = named.stream()
+                .filter(agent -> !presence.isConnected(agent.getInstanceId()))
+                .toList();
+        if (lost.isEmpty()) {
+            throw new ProblemException(409, "agent " + name + " is connected; only a lost agent can be forgotten");
+        }
+        lost.forEach(agent -> remove(presence.meet(agent.getInstanceId()), false, "an operator asked"));
+        return lost;
+    }
+
+    /** The removal is committed. */
+    public void removed(String instanceId, @Nullable String name) {
+        if (name != null && counted.remove(instanceId) && nameCounts.merge(name, -1, Integer::sum) <= 1) {
+            namesakes.remove(name);
+            nameCounts.remove(name, 0);
+        }
+        Contact contact = presence.find(instanceId);
+        if (contact != null) {
+            contact.removing = false;
+            if (!contact.joining) {
+                presence.drop(contact);
+            }
+        }
+    }
+
+    public void tick() {
+        long sinceSweep = term.millisSince(sweptNanos);
+        if (sinceSweep < SWEEP_MILLIS) {
+            return;
+        }
+        sweptNanos = term.nanos();
+        if (sinceSweep > STALL_MILLIS) {
+            // This node stood still, so the silence was its own: unread frames get their turn first.
+            return;
+        }
+        long silenceMillis = (long) SILENT_HEARTBEATS * presence.heartbeatMillis();
+        for (Contact contact : presence.contacts()) {
+            if (contact.welcomed
+                    && term.millisSince(contact.heardNanos) > silenceMillis
+                    && term.nanos() - contact.excusedUntilNanos > 0) {
+                presence.hangUp(contact, "nothing was heard from the agent for " + Phrases.duration(silenceMillis));
+                contact.graceEndsNanos = term.nanos();
+            } else if (contact.connection == Contact.NO_CONNECTION && !contact.joining) {
+                forgetIfDue(contact);
+            }
+        }
+    }
+
+    private void forgetIfDue(Contact contact) {
+        Enrolled agent = term.ledger().roster().get(contact.instanceId);
+        if (agent == null || !presence.isLost(contact.instanceId)) {
+            return;
+        }
+        // One that was heard after its namesake joined is a twin with a bad connection, not a predecessor.
+        Arrival successor = namesakes.get(agent.getName());
+        if (successor != null
+                && !successor.instanceId().equals(contact.instanceId)
+                && successor.nanos() - contact.heardNanos >= 0) {
+            remove(contact, false, "a new instance took its name");
+        } else if (term.millisSince(contact.heardNanos) >= FORGET_AFTER_MILLIS) {
+            remove(contact, false, "it was lost for " + Phrases.duration(FORGET_AFTER_MILLIS));
+        }
+    }
+
+    private void remove(Contact contact, boolean left, String reason) {
+        if (!contact.removing) {
+            presence.hangUp(contact, reason);
+            contact.removing = true;
+            contact.joining = false;
+            term.propose(LogRecord.newBuilder()
+                    .setRemoved(Removed.newBuilder()
+                            .setInstanceId(contact.instanceId)
+                            .setLeft(left)
+                            .setSealedUnder(contact.sealedUnder())
+                            .setReason(reason)));
+        }
+    }
+}

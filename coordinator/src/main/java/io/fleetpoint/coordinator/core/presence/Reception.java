@@ -1,0 +1,203 @@
+package io.fleetpoint.coordinator.core.presence;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.fleetpoint.coordinator.core.Effect;
+import io.fleetpoint.coordinator.core.Term;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.Text;
+import io.fleetpoint.proto.link.Close;
+import io.fleetpoint.proto.link.FromAgent;
+import io.fleetpoint.proto.link.Heartbeat;
+import io.fleetpoint.proto.link.Hello;
+import io.fleetpoint.proto.link.Pong;
+import io.fleetpoint.proto.link.Refusal;
+import io.fleetpoint.proto.link.ToAgent;
+import io.fleetpoint.proto.link.Welcome;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Takes agents' frames: admits newcomers, answers heartbeats, and passes the rest on. */
+public final class Reception {
+    public static final int MAX_AGENTS = 20_000;
+
+    private static final int MAX_VERSION_CHARS = 128;
+    private static final long LONGEST_MAX_PAUSE_MILLIS = Duration.ofDays(3650).toMillis();
+
+    /** The part of the leader that agents' frames are for. */
+    public interface Listener {
+        /** The CLOSE that must ride in this agent's welcome, if any. */
+        @Nullable
+        Close closeFor(String instanceId);
+
+        /** The agent has been welcomed, and may have missed any command. */
+        void welcomed(Contact contact);
+
+        void heard(Contact contact, FromAgent frame);
+    }
+
+    private final Term term;
+    private final Presence presence;
+    private final Departures departures;
+    private final Census census;
+    private final Listener listener;
+
+    public Reception(Term term, Presence presence, Departures departures, Census census, Listener listener) {
+        this.term = term;
+        this.presence = presence;
+        this.departures = departures;
+        this.census = census;
+        this.listener = listener;
+    }
+
+    public void receive(long connection, ByteString bytes) {
+        Contact contact = presence.on(connection);
+        try {
+            FromAgent frame = FromAgent.parseFrom(bytes);
+            if (contact == null) {
+                hello(connection, frame);
+            } else if (contact.welcomed) {
+                hear(contact, frame);
+            }
+        } catch (InvalidProtocolBufferException e) {
+            refuse(connection, "a frame on the link is not a Fleetpoint message");
+        } catch (Unwelcome e) {
+            refuse(connection, String.valueOf(e.getMessage()));
+        }
+    }
+
+    public void disconnected(long connection, boolean byAgent) {
+        Contact contact = presence.on(connection);
+        if (contact != null) {
+            presence.detach(contact);
+            if (byAgent && contact.goodbye != null) {
+                departures.leave(contact);
+            }
+        }
+    }
+
+    /** The agent's join is committed, so it can be welcomed. */
+    public void joined(Enrolled agent) {
+        Contact contact = presence.meet(agent.getInstanceId());
+        contact.joining = false;
+        if (contact.connection != Contact.NO_CONNECTION && !contact.removing) {
+            welcome(contact);
+        }
+        departures.arrived(agent);
+    }
+
+    private void hello(long connection, FromAgent frame) {
+        require(frame.hasHello(), "the first frame on the link must be a hello");
+        Hello hello = frame.getHello();
+        Enrolled agent = enrolmentOf(hello);
+        boolean ours = hello.getClusterId().equals(term.clusterId());
+        require(!ours || hello.getTerm() <= term.number(), "this node is no longer the leader");
+        require(ours || hello.getSafepointId() == 0, "the agent is held by another cluster");
+        require(
+                !hello.getLeftClusterIdsList().contains(term.clusterId()),
+                "the agent has left this cluster for another");
+        require(
+                presence.find(agent.getInstanceId()) != null
+                        || presence.contacts().size() < MAX_AGENTS,
+                "the roster is full, with " + MAX_AGENTS + " agents");
+        checkHeartbeat(hello.getHeartbeat());
+
+        Contact contact = presence.meet(agent.getInstanceId());
+        require(hello.getAttempt() >= contact.attempt, "the agent has since made a newer connection");
+        presence.hangUp(contact, "the agent has made a newer connection");
+        presence.attach(contact, connection);
+        contact.attempt = hello.getAttempt();
+        contact.heartbeat = hello.getHeartbeat().toBuilder()
+                .setSafepointId(hello.getSafepointId())
+                .build();
+        contact.goodbye = hello.hasGoodbye() ? hello.getGoodbye() : null;
+        touch(contact);
+        if (term.ledger().roster().get(agent.getInstanceId()) != null && !contact.removing) {
+            welcome(contact);
+        } else if (!contact.joining || contact.removing) {
+            contact.joining = true;
+            term.propose(LogRecord.newBuilder().setJoined(agent));
+        }
+    }
+
+    private void welcome(Contact contact) {
+        if (contact.welcomed) {
+            return;
+        }
+        contact.welcomed = true;
+        Welcome.Builder welcome = Welcome.newBuilder().setHeartbeatMillis(presence.heartbeatMillis());
+        Close close = listener.closeFor(contact.instanceId);
+        if (close != null) {
+            welcome.setClose(close);
+        }
+        presence.send(contact.instanceId, term.frame(ToAgent.newBuilder().setWelcome(welcome)));
+        listener.welcomed(contact);
+    }
+
+    private void hear(Contact contact, FromAgent frame) {
+        touch(contact);
+        if (frame.hasHeartbeat()) {
+            checkHeartbeat(frame.getHeartbeat());
+            census.count(contact, frame.getHeartbeat());
+            contact.heartbeat = frame.getHeartbeat();
+        } else if (frame.hasGoodbye()) {
+            contact.goodbye = frame.getGoodbye();
+        }
+        if (frame.hasHeartbeat() || frame.hasGoodbye()) {
+            Pong.Builder pong = Pong.newBuilder().setHeartbeatMillis(presence.heartbeatMillis());
+            presence.send(contact.instanceId, term.frame(ToAgent.newBuilder().setPong(pong)));
+        }
+        listener.heard(contact, frame);
+    }
+
+    private void touch(Contact contact) {
+        contact.heardNanos = term.nanos();
+        contact.heardAtMillis = term.wallMillis();
+    }
+
+    private void refuse(long connection, String reason) {
+        term.emit(new Effect.Send(
+                connection,
+                term.frame(ToAgent.newBuilder().setRefusal(Refusal.newBuilder().setReason(reason)))));
+        term.emit(new Effect.Hangup(connection, reason));
+        disconnected(connection, false);
+    }
+
+    private static Enrolled enrolmentOf(Hello hello) {
+        require(hello.getMaxPauseMillis() > 0, "the agent's maxPause must be above zero");
+        try {
+            return Enrolled.newBuilder()
+                    .setInstanceId(Names.checkInstanceId(hello.getInstanceId()))
+                    .setName(Names.check("agent name", hello.getName()))
+                    .putAllLabels(Names.checkLabels(hello.getLabelsMap()))
+                    .setVersion(Text.clip(hello.getVersion(), MAX_VERSION_CHARS))
+                    .setJdk(Text.clip(hello.getJdk(), MAX_VERSION_CHARS))
+                    .setMaxPauseMillis(Math.min(hello.getMaxPauseMillis(), LONGEST_MAX_PAUSE_MILLIS))
+                    .build();
+        } catch (IllegalArgumentException e) {
+            throw new Unwelcome(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static void checkHeartbeat(Heartbeat heartbeat) {
+        require(
+                heartbeat.getGatesCount() <= Names.MAX_GATES && heartbeat.getActionsCount() <= Names.MAX_ACTIONS,
+                "the agent has more gates or actions than the limit");
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new Unwelcome(otherwise);
+        }
+    }
+
+    private static final class Unwelcome extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Unwelcome(String reason) {
+            super(reason, null, false, false);
+        }
+    }
+}

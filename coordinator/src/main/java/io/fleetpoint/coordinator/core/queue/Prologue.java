@@ -1,0 +1,177 @@
+package io.fleetpoint.coordinator.core.queue;
+
+import com.google.protobuf.ByteString;
+import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.core.Repeater;
+import io.fleetpoint.coordinator.core.Term;
+import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.presence.Presence;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.coordinator.log.Member;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.Text;
+import io.fleetpoint.proto.link.GateState;
+import io.fleetpoint.proto.link.Prepare;
+import io.fleetpoint.proto.link.Prepared;
+import io.fleetpoint.proto.link.ToAgent;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The checks before anything is closed, and the workers' chance to prepare or veto. */
+final class Prologue {
+    sealed interface Decision {}
+
+    record Go(List<String> ignoredInstanceIds) implements Decision {}
+
+    record Wait(String forWhat) implements Decision {}
+
+    record Refuse(String why) implements Decision {}
+
+    private static final class Preparation {
+        final Map<String, String> vetoes = new HashMap<>();
+        final Set<String> asked = new HashSet<>();
+        final Repeater repeater;
+
+        Preparation(Repeater repeater) {
+            this.repeater = repeater;
+        }
+    }
+
+    private final Term term;
+    private final Presence presence;
+    private final Map<Long, Preparation> preparations = new HashMap<>();
+
+    Prologue(Term term, Presence presence) {
+        this.term = term;
+        this.presence = presence;
+    }
+
+    /** Decides whether these agents, all free, can be stopped for the operation now. */
+    Decision check(Operation operation, List<Member> wanted) {
+        Spec spec = operation.getSpec();
+        if (spec.getGatesCount() == 0) {
+            return new Go(List.of());
+        }
+        Set<String> ignorable = spec.getIgnoreLost().isEmpty()
+                ? Set.of()
+                : term.ledger().roster().select(spec.getIgnoreLost()).stream()
+                        .map(Enrolled::getInstanceId)
+                        .collect(Collectors.toSet());
+        List<Member> present = new ArrayList<>();
+        List<String> ignored = new ArrayList<>();
+        List<String> lost = new ArrayList<>();
+        List<String> returning = new ArrayList<>();
+        for (Member member : wanted) {
+            String id = member.getInstanceId();
+            if (presence.isConnected(id)) {
+                present.add(member);
+            } else if (!presence.isLost(id) || presence.isBeingRemoved(id)) {
+                returning.add(member.getName());
+            } else if (ignorable.contains(id)) {
+                ignored.add(id);
+            } else {
+                lost.add(member.getName());
+            }
+        }
+        if (!lost.isEmpty()) {
+            // In a roll this is one failed step, which its own rules count.
+            return spec.hasRolling()
+                    ? new Go(List.of())
+                    : new Refuse("lost, and perhaps still writing: " + Phrases.some(lost)
+                            + "; once you know that it is stopped, run fleetpoint forget NAME"
+                            + (Specs.isPause(spec) ? " or set ignoreLost" : ""));
+        }
+        if (!returning.isEmpty()) {
+            return new Wait(Phrases.some(returning) + " to reconnect");
+        }
+        String objection = present.isEmpty()
+                ? "every agent that matches " + spec.getSelector() + " is lost"
+                : objection(spec, present);
+        return objection != null ? new Refuse(objection) : prepare(operation, present, ignored);
+    }
+
+    private @Nullable String objection(Spec spec, List<Member> members) {
+        Set<String> known = new HashSet<>();
+        List<String> gateless = new ArrayList<>();
+        for (Member member : members) {
+            boolean hasOne = false;
+            for (GateState gate : presence.heartbeatOf(member.getInstanceId()).getGatesList()) {
+                known.add(gate.getName());
+                hasOne |= Names.covers(spec.getGatesList(), gate.getName());
+            }
+            if (!hasOne) {
+                gateless.add(member.getName());
+            }
+            if (Specs.isPause(spec) && spec.getLeaseMillis() > member.getMaxPauseMillis()) {
+                return "the lease of " + Phrases.duration(spec.getLeaseMillis()) + " is above the maxPause of "
+                        + member.getName() + ", " + Phrases.duration(member.getMaxPauseMillis())
+                        + "; ask for a shorter lease";
+            }
+        }
+        for (String gate : spec.getGatesList()) {
+            // A batch is only a few of the agents, and the gate may belong to others.
+            if (!gate.equals(Names.ALL)
+                    && !known.contains(gate)
+                    && (!spec.hasRolling() || gateless.size() == members.size())) {
+                return "no selected agent has the gate " + gate + "; known gates: " + Phrases.known(known);
+            }
+        }
+        if (Specs.isPause(spec) && !gateless.isEmpty()) {
+            return "a pause of gates " + Phrases.some(spec.getGatesList()) + " would stop nothing on "
+                    + Phrases.some(gateless) + "; narrow the selector, or name a gate that they have";
+        }
+        return term.ledger().casting().unmetExpectation(spec, members);
+    }
+
+    private Decision prepare(Operation operation, List<Member> members, List<String> ignored) {
+        List<String> gates = operation.getSpec().getGatesList();
+        List<Member> hooked = members.stream()
+                .filter(member -> presence.heartbeatOf(member.getInstanceId()).getGatesList().stream()
+                        .anyMatch(gate -> gate.getHasPrepareHook() && Names.covers(gates, gate.getName())))
+                .toList();
+        if (hooked.isEmpty()) {
+            return new Go(ignored);
+        }
+        Preparation preparation =
+                preparations.computeIfAbsent(operation.getId(), id -> new Preparation(new Repeater(term)));
+        boolean repeat = preparation.repeater.due();
+        ByteString frame = term.frame(ToAgent.newBuilder()
+                .setPrepare(
+                        Prepare.newBuilder().setOperationId(operation.getId()).addAllGates(gates)));
+        List<String> busy = new ArrayList<>();
+        for (Member member : hooked) {
+            String veto = preparation.vetoes.get(member.getInstanceId());
+            if (veto == null) {
+                busy.add(member.getName());
+                if (preparation.asked.add(member.getInstanceId()) || repeat) {
+                    presence.send(member.getInstanceId(), frame);
+                }
+            } else if (!veto.isEmpty()) {
+                return new Refuse(member.getName() + " vetoed it: " + Text.oneLine(Text.clip(veto, 512)));
+            }
+        }
+        return busy.isEmpty() ? new Go(ignored) : new Wait(Phrases.some(busy) + " to prepare");
+    }
+
+    /** Records a worker's answer, and says whether it may have decided the matter. */
+    boolean prepared(String instanceId, Prepared prepared) {
+        Preparation preparation = preparations.get(prepared.getOperationId());
+        if (preparation == null || !preparation.asked.contains(instanceId)) {
+            return false;
+        }
+        preparation.vetoes.put(instanceId, prepared.getVeto());
+        return !prepared.getVeto().isEmpty() || preparation.vetoes.size() == preparation.asked.size();
+    }
+
+    void forget(long operationId) {
+        preparations.remove(operationId);
+    }
+}

@@ -1,0 +1,260 @@
+package io.fleetpoint.coordinator.core.queue;
+
+import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.core.Term;
+import io.fleetpoint.coordinator.core.catalogue.Lane;
+import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.ledger.Casting;
+import io.fleetpoint.coordinator.core.ledger.Ledger;
+import io.fleetpoint.coordinator.core.presence.Presence;
+import io.fleetpoint.coordinator.core.safepoint.Verdict;
+import io.fleetpoint.coordinator.core.selector.Selector;
+import io.fleetpoint.coordinator.core.stage.Outcomes;
+import io.fleetpoint.coordinator.log.Began;
+import io.fleetpoint.coordinator.log.Conclusion;
+import io.fleetpoint.coordinator.log.Dropped;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Member;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.proto.link.Prepared;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Starts each waiting operation once its agents are free and nothing ahead of it wants them; or drops it. */
+public final class Scheduler {
+    private static final int MAX_SHARING_A_STOP = 16;
+    private static final int MAX_OPEN_STAGES = 4096;
+    /** A diagnostic waits this long at most for the one before it, which a frozen worker may be holding up. */
+    private static final long DIAGNOSTIC_PATIENCE_MILLIS = 1000;
+
+    private static final long RECHECK_MILLIS = 100;
+
+    /** A BEGAN record on its way through the log. */
+    private record Launch(Operation operation, List<Member> members) {}
+
+    private final Term term;
+    private final Ledger ledger;
+    private final Callers callers;
+    private final Prologue prologue;
+    private final Precedence precedence;
+    private final Map<Long, Launch> launches = new LinkedHashMap<>();
+    /** Operations whose BEGAN or DROPPED is proposed and not yet applied. */
+    private final Set<Long> decided = new HashSet<>();
+
+    private final Map<Long, String> waitingFor = new HashMap<>();
+    private final Map<Long, Long> diagnosticsBeganNanos = new HashMap<>();
+    private boolean stale = true;
+    private long passedNanos;
+
+    public Scheduler(Term term, Presence presence, Callers callers) {
+        this.term = term;
+        this.ledger = term.ledger();
+        this.callers = callers;
+        this.prologue = new Prologue(term, presence);
+        this.precedence = new Precedence(ledger.roster());
+        this.passedNanos = term.nanos();
+    }
+
+    /** Something changed that may let an operation start. */
+    public void wake() {
+        stale = true;
+    }
+
+    public void prepared(String instanceId, Prepared prepared) {
+        stale |= prologue.prepared(instanceId, prepared);
+    }
+
+    public void applied(Began began, long stageId) {
+        Launch launch = launches.remove(began.getOperationIds(0));
+        began.getOperationIdsList().forEach(this::settle);
+        if (launch != null && Lane.of(launch.operation().getSpec()) == Lane.DIAGNOSTIC) {
+            diagnosticsBeganNanos.put(stageId, term.nanos());
+        }
+    }
+
+    /** The operation's BEGAN or DROPPED has been applied, to whatever effect. */
+    public void settle(long operationId) {
+        decided.remove(operationId);
+        waitingFor.remove(operationId);
+        prologue.forget(operationId);
+    }
+
+    /** Looks through the queue if anything has changed, and now and then for what time alone changes. */
+    public void run() {
+        if (!stale && term.millisSince(passedNanos) < RECHECK_MILLIS) {
+            return;
+        }
+        stale = false;
+        passedNanos = term.nanos();
+        diagnosticsBeganNanos
+                .entrySet()
+                .removeIf(began -> ledger.stages().find(began.getKey()) == null
+                        || term.millisSince(began.getValue()) >= DIAGNOSTIC_PATIENCE_MILLIS);
+        if (ledger.operations().waiting().isEmpty()) {
+            return;
+        }
+        Map<Lane, List<Operation>> lanes = new EnumMap<>(Lane.class);
+        for (Operation operation : ledger.operations().waiting()) {
+            if (!decided.contains(operation.getId()) && !dropIfOver(operation) && isWanted(operation)) {
+                lanes.computeIfAbsent(Lane.of(operation.getSpec()), lane -> new ArrayList<>())
+                        .add(operation);
+            }
+        }
+        List<Operation> safepoints = lanes.getOrDefault(Lane.SAFEPOINT, List.of());
+        lanes.getOrDefault(Lane.WITHIN, List.of())
+                .forEach(operation -> consider(operation, new Demand(false), List.of()));
+        pass(precedence.order(safepoints, lanes.getOrDefault(Lane.MEDIUM, List.of())), true, safepoints);
+        pass(lanes.getOrDefault(Lane.DIAGNOSTIC, List.of()), false, List.of());
+    }
+
+    /** A pause begins only while a request waits for it. */
+    private boolean isWanted(Operation operation) {
+        return !Specs.isPause(operation.getSpec()) || callers.waitForHold(operation.getId());
+    }
+
+    private boolean dropIfOver(Operation operation) {
+        Spec spec = operation.getSpec();
+        if (operation.getCancelRequested()) {
+            drop(operation, Status.CANCELLED, "it was cancelled");
+        } else if (operation.getStatus() == Status.QUEUED
+                && term.wallMillis() - operation.getLastRequestedAtMillis() >= spec.getQueueTimeoutMillis()) {
+            String what = isWanted(operation)
+                    ? waitingFor.getOrDefault(operation.getId(), "other operations to free its agents")
+                    : "its caller, who had left";
+            drop(
+                    operation,
+                    Status.EXPIRED,
+                    "it did not start within " + Phrases.duration(spec.getQueueTimeoutMillis())
+                            + "; it was waiting for " + what);
+        } else if (operation.getWithinId() != 0 && ledger.stages().holdOf(operation.getWithinId()) == null) {
+            drop(operation, Status.FAILED, "pause " + operation.getWithinId() + " ended before this operation began");
+        }
+        return decided.contains(operation.getId());
+    }
+
+    private void pass(List<Operation> order, boolean exclusive, List<Operation> safepoints) {
+        if (order.isEmpty()) {
+            return;
+        }
+        Demand demand = new Demand(exclusive);
+        for (Launch launch : launches.values()) {
+            Lane lane = Lane.of(launch.operation().getSpec());
+            if (lane != Lane.WITHIN && lane.exclusive() == exclusive) {
+                demand.take(launch.members());
+            }
+        }
+        if (!exclusive) {
+            diagnosticsBeganNanos
+                    .keySet()
+                    .forEach(stageId -> demand.take(ledger.stages().get(stageId).getMembersList()));
+        }
+        order.forEach(operation -> consider(operation, demand, safepoints));
+    }
+
+    private void consider(Operation operation, Demand demand, List<Operation> safepoints) {
+        Spec spec = operation.getSpec();
+        if (decided.contains(operation.getId()) || demand.repeats(operation)) {
+            return;
+        }
+        List<Member> targets = ledger.casting().targets(operation);
+        if (targets.isEmpty()) {
+            drop(
+                    operation,
+                    Status.FAILED,
+                    operation.getWithinId() != 0
+                            ? "no agent in pause " + operation.getWithinId() + " matches " + spec.getSelector()
+                            : Selector.parse(spec.getSelector())
+                                    .explainNoMatch(ledger.roster().all()));
+            return;
+        }
+        if (spec.hasRolling() && operation.getStatus() == Status.QUEUED && overlapsARoll(targets)) {
+            demand.skip(operation);
+            return;
+        }
+        List<Member> wanted = Casting.next(spec, targets);
+        boolean free = demand.isFree(wanted, ledger.stages())
+                && ledger.stages().all().size() + launches.size() < MAX_OPEN_STAGES;
+        Prologue.Decision decision = free ? prologue.check(operation, wanted) : null;
+        if (decision instanceof Prologue.Refuse refuse) {
+            drop(operation, Status.FAILED, refuse.why());
+            return;
+        }
+        demand.take(wanted);
+        demand.skip(operation);
+        if (decision instanceof Prologue.Wait wait) {
+            waitingFor.put(operation.getId(), wait.forWhat());
+        } else if (decision instanceof Prologue.Go go) {
+            launch(operation, wanted, go, safepoints);
+        }
+    }
+
+    /** Two rolls over the same workers would have two batches out of rotation at once. */
+    private boolean overlapsARoll(List<Member> targets) {
+        Set<String> ids = targets.stream().map(Member::getInstanceId).collect(Collectors.toSet());
+        Stream<Operation> staged =
+                ledger.stages().all().stream().map(stage -> ledger.operations().get(stage.getOperationIds(0)));
+        Stream<Operation> between =
+                ledger.operations().waiting().stream().filter(operation -> operation.getStatus() == Status.RUNNING);
+        return Stream.of(staged, between, launches.values().stream().map(Launch::operation))
+                .flatMap(operations -> operations)
+                .filter(operation -> operation.getSpec().hasRolling())
+                .flatMap(operation -> ledger.roster().select(operation.getSpec().getSelector()).stream())
+                .anyMatch(agent -> ids.contains(agent.getInstanceId()));
+    }
+
+    private void launch(Operation operation, List<Member> members, Prologue.Go go, List<Operation> safepoints) {
+        Began.Builder began =
+                Began.newBuilder().addOperationIds(operation.getId()).addAllIgnoredInstanceIds(go.ignoredInstanceIds());
+        decided.add(operation.getId());
+        Lane lane = Lane.of(operation.getSpec());
+        if (lane == Lane.SAFEPOINT) {
+            safepoints.stream()
+                    .filter(other ->
+                            !decided.contains(other.getId()) && canShareAStop(operation.getSpec(), other.getSpec()))
+                    .limit(MAX_SHARING_A_STOP - 1)
+                    .forEach(other -> began.addOperationIds(other.getId()));
+            decided.addAll(began.getOperationIdsList());
+        }
+        if (lane.exclusive()) {
+            precedence.started(lane, members);
+        }
+        launches.put(operation.getId(), new Launch(operation, members));
+        term.propose(LogRecord.newBuilder().setBegan(began));
+    }
+
+    private boolean canShareAStop(Spec first, Spec other) {
+        return !Specs.isPause(first)
+                && !Specs.isPause(other)
+                && first.getGatesList().equals(other.getGatesList())
+                && first.getDrainTimeoutMillis() == other.getDrainTimeoutMillis()
+                && ledger.roster()
+                        .select(first.getSelector())
+                        .equals(ledger.roster().select(other.getSelector()));
+    }
+
+    private void drop(Operation operation, Status status, String why) {
+        Conclusion.Builder conclusion = Conclusion.newBuilder()
+                .setOperationId(operation.getId())
+                .setStatus(status)
+                .setError(why);
+        if (Specs.isPause(operation.getSpec())) {
+            conclusion.setVerdict(Verdict.ABORTED);
+        }
+        if (operation.getStatus() == Status.RUNNING) {
+            term.keep(operation.getId(), Outcomes.report(Outcomes.ofRolling(operation, List.of(), why)));
+            conclusion.setReported(true);
+        }
+        decided.add(operation.getId());
+        term.propose(LogRecord.newBuilder().setDropped(Dropped.newBuilder().setConclusion(conclusion)));
+    }
+}

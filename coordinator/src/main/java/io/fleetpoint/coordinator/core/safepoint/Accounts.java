@@ -1,0 +1,82 @@
+package io.fleetpoint.coordinator.core.safepoint;
+
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.api.StragglerView;
+import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.log.Stage;
+import io.fleetpoint.proto.Text;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+
+/** Sums up what a stop's participants have said. */
+public final class Accounts {
+    private static final int MAX_STRAGGLERS = 64;
+
+    private final Collection<Participant> participants;
+
+    Accounts(Collection<Participant> participants) {
+        this.participants = participants;
+    }
+
+    /** The worst of the participants' verdicts. */
+    public Verdict verdict() {
+        return participants.stream()
+                .map(Participant::verdict)
+                .max(Comparator.naturalOrder())
+                .orElse(Verdict.UNCONFIRMED);
+    }
+
+    /** Who is not intact, and why. */
+    public String trouble() {
+        Verdict worst = verdict();
+        return Phrases.some(participants.stream()
+                .filter(p -> p.verdict() == worst)
+                .map(p -> p.name() + ": " + p.trouble())
+                .toList());
+    }
+
+    /** The oldest first. */
+    public List<StragglerView> stragglers() {
+        return participants.stream()
+                .flatMap(Participant::stragglerViews)
+                .sorted(Comparator.comparingLong(StragglerView::ageMillis).reversed())
+                .limit(MAX_STRAGGLERS)
+                .toList();
+    }
+
+    /** Adds the oldest straggler to the reason for an abort, which is all that the history keeps. */
+    public String blame(String reason) {
+        return stragglers().stream()
+                .findFirst()
+                .map(s -> reason + "; thread " + Text.quote(s.thread()) + " on " + s.agent() + " had been inside gate "
+                        + Text.oneLine(s.gate()) + " for " + Phrases.duration(s.ageMillis()))
+                .orElse(reason);
+    }
+
+    public Report report(Stage stage, List<Report.AgentResult> results) {
+        return new Report(
+                results,
+                participants.stream().map(Participant::receipt).toList(),
+                stage.getAbsenteesList().stream()
+                        .map(a -> new Receipt.Ignored(a.getName(), a.getReason()))
+                        .toList(),
+                stragglers());
+    }
+
+    /** Where each participant stands while the stop lasts. */
+    public List<OperationView.AgentState> states() {
+        return participants.stream()
+                .map(p -> new OperationView.AgentState(p.name(), stateOf(p)))
+                .toList();
+    }
+
+    private static String stateOf(Participant participant) {
+        if (!participant.active() || participant.failure != null) {
+            return Phrases.word(participant.verdict());
+        }
+        return participant.sealed ? "held" : "draining";
+    }
+}

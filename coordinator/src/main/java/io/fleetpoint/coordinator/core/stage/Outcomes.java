@@ -1,0 +1,116 @@
+package io.fleetpoint.coordinator.core.stage;
+
+import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.core.ledger.Views;
+import io.fleetpoint.coordinator.log.AgentOutcome;
+import io.fleetpoint.coordinator.log.Conclusion;
+import io.fleetpoint.coordinator.log.Member;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.proto.Text;
+import io.fleetpoint.proto.link.Done;
+import io.fleetpoint.proto.link.Fact;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Agents' outcomes, and what they add up to. */
+public final class Outcomes {
+    private static final int MAX_MESSAGE_CHARS = 1024;
+    private static final int MAX_FACTS = 16;
+    private static final int MAX_FACT_CHARS = 1024;
+
+    private Outcomes() {}
+
+    static AgentOutcome.Builder of(Member member, int part, Done.Outcome outcome, String message) {
+        return AgentOutcome.newBuilder()
+                .setInstanceId(member.getInstanceId())
+                .setName(member.getName())
+                .setPart(part)
+                .setState(Phrases.word(outcome == Done.Outcome.UNRECOGNIZED ? Done.Outcome.UNKNOWN : outcome))
+                .setMessage(Text.clip(message, MAX_MESSAGE_CHARS));
+    }
+
+    static AgentOutcome.Builder of(Member member, Done done) {
+        AgentOutcome.Builder outcome = of(member, done.getTicket().getPart(), done.getOutcome(), done.getMessage());
+        done.getFactsMap().entrySet().stream().limit(MAX_FACTS).forEach(entry -> {
+            String name = Text.clip(entry.getKey(), 64);
+            Fact fact = entry.getValue();
+            switch (fact.getValueCase()) {
+                case NUMBER -> outcome.putNumbers(name, fact.getNumber());
+                case FLAG -> outcome.putFlags(name, fact.getFlag());
+                default -> outcome.putTexts(name, Text.clip(fact.getText(), MAX_FACT_CHARS));
+            }
+        });
+        return outcome;
+    }
+
+    static boolean is(AgentOutcome outcome, Done.Outcome state) {
+        return outcome.getState().equals(Phrases.word(state));
+    }
+
+    static boolean isGood(AgentOutcome outcome) {
+        return is(outcome, Done.Outcome.SUCCEEDED) || is(outcome, Done.Outcome.SKIPPED);
+    }
+
+    /** Succeeded if every agent did, failed if none did, and partial in between. */
+    static Conclusion.Builder conclude(Operation operation, List<AgentOutcome> outcomes) {
+        Conclusion.Builder conclusion =
+                Conclusion.newBuilder().setOperationId(operation.getId()).setReported(true);
+        List<AgentOutcome> bad =
+                outcomes.stream().filter(outcome -> !isGood(outcome)).toList();
+        if (bad.isEmpty()) {
+            return conclusion.setStatus(Status.SUCCEEDED);
+        }
+        if (operation.getCancelRequested()) {
+            return conclusion.setStatus(Status.CANCELLED);
+        }
+        // Who stayed silent is itself a diagnostic's answer.
+        boolean answers = bad.size() < outcomes.size()
+                || (operation.getSpec().getLight()
+                        && bad.stream().anyMatch(outcome -> is(outcome, Done.Outcome.UNKNOWN)));
+        String who = Phrases.some(bad.stream()
+                .map(o -> (o.getPart() == 0 ? o.getName() : "part " + o.getPart()) + ": "
+                        + (o.getMessage().isEmpty() ? o.getState() : Text.clip(o.getMessage(), 200)))
+                .toList());
+        return conclusion
+                .setStatus(answers ? Status.PARTIAL : Status.FAILED)
+                .setError(Text.clip(who, MAX_MESSAGE_CHARS));
+    }
+
+    /** How a rolling operation has gone so far, with the agents that it has yet to reach as not run. */
+    public static List<AgentOutcome> ofRolling(Operation operation, List<AgentOutcome> batch, String whyNot) {
+        List<AgentOutcome> outcomes = new ArrayList<>(operation.getOutcomesList());
+        outcomes.addAll(batch);
+        operation
+                .getRemainingList()
+                .forEach(member ->
+                        outcomes.add(of(member, 0, Done.Outcome.NOT_RUN, whyNot).build()));
+        return outcomes;
+    }
+
+    public static Report report(List<AgentOutcome> outcomes) {
+        return new Report(results(outcomes), List.of(), List.of(), List.of());
+    }
+
+    static List<Report.AgentResult> results(List<AgentOutcome> outcomes) {
+        return outcomes.stream().map(Outcomes::result).toList();
+    }
+
+    private static Report.AgentResult result(AgentOutcome outcome) {
+        Map<String, Object> facts = new TreeMap<>(outcome.getTextsMap());
+        facts.putAll(outcome.getNumbersMap());
+        facts.putAll(outcome.getFlagsMap());
+        return new Report.AgentResult(
+                outcome.getName(),
+                outcome.getInstanceId(),
+                outcome.getPart() == 0 ? null : outcome.getPart(),
+                outcome.getState(),
+                Views.orNull(outcome.getMessage()),
+                facts,
+                Views.orNull(outcome.getPayloadNode()),
+                outcome.getLastSeenAtMillis() == 0 ? null : Views.instant(outcome.getLastSeenAtMillis()));
+    }
+}

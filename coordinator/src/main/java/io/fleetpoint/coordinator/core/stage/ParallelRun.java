@@ -1,0 +1,92 @@
+package io.fleetpoint.coordinator.core.stage;
+
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.core.Term;
+import io.fleetpoint.coordinator.core.presence.Contact;
+import io.fleetpoint.coordinator.core.presence.Presence;
+import io.fleetpoint.coordinator.log.AgentOutcome;
+import io.fleetpoint.coordinator.log.Conclusion;
+import io.fleetpoint.coordinator.log.Ended;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Stage;
+import io.fleetpoint.coordinator.log.Status;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An operation that each agent runs on its own: in parallel mode, or within a pause. */
+final class ParallelRun extends StageRun {
+    private final Bodies bodies;
+    private final @Nullable Parts parts;
+    private boolean holdEnded;
+
+    ParallelRun(Term term, Presence presence, Stage stage, boolean inherited) {
+        super(term, presence, stage);
+        Operation operation = operation();
+        bodies = new Bodies(term, presence, operation, operation.getSafepointId());
+        parts = operation.getSpec().getParts() == 0
+                ? null
+                : new Parts(term, presence, bodies, stage, operation.getSpec());
+        if (mustStop(operation)) {
+            bodies.inquire();
+        }
+        if (parts == null) {
+            stage.getMembersList().forEach(member -> bodies.start(member, id, 0, inherited));
+        }
+    }
+
+    private boolean mustStop(Operation operation) {
+        holdEnded |= operation.getWithinId() != 0 && term.ledger().stages().holdOf(operation.getWithinId()) == null;
+        return holdEnded || operation.getCancelRequested();
+    }
+
+    @Override
+    void step() {
+        Operation operation = operation();
+        // Bodies that were all done before the hold ended lose nothing by it; only their uploads remain.
+        boolean allRan = bodies.ran() && parts == null && !operation.getCancelRequested();
+        boolean stopping = !allRan && mustStop(operation);
+        if (stopping) {
+            bodies.abandon();
+        }
+        if (parts != null) {
+            parts.step(stage(), stopping);
+        }
+        if (bodies.finished() && (parts == null || parts.finished())) {
+            List<AgentOutcome> outcomes = parts == null ? bodies.outcomesByName() : parts.outcomes(stage());
+            Conclusion.Builder conclusion = Outcomes.conclude(operation, outcomes);
+            if (holdEnded && !operation.getCancelRequested()) {
+                conclusion
+                        .setStatus(Status.FAILED)
+                        .setError("pause " + operation.getWithinId() + " ended before this operation did");
+            }
+            term.keep(operation.getId(), Outcomes.report(outcomes));
+            end(Ended.newBuilder().addConclusions(conclusion));
+        }
+    }
+
+    void claimApplied(String instanceId) {
+        if (parts != null) {
+            parts.claimApplied(instanceId, stage());
+        }
+    }
+
+    @Override
+    void tick() {
+        bodies.tick(false);
+    }
+
+    @Override
+    void greet(Contact contact) {
+        bodies.greet(contact.instanceId());
+    }
+
+    @Override
+    Bodies bodies(long operationId) {
+        return bodies;
+    }
+
+    @Override
+    List<OperationView.AgentState> states(long operationId) {
+        return bodies.states();
+    }
+}
