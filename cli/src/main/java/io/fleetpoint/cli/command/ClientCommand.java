@@ -1,0 +1,94 @@
+package io.fleetpoint.cli.command;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.cli.client.Answer;
+import io.fleetpoint.cli.client.Coordinators;
+import io.fleetpoint.cli.client.Json;
+import io.fleetpoint.cli.client.Sink;
+import io.fleetpoint.cli.shell.Failure;
+import io.fleetpoint.cli.shell.Shell;
+import io.fleetpoint.cli.view.OperationViews;
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.proto.Durations;
+import io.fleetpoint.proto.Text;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options and habits of every command that talks to a coordinator. */
+abstract class ClientCommand implements Callable<Integer> {
+    enum Output {
+        TEXT,
+        JSON
+    }
+
+    final Shell shell;
+
+    @Option(
+            names = "--coordinator",
+            paramLabel = "URL[,URL]",
+            order = 900,
+            description = "The coordinators, tried in turn. Default: FLEETPOINT_COORDINATOR, else "
+                    + Coordinators.DEFAULT_URL + ".")
+    @Nullable
+    String urls;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "text|json",
+            order = 901,
+            description = "How to print the answer. Default: text.")
+    Output output = Output.TEXT;
+
+    ClientCommand(Shell shell) {
+        this.shell = shell;
+    }
+
+    Coordinators connect() {
+        return Coordinators.reach(
+                urls != null ? urls : shell.variable("FLEETPOINT_COORDINATOR").orElse(Coordinators.DEFAULT_URL),
+                shell.variable("FLEETPOINT_TOKEN").map(String::strip).orElse(null));
+    }
+
+    boolean json() {
+        return output == Output.JSON;
+    }
+
+    /** Prints the answer for people, or as JSON with every field that the coordinator sent. */
+    <T> void show(Answer answer, Class<T> type, Consumer<T> forPeople) {
+        if (json()) {
+            shell.out().stream().println(Json.pretty(answer.as(JsonNode.class)));
+        } else {
+            forPeople.accept(answer.as(type));
+        }
+    }
+
+    void showOperation(Answer answer) {
+        show(answer, OperationView.class, operation -> OperationViews.one(shell.out(), operation));
+    }
+
+    Sink standardOutput() {
+        return body -> {
+            long length = body.transferTo(shell.out().stream());
+            if (shell.out().stream().checkError()) {
+                throw new Failure("standard output did not take the whole answer");
+            }
+            return length;
+        };
+    }
+
+    /** The {@code format} to ask the coordinator for; null leaves the choice to the command. */
+    @Nullable
+    String format(@Nullable String chosen) {
+        if (json() && chosen != null && !chosen.equals("json")) {
+            throw Failure.usage("-o json contradicts --format " + Text.quote(chosen) + "; give one of them");
+        }
+        return json() ? "json" : chosen;
+    }
+
+    static @Nullable String typed(@Nullable Duration duration) {
+        return duration == null ? null : Durations.format(duration);
+    }
+}

@@ -1,0 +1,74 @@
+package io.fleetpoint.cli.command;
+
+import io.fleetpoint.cli.client.Call;
+import io.fleetpoint.cli.client.Coordinators;
+import io.fleetpoint.cli.shell.Exit;
+import io.fleetpoint.cli.shell.OutputFile;
+import io.fleetpoint.cli.shell.Shell;
+import io.fleetpoint.coordinator.api.OperationView;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Print or save the result of an ended operation.",
+        footer = {
+            "%nExamples:",
+            "  fleetpoint result 42",
+            "  fleetpoint result 42 --agent billing-1 --format jstack --file billing-1.txt"
+        })
+public final class ResultCommand extends ClientCommand {
+    @Parameters(paramLabel = "ID", description = "The operation.")
+    String id = "";
+
+    @Option(names = "--agent", paramLabel = "NAME", description = "Only this agent's part.")
+    @Nullable
+    String agent;
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "One of the formats of the operation's type. Default: text for a thread dump, else json.")
+    @Nullable
+    String format;
+
+    @Option(
+            names = "--file",
+            paramLabel = "FILE",
+            description = "Save it here. The file is replaced only by a whole result.")
+    @Nullable
+    Path file;
+
+    public ResultCommand(Shell shell) {
+        super(shell);
+    }
+
+    @Override
+    public Integer call() {
+        String chosen = format(format);
+        OutputFile target = file == null ? null : OutputFile.checked("--file", file);
+        Coordinators coordinators = connect();
+        if (chosen == null
+                && coordinators
+                        .send(Call.get("operations", id))
+                        .as(OperationView.class)
+                        .type()
+                        .equals("thread-dump")) {
+            chosen = "text";
+        }
+        Call result = Call.get("operations", id, "result")
+                .query("format", chosen)
+                .query("agent", agent)
+                .taking(Duration.ofSeconds(30));
+        if (target == null) {
+            coordinators.stream(result, standardOutput());
+        } else {
+            target.replace(out -> coordinators.stream(result, body -> body.transferTo(out)));
+            shell.note("saved the result of operation " + id + " in " + file);
+        }
+        return Exit.OK;
+    }
+}

@@ -1,0 +1,72 @@
+package io.fleetpoint.cli.command;
+
+import io.fleetpoint.cli.client.Call;
+import io.fleetpoint.cli.shell.Exit;
+import io.fleetpoint.cli.shell.Shell;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = "Dump the threads of many JVMs at once, with equal stacks grouped.",
+        footer = {
+            "%nExamples:",
+            "  fleetpoint thread-dump -l app=billing",
+            "  fleetpoint thread-dump -l name=billing-1 --format jstack > billing-1.txt"
+        })
+public final class ThreadDumpCommand extends ClientCommand {
+    /** The coordinator keeps the dump's deadline; this only bounds the wait for one that has frozen. */
+    private static final Duration QUEUE_AND_MERGE = Duration.ofMinutes(1);
+
+    @Option(
+            names = {"-l", "--selector"},
+            paramLabel = "SELECTOR",
+            description = "Which agents. Default: all.")
+    @Nullable
+    String selector;
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "text, json or jstack. Default: text.")
+    @Nullable
+    String format;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait for an agent before naming it as silent. Default: 10s.")
+    @Nullable
+    Duration timeout;
+
+    @Option(names = "--thread", paramLabel = "NAME", description = "Only the threads whose names match.")
+    @Nullable
+    String thread;
+
+    @Option(
+            names = {"-p", "--param"},
+            paramLabel = "KEY=VALUE",
+            description = "Another parameter of the dump. Repeatable.")
+    Map<String, String> params = new LinkedHashMap<>();
+
+    public ThreadDumpCommand(Shell shell) {
+        super(shell);
+    }
+
+    @Override
+    public Integer call() {
+        Call dump = Call.post("thread-dumps")
+                .query("selector", selector)
+                .query("format", Objects.requireNonNullElse(format(format), "text"))
+                .query("timeout", typed(timeout))
+                .query("thread", thread);
+        for (Map.Entry<String, String> param : params.entrySet()) {
+            dump = dump.query(param.getKey(), param.getValue());
+        }
+        connect().stream(
+                dump.once().taking(timeout == null ? QUEUE_AND_MERGE : QUEUE_AND_MERGE.plus(timeout)),
+                standardOutput());
+        return Exit.OK;
+    }
+}

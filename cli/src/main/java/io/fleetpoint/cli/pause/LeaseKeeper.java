@@ -1,0 +1,65 @@
+package io.fleetpoint.cli.pause;
+
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Renews a hold on a thread of its own. It only gathers news: the thread that watches the command keeps the
+ * deadline, so a renewal that hangs cannot delay it.
+ */
+final class LeaseKeeper implements AutoCloseable {
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final Hold hold;
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private volatile @Nullable String broken;
+    private volatile @Nullable String doubt;
+
+    LeaseKeeper(Hold hold) {
+        this.hold = hold;
+    }
+
+    void start() {
+        Thread thread = new Thread(this::keep, "fleetpoint-lease");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Why the hold is known not to be whole, once it is. */
+    @Nullable
+    String broken() {
+        return broken;
+    }
+
+    /** Why the latest renewal failed, if it did. */
+    @Nullable
+    String doubt() {
+        return doubt;
+    }
+
+    @Override
+    public void close() {
+        closed.countDown();
+    }
+
+    /** It goes on after a break, since the agents that still hold are better kept stopped until the command ends. */
+    private void keep() {
+        try {
+            while (!closed.await(waitNanos(), TimeUnit.NANOSECONDS)) {
+                Hold.Renewal renewal = hold.renew();
+                doubt = renewal instanceof Hold.Renewal.Unconfirmed unconfirmed ? unconfirmed.detail() : null;
+                if (broken == null && renewal instanceof Hold.Renewal.Broken news) {
+                    broken = news.detail();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private long waitNanos() {
+        long usual = hold.lease().renewInNanos(System.nanoTime());
+        return doubt == null ? usual : Math.min(usual, RETRY_NANOS);
+    }
+}

@@ -1,0 +1,91 @@
+package io.fleetpoint.cli.pause;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The command and the processes that it started. Used by one thread. */
+final class ProcessTree {
+    private final Process command;
+
+    /** Remembered when first signalled, since they lose their place in the tree when their parent dies. */
+    private final Set<ProcessHandle> members = new LinkedHashSet<>();
+
+    private boolean interrupted;
+
+    ProcessTree(Process command) {
+        this.command = command;
+        members.add(command.toHandle());
+    }
+
+    /** Passes on a signal that this process received. */
+    void forward(String signal) {
+        if (signal.equals("TERM")) {
+            terminate();
+            return;
+        }
+        // A terminal sends Ctrl-C to the command as well, and many programs take a second one as "abort now".
+        boolean delivered = signal.equals("INT") && !interrupted && hasTerminal();
+        interrupted |= signal.equals("INT");
+        List<String> kill = new ArrayList<>(List.of("/bin/sh", "-c", "kill -s \"$0\" \"$@\"", signal));
+        living().forEach(member -> kill.add(Long.toString(member.pid())));
+        if (!delivered) {
+            try {
+                new ProcessBuilder(kill)
+                        .redirectError(ProcessBuilder.Redirect.DISCARD)
+                        .start();
+            } catch (IOException noShell) {
+                terminate();
+            }
+        }
+    }
+
+    void terminate() {
+        living().forEach(ProcessHandle::destroy);
+    }
+
+    /** Those already known go first: looking for more takes time, and there may be little left. */
+    void kill() {
+        members.forEach(ProcessHandle::destroyForcibly);
+        living().forEach(ProcessHandle::destroyForcibly);
+    }
+
+    /** Looks for processes started since the last look. */
+    void survey() {
+        members.removeIf(member -> !runs(member));
+        for (ProcessHandle member : List.copyOf(members)) {
+            if (member.parent().filter(members::contains).isEmpty()) {
+                member.descendants().forEach(members::add);
+            }
+        }
+    }
+
+    /** Whether the command, or any process known to come from it, still runs. */
+    boolean anyRuns() {
+        return command.isAlive() || members.stream().anyMatch(ProcessTree::runs);
+    }
+
+    private List<ProcessHandle> living() {
+        survey();
+        return List.copyOf(members);
+    }
+
+    /** An orphan that nobody has reaped counts as alive, but has no program any more. */
+    private static boolean runs(ProcessHandle process) {
+        ProcessHandle.Info info = process.info();
+        return process.isAlive()
+                && (info.command().isPresent() || info.commandLine().isPresent());
+    }
+
+    private static boolean hasTerminal() {
+        try {
+            new FileInputStream("/dev/tty").close();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package io.fleetpoint.cli.pause;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetpoint.cli.client.Json;
+import io.fleetpoint.cli.shell.Exit;
+import io.fleetpoint.cli.shell.Failure;
+import io.fleetpoint.cli.shell.OutputFile;
+import io.fleetpoint.cli.shell.Shell;
+import io.fleetpoint.cli.view.PauseViews;
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.StragglerView;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Tells how a pause ended: on standard error, since standard output is the command's, and in the receipt file. */
+public record Receipts(Shell shell, boolean json, @Nullable OutputFile file) {
+    /** What is saved when there was no hold, so that an earlier run's receipt is not taken for this one's. */
+    private record Aborted(@Nullable String id, String verdict, String detail, List<StragglerView> stragglers) {}
+
+    /** Reports that no hold was reached, and returns the exit status for that. */
+    public int noHold(Problem problem) {
+        List<StragglerView> stragglers = Objects.requireNonNullElse(problem.stragglers(), List.of());
+        Aborted aborted = new Aborted(problem.id(), "aborted", problem.detail(), stragglers);
+        if (json) {
+            shell.err().stream().println(Json.pretty(aborted));
+        } else {
+            shell.complain("no hold: " + problem.detail());
+            PauseViews.stragglers(shell.err(), stragglers);
+        }
+        save(aborted);
+        return Exit.NO_HOLD;
+    }
+
+    /** Reports the receipt, and returns false if it should have been saved and was not. */
+    boolean ended(Receipt receipt, int commandExit) {
+        ObjectNode tree = Json.tree(receipt).put("commandExit", commandExit);
+        boolean saved = save(tree);
+        if (json) {
+            shell.err().stream().println(Json.pretty(tree));
+        } else {
+            PauseViews.receipt(shell.err(), receipt);
+        }
+        return saved;
+    }
+
+    private boolean save(Object receipt) {
+        try {
+            if (file != null) {
+                file.replace(out -> out.write((Json.pretty(receipt) + "\n").getBytes(StandardCharsets.UTF_8)));
+            }
+            return true;
+        } catch (Failure failure) {
+            shell.complain(failure.reason());
+            return false;
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package io.fleetpoint.cli.view;
+
+import io.fleetpoint.cli.shell.Printer;
+import io.fleetpoint.cli.shell.Span;
+import io.fleetpoint.coordinator.api.AgentView;
+import io.fleetpoint.coordinator.api.ClusterView;
+import java.time.Instant;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/** The roster and the cluster. */
+public final class FleetViews {
+    private FleetViews() {}
+
+    public static void agents(Printer out, List<AgentView> agents, Instant now) {
+        Table table = new Table("NAME", "STATE", "SEEN", "JDK", "LABELS", "GATES");
+        for (AgentView agent : agents) {
+            table.row(
+                    agent.name(),
+                    Span.state(agent.state()),
+                    Words.ago(agent.lastSeenAt(), now),
+                    agent.jdk(),
+                    Words.pairs(agent.labels()),
+                    agent.gates().stream().map(FleetViews::gate).collect(Collectors.joining(", ")));
+        }
+        table.print(out, "");
+    }
+
+    public static void cluster(Printer out, ClusterView cluster) {
+        String leader = cluster.leader() == null ? "no leader" : "led by " + cluster.leader();
+        out.line("Term " + cluster.term() + ", " + leader + ", as node " + cluster.nodeId() + " sees it");
+        out.line();
+        Table table = new Table("NODE", "ROLE", "VERSION", "URL");
+        cluster.nodes().forEach(node -> table.row(node.id(), Span.state(node.role()), node.version(), node.url()));
+        table.print(out, "");
+    }
+
+    private static String gate(AgentView.GateView gate) {
+        StringJoiner load = new StringJoiner(", ", " (", ")").setEmptyValue("");
+        if (gate.inside() > 0) {
+            load.add(gate.inside() + " inside");
+        }
+        if (gate.oldestPassMillis() >= 1000) {
+            load.add("oldest " + Words.millis((double) gate.oldestPassMillis()));
+        }
+        if (gate.waiting() > 0) {
+            load.add(gate.waiting() + " waiting");
+        }
+        return gate.name() + load;
+    }
+}

@@ -1,0 +1,67 @@
+package io.fleetpoint.cli.view;
+
+import io.fleetpoint.cli.shell.Printer;
+import io.fleetpoint.cli.shell.Span;
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Timings;
+import io.fleetpoint.proto.Text;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Operations and what their agents reported. */
+public final class OperationViews {
+    private OperationViews() {}
+
+    public static void list(Printer out, List<OperationView> operations, Instant now) {
+        Table table = new Table("ID", "TYPE", "STATE", "VERDICT", "SELECTOR", "CREATED", "STOPPED", "REASON");
+        for (OperationView operation : operations) {
+            Timings timings = operation.timings();
+            table.row(
+                    operation.id(),
+                    operation.type(),
+                    Span.state(operation.state()),
+                    verdict(operation),
+                    Text.clip(operation.selector(), 40),
+                    Words.ago(operation.createdAt(), now),
+                    timings == null ? null : Words.millis(timings.stoppedMillis()),
+                    operation.reason() == null ? null : Text.clip(operation.reason(), 60));
+        }
+        table.print(out, "");
+    }
+
+    public static void one(Printer out, OperationView operation) {
+        out.line(
+                Span.bold("Operation " + operation.id()),
+                Span.plain(" (" + operation.type() + "): "),
+                Span.state(operation.state()));
+        new Table()
+                .field("error", operation.error())
+                .field("verdict", verdict(operation))
+                .field("name", operation.name())
+                .field("selector", operation.selector())
+                .field("gates", String.join(", ", operation.gates()))
+                .field("mode", operation.mode())
+                .field("priority", operation.priority())
+                .field("params", Words.pairs(operation.params()))
+                .field("within", operation.within())
+                .field("reason", operation.reason())
+                .field("requested by", operation.requestedBy())
+                .field("requests", operation.requests() > 1 ? operation.requests() : null)
+                .field("created", operation.createdAt())
+                .field("ended", operation.endedAt())
+                .field("safepoint", operation.safepointId())
+                .field("timings", Words.timings(operation.timings()))
+                .print(out, "  ");
+        if (!operation.agents().isEmpty()) {
+            Table agents = new Table("AGENT", "STATE");
+            operation.agents().forEach(agent -> agents.row(agent.name(), Span.state(agent.state())));
+            out.line();
+            agents.print(out, "  ");
+        }
+    }
+
+    private static @Nullable Span verdict(OperationView operation) {
+        return operation.verdict() == null ? null : Span.state(operation.verdict());
+    }
+}

@@ -1,0 +1,62 @@
+package io.fleetpoint.cli.view;
+
+import io.fleetpoint.cli.shell.Printer;
+import io.fleetpoint.cli.shell.Span;
+import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.StragglerView;
+import java.util.List;
+
+/** Receipts and stragglers. */
+public final class PauseViews {
+    private PauseViews() {}
+
+    public static void receipt(Printer out, Receipt receipt) {
+        out.line(
+                Span.bold("Pause " + receipt.id()),
+                Span.plain(": "),
+                Span.state(receipt.verdict()),
+                Span.plain(receipt.detail() == null ? "" : ": " + receipt.detail()));
+        if (receipt.timings() != null) {
+            out.line("  " + Words.timings(receipt.timings()));
+        }
+        if (!receipt.agents().isEmpty()) {
+            out.line();
+            accounts(out, receipt.agents());
+        }
+        for (Receipt.Ignored ignored : receipt.ignored()) {
+            out.line(Span.doubtful("  not covered: "), Span.plain(ignored.name() + " (" + ignored.reason() + ")"));
+        }
+    }
+
+    public static void stragglers(Printer out, List<StragglerView> stragglers) {
+        for (StragglerView late : stragglers) {
+            out.line();
+            out.line(
+                    Span.bold("  " + late.agent()),
+                    Span.plain(": thread \"" + late.thread() + "\" has been inside gate " + late.gate() + " for "
+                            + Words.millis((double) late.ageMillis())));
+            late.stack().forEach(frame -> out.line("      at " + frame));
+        }
+    }
+
+    private static void accounts(Printer out, List<Receipt.AgentReceipt> accounts) {
+        Table table = new Table("AGENT", "VERDICT", "GATES", "DRAINING", "HELD", "WAITED", "REFUSED");
+        for (Receipt.AgentReceipt agent : accounts) {
+            table.row(
+                    agent.name() + (agent.late() ? " (joined late)" : ""),
+                    Span.state(agent.verdict()),
+                    String.join(",", agent.gates()),
+                    Words.millis(agent.drainingMillis()),
+                    Words.millis(agent.heldMillis()),
+                    agent.waited(),
+                    agent.refused());
+        }
+        table.print(out, "  ");
+        for (Receipt.AgentReceipt agent : accounts) {
+            if (agent.detail() != null) {
+                out.line("  " + agent.name() + ": " + agent.detail());
+            }
+            agent.hookFailures().forEach(failure -> out.line("  " + agent.name() + ": a hook failed: " + failure));
+        }
+    }
+}
