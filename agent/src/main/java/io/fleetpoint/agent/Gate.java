@@ -1,9 +1,8 @@
 package io.fleetpoint.agent;
 
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A named place that work passes through, and where a pause can stop it. Safe for any number of threads.

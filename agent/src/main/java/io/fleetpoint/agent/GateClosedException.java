@@ -1,6 +1,5 @@
 package io.fleetpoint.agent;
 
-
 /** Work was turned away at a gate. The message says why. */
 public final class GateClosedException extends RuntimeException {
     private static final long serialVersionUID = 1L;

@@ -1,12 +1,11 @@
 package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.proto.Text;
-import java.util.Objects;
-
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.Objects;
 
 /** Says in one line why something failed. */
 final class Causes {
@@ -27,7 +26,8 @@ final class Causes {
         } else if (cause instanceof CharacterCodingException) {
             return "it is not UTF-8 text";
         }
-        String message = Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+        String message =
+                Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
         return Text.oneLine(Text.clip(message.strip().replaceAll("\\s+", " "), 400));
     }
 }

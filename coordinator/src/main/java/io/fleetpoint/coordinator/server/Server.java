@@ -1,6 +1,5 @@
 package io.fleetpoint.coordinator.server;
 
-
 /** A running node. */
 public final class Server implements AutoCloseable {
     private final String url;

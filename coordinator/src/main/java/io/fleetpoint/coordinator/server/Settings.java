@@ -1,7 +1,11 @@
 package io.fleetpoint.coordinator.server;
 
 import static java.util.Objects.requireNonNull;
+
 import io.fleetpoint.proto.Text;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -13,10 +17,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.nio.file.InvalidPathException;
-
 /**
  * How a server is set up.
  *
@@ -25,20 +25,22 @@ import java.nio.file.InvalidPathException;
  * @param advertise the URL at which others reach this node; null for the address that it listens on
  * @param insecure whether it may listen beyond loopback although it checks no tokens
  */
-public record Settings(String host, int port, @Nullable String advertise, Path dataDir, String nodeId, boolean insecure) {
+public record Settings(
+        String host, int port, @Nullable String advertise, Path dataDir, String nodeId, boolean insecure) {
     /**
      * One setting: the flag {@code --name}, the key {@code name} in the YAML file, and {@link #variable()}.
      *
      * @param label what its value is, for help texts; null for a switch, whose value is true or false
      */
-    public record Option(String name, @Nullable String label, @Nullable String defaultValue, String description) {
+    public record Option(
+            String name, @Nullable String label, @Nullable String defaultValue, String description) {
         public String variable() {
             return "FLEETPOINT_" + name.toUpperCase(Locale.ROOT).replace('-', '_');
         }
     }
 
-    private static final Option LISTEN =
-            new Option("listen", "HOST:PORT", "127.0.0.1:7420", "Where to serve REST and agents. Port 0 takes a free one.");
+    private static final Option LISTEN = new Option(
+            "listen", "HOST:PORT", "127.0.0.1:7420", "Where to serve REST and agents. Port 0 takes a free one.");
     private static final Option ADVERTISE = new Option(
             "advertise", "URL", null, "The URL at which others reach this node, if it is not the listen address.");
     private static final Option DATA_DIR =
@@ -77,7 +79,10 @@ public record Settings(String host, int port, @Nullable String advertise, Path d
         });
         Given config = given.get(CONFIG.name());
         if (config != null) {
-            List<String> keys = OPTIONS.stream().filter(o -> !o.equals(CONFIG)).map(Option::name).toList();
+            List<String> keys = OPTIONS.stream()
+                    .filter(o -> !o.equals(CONFIG))
+                    .map(Option::name)
+                    .toList();
             ConfigFile.read(path(config), keys).forEach(given::putIfAbsent);
         }
         Function<Option, Given> valueOf = option ->

@@ -1,12 +1,11 @@
 package io.fleetpoint.agent.internal.gate;
 
+import io.fleetpoint.agent.Gate;
 import io.fleetpoint.proto.link.GateState;
 import io.fleetpoint.proto.link.Stragglers;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-
-import io.fleetpoint.agent.Gate;
 
 /**
  * All gates of one agent, as the protocol drives them. It owns no thread and reads no clock. Any thread may

@@ -1,8 +1,7 @@
 package io.fleetpoint.agent.internal.gate;
 
-import java.util.List;
-
 import io.fleetpoint.agent.Gate;
+import java.util.List;
 
 /** The hooks of one gate at one moment, each kind in the order it was added. */
 public record GateHooks(

@@ -1,0 +1,18 @@
+package io.fleetpoint.agent.internal.dump;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Numbers distinct values in the order of their first appearance. */
+final class Interner<T> {
+    private final Map<T, Integer> indexes = new LinkedHashMap<>();
+
+    int indexOf(T value) {
+        return indexes.computeIfAbsent(value, unused -> indexes.size());
+    }
+
+    Set<T> values() {
+        return indexes.keySet();
+    }
+}

@@ -1,0 +1,33 @@
+package io.fleetpoint.coordinator.dump;
+
+import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.proto.DumpPayload;
+import io.fleetpoint.proto.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+
+/** What came from one agent: its dump, or the reason that there is none. */
+sealed interface Answer permits JvmDump, FleetDump.Silent {
+    static Answer read(Report.AgentResult result, Payloads payloads) {
+        if (result.payloadNode() == null) {
+            String reason = switch (result.state()) {
+                case "unknown" -> "no answer";
+                case "succeeded" -> "its dump was not stored";
+                default -> result.state();
+            };
+            String message = result.message();
+            return silent(result, message == null || message.isEmpty() ? reason : reason + ": " + message);
+        }
+        try {
+            return new JvmDump(result.name(), result.instanceId(), DumpPayload.decode(payloads.open(result)));
+        } catch (IOException | UncheckedIOException e) {
+            String cause = Objects.requireNonNullElse(e.getMessage(), "it is cut short");
+            return silent(result, "its dump cannot be read: " + cause);
+        }
+    }
+
+    private static Answer silent(Report.AgentResult result, String reason) {
+        return new FleetDump.Silent(result.name(), result.lastSeenAt(), Text.clip(reason, DumpPayload.MAX_NAME_CHARS));
+    }
+}
