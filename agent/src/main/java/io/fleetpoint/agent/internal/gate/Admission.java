@@ -1,0 +1,261 @@
+package io.fleetpoint.agent.internal.gate;
+
+import static java.util.Objects.requireNonNull;
+import io.fleetpoint.proto.Names;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntSupplier;
+
+/**
+ * The slow path of all gates of one agent: under one lock, it closes them, counts what is inside and decides
+ * who enters.
+ *
+ * <p>Work publishes its entry and then reads its gate's flag; a closer raises the flags and then scans the
+ * entries. All four accesses are volatile, so the scan counts the work, or the work sees the flag, or both.
+ * Work that sees the flag backs off and comes here. A sealed closure admits only on the strength of a pass
+ * that it counts, so once its count is zero it stays zero.
+ */
+final class Admission {
+    private final ReentrantLock lock = new ReentrantLock();
+    private final EntryTable table;
+    private final Barrier.Listener listener;
+    private final Set<Arrival> waiters = new LinkedHashSet<>();
+
+    /** The gates that have ever admitted work. Any other has its flag up, so that its first work comes here. */
+    private final Set<LocalGate> used = new LinkedHashSet<>();
+
+    private final Set<Closure> sealedForGood = new HashSet<>();
+    private @Nullable Closure closure;
+    private Closure latest = new Closure(List.of(), false);
+    private boolean refusingAll;
+
+    Admission(EntryTable table, Barrier.Listener listener) {
+        this.table = table;
+        this.listener = listener;
+    }
+
+    /** Puts another closure in force, or none. */
+    void replace(@Nullable Closure next) {
+        change(() -> {
+            closure = next;
+            used.forEach(this::setFlag);
+            table.forEach(this::recount);
+            if (next != null) {
+                latest = next;
+            }
+        });
+    }
+
+    void seal() {
+        lock.lock();
+        try {
+            if (closure != null) {
+                closure.sealed = true;
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void refuseAllForGood() {
+        change(() -> {
+            refusingAll = true;
+            used.forEach(this::setFlag);
+        });
+    }
+
+    boolean refuseSealedForGood() {
+        boolean sealed = locked(() -> {
+            if (closure == null || !closure.empty()) {
+                return false;
+            }
+            sealedForGood.add(closure);
+            return true;
+        });
+        change(() -> {});
+        return sealed;
+    }
+
+    boolean closureIs(Predicate<Closure> test) {
+        return locked(() -> closure != null && test.test(closure));
+    }
+
+    <T> T fromLatest(Function<Closure, T> read) {
+        return locked(() -> read.apply(latest));
+    }
+
+    boolean everAdmitted(Collection<String> gates) {
+        return locked(() -> used.stream().anyMatch(gate -> Names.covers(gates, gate.name())));
+    }
+
+    /** Admits, queues or refuses. The standing is that of the sponsoring passes, and is read under the lock. */
+    Verdict arrive(Arrival arrival, IntSupplier standing) {
+        lock.lock();
+        try {
+            if (decide(arrival, standing.getAsInt())) {
+                return arrival.verdict;
+            }
+            if (arrival.kind == Arrival.Kind.IMPATIENT) {
+                refuse(arrival, Verdict.GAVE_UP);
+            } else if (arrival.kind == Arrival.Kind.PATIENT && arrival.gate.isCrowded()) {
+                refuse(arrival, Verdict.CROWDED);
+            } else {
+                waiters.add(arrival);
+                arrival.gate.countWaiting(arrival, 1);
+                latest.waited++;
+            }
+            return arrival.verdict;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Refuses waiting work that has given up, unless its verdict came first. */
+    void withdraw(Arrival arrival, Verdict why) {
+        lock.lock();
+        try {
+            if (waiters.remove(arrival)) {
+                arrival.gate.countWaiting(arrival, -1);
+                refuse(arrival, why);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Moves a pass from inside its gate to a phase outside. False if it was not inside. */
+    boolean stepOut(Entry entry, long ticket, int to) {
+        if (entry.move(ticket, Entry.LIVE, to)) {
+            return true;
+        }
+        boolean drained;
+        lock.lock();
+        try {
+            int phase = entry.phase(ticket);
+            if (!Entry.isInside(phase) || !entry.move(ticket, phase, to)) {
+                return false;
+            }
+            drained = Entry.isCounted(phase) && requireNonNull(closure).left(phase);
+        } finally {
+            lock.unlock();
+        }
+        if (drained) {
+            listener.drainChanged();
+        }
+        return true;
+    }
+
+    <T extends @Nullable Object> T locked(Supplier<T> read) {
+        lock.lock();
+        try {
+            return read.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Changes the rules and judges all waiting work again. Waiters are admitted here, on their behalf, so the
+     * next closure counts them even if they have not woken yet: back-to-back pauses cannot starve them.
+     */
+    private void change(Runnable rules) {
+        List<Arrival> decided = new ArrayList<>();
+        lock.lock();
+        try {
+            Closure before = latest;
+            rules.run();
+            for (Iterator<Arrival> queue = waiters.iterator(); queue.hasNext(); ) {
+                Arrival waiter = queue.next();
+                if (decide(waiter, waiter.blocked == null ? Entry.FREE : waiter.blocked.standing())) {
+                    queue.remove();
+                    waiter.gate.countWaiting(waiter, -1);
+                    decided.add(waiter);
+                }
+            }
+            if (latest != before) {
+                latest.waited = waiters.size();
+            }
+        } finally {
+            lock.unlock();
+        }
+        decided.forEach(waiter -> waiter.wake.run());
+    }
+
+    private void setFlag(LocalGate gate) {
+        gate.flag = refusingAll || (closure != null && closure.covers(gate)) || isSealedForGood(gate);
+    }
+
+    private boolean isSealedForGood(LocalGate gate) {
+        return sealedForGood.stream().anyMatch(sealed -> sealed.covers(gate));
+    }
+
+    /** A failed move means that the pass has left; whatever takes the entry next will see the flags. */
+    private void recount(Entry entry) {
+        long ticket = entry.ticket();
+        int from = entry.phase(ticket);
+        if (!Entry.isInside(from)) {
+            return;
+        }
+        if (closure != null && closure.covers(entry.gate)) {
+            int to = closure.invites(entry.header) ? Entry.GUEST : Entry.COUNTED;
+            if (entry.move(ticket, from, to)) {
+                closure.entered(to);
+            }
+        } else if (from != Entry.LIVE) {
+            entry.move(ticket, from, Entry.LIVE);
+        }
+    }
+
+    /** Gives the arrival its verdict, or returns false if it has to wait. */
+    private boolean decide(Arrival arrival, int standing) {
+        if (isSealedForGood(arrival.gate) || (refusingAll && !Entry.isInside(standing))) {
+            refuse(arrival, Verdict.SHUT);
+        } else if (closure == null || !closure.covers(arrival.gate)) {
+            admit(arrival, Entry.LIVE);
+        } else if (closure.invites(arrival.entry.header) && (!closure.sealed || Entry.isCounted(standing))) {
+            admit(arrival, Entry.GUEST);
+        } else if (Entry.isCounted(standing)) {
+            admit(arrival, standing);
+        } else if (refusingAll) {
+            refuse(arrival, Verdict.SHUT);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void admit(Arrival arrival, int phase) {
+        if (used.add(arrival.gate)) {
+            setFlag(arrival.gate);
+        }
+        // The move fails if another thread closed the pass while it was suspended.
+        if (arrival.entry.move(arrival.ticket, Entry.SUSPENDED, phase)) {
+            arrival.entry.sinceNanos = table.nowNanos();
+            if (closure != null) {
+                closure.entered(phase);
+            }
+        }
+        arrival.verdict = Verdict.ADMITTED;
+    }
+
+    private void refuse(Arrival arrival, Verdict why) {
+        int to = arrival.kind == Arrival.Kind.RETURNING ? Entry.REFUSED : Entry.FREE;
+        arrival.entry.move(arrival.ticket, Entry.SUSPENDED, to);
+        arrival.gate.refusedTotal++;
+        if (closure != null && closure.covers(arrival.gate)) {
+            closure.refused++;
+        }
+        arrival.verdict = why;
+    }
+}

@@ -1,0 +1,187 @@
+package io.fleetpoint.agent.internal.gate;
+
+import org.jspecify.annotations.Nullable;
+
+import io.fleetpoint.agent.Pass;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * The ways in and out of a gate, as the working thread goes them. Each way in publishes a live entry, then
+ * reads the gate's flag, and only if that is up backs off and asks {@link Admission}.
+ *
+ * <p>It deals in entries and tickets: a pass's handle never reaches a call that the compiler might not
+ * inline, so that escape analysis can remove it.
+ */
+final class Entrance {
+    private final EntryTable table;
+    private final Admission admission;
+    private final Executor executor;
+
+    Entrance(EntryTable table, Admission admission, Executor executor) {
+        this.table = table;
+        this.admission = admission;
+        this.executor = executor;
+    }
+
+    Entry enter(LocalGate gate, @Nullable Header header) {
+        Entry entry = table.holder().publish(gate, header);
+        if (gate.flag) {
+            await(backOff(gate, entry, entry.ticket(), Arrival.Kind.PATIENT));
+        }
+        return entry;
+    }
+
+    @Nullable
+    Entry tryEnter(LocalGate gate, @Nullable Header header) {
+        Entry entry = table.holder().publish(gate, header);
+        if (gate.flag) {
+            Arrival arrival = backOff(gate, entry, entry.ticket(), Arrival.Kind.IMPATIENT);
+            return admission.arrive(arrival, this::threadStanding) == Verdict.ADMITTED ? entry : null;
+        }
+        return entry;
+    }
+
+    CompletableFuture<Pass> enterAsync(LocalGate gate, @Nullable Header header) {
+        Entry entry = table.publish(null, gate, Header.union(header, threadHeader()));
+        long ticket = entry.ticket();
+        if (!gate.flag) {
+            return CompletableFuture.completedFuture(new EntryPass(gate, entry, ticket, true));
+        }
+        Arrival arrival = backOff(gate, entry, ticket, Arrival.Kind.PATIENT);
+        CompletableFuture<Pass> future = new CompletableFuture<>();
+        arrival.wake = () -> completeElsewhere(arrival, future);
+        if (admission.arrive(arrival, this::threadStanding) == Verdict.WAITING) {
+            var unused = future.whenComplete((pass, failure) -> admission.withdraw(arrival, Verdict.GAVE_UP));
+        } else {
+            complete(arrival, future);
+        }
+        return future;
+    }
+
+    /** Enters on the strength of an open pass, which spares it any wait. */
+    Entry derive(LocalGate gate, Entry sponsor, long sponsorTicket, boolean attached) {
+        Header header = sponsor.header;
+        if (!Entry.isInside(sponsor.phase(sponsorTicket))) {
+            throw notInside(gate);
+        }
+        Entry entry = attached ? table.holder().publish(gate, header) : table.publish(null, gate, header);
+        if (gate.flag) {
+            Arrival arrival = backOff(gate, entry, entry.ticket(), Arrival.Kind.IMPATIENT);
+            if (admission.arrive(arrival, () -> sponsor.phase(sponsorTicket)) != Verdict.ADMITTED) {
+                throw notInside(gate);
+            }
+        }
+        return entry;
+    }
+
+    void leave(Entry entry, long ticket) {
+        if (!entry.move(ticket, Entry.LIVE, Entry.FREE)) {
+            leaveFromAnyPhase(entry, ticket);
+        }
+    }
+
+    private void leaveFromAnyPhase(Entry entry, long ticket) {
+        for (int phase = entry.phase(ticket);
+                phase != Entry.FREE && phase != Entry.EVICTED;
+                phase = entry.phase(ticket)) {
+            if (Entry.isInside(phase)) {
+                admission.stepOut(entry, ticket, Entry.FREE);
+            } else {
+                entry.move(ticket, phase, Entry.FREE);
+            }
+        }
+    }
+
+    /** A poll that saw the flag. */
+    void checkpoint(LocalGate gate, Entry entry, long ticket) {
+        if (entry.phase(ticket) != Entry.LIVE && suspend(gate, entry, ticket)) {
+            resume(gate, entry, ticket);
+        }
+    }
+
+    /** Steps out of the gate if the pass may yield. If so, {@link #resume} must follow. */
+    boolean suspend(LocalGate gate, Entry entry, long ticket) {
+        int phase = entry.phase(ticket);
+        if (phase == Entry.REFUSED) {
+            throw Verdict.SHUT.refusalAt(gate);
+        }
+        // Another thread cannot vouch that the pass's own thread has stopped.
+        boolean foreign = entry.holder != null && entry.holder.thread != Thread.currentThread();
+        if (!Entry.isInside(phase) || foreign || entry.header != null || threadHeader() != null) {
+            return false;
+        }
+        return admission.stepOut(entry, ticket, Entry.SUSPENDED);
+    }
+
+    void resume(LocalGate gate, Entry entry, long ticket) {
+        if (!entry.move(ticket, Entry.SUSPENDED, Entry.LIVE)) {
+            return;
+        }
+        entry.sinceNanos = table.nowNanos();
+        if (gate.flag) {
+            await(backOff(gate, entry, ticket, Arrival.Kind.RETURNING));
+        }
+    }
+
+    /** A scan may have counted the entry before its thread saw the flag; this takes that back. */
+    private Arrival backOff(LocalGate gate, Entry entry, long ticket, Arrival.Kind kind) {
+        admission.stepOut(entry, ticket, Entry.SUSPENDED);
+        return new Arrival(gate, entry, ticket, kind);
+    }
+
+    private void await(Arrival arrival) {
+        Thread thread = Thread.currentThread();
+        arrival.wake = () -> LockSupport.unpark(thread);
+        arrival.blocked = table.findHolder();
+        admission.arrive(arrival, this::threadStanding);
+        boolean interrupted = false;
+        while (arrival.verdict == Verdict.WAITING) {
+            LockSupport.park(arrival.gate);
+            interrupted |= Thread.interrupted();
+            if (interrupted && arrival.kind == Arrival.Kind.PATIENT) {
+                admission.withdraw(arrival, Verdict.INTERRUPTED);
+            }
+        }
+        if (interrupted) {
+            thread.interrupt();
+        }
+        if (arrival.verdict != Verdict.ADMITTED) {
+            throw arrival.verdict.refusalAt(arrival.gate);
+        }
+    }
+
+    private void completeElsewhere(Arrival arrival, CompletableFuture<Pass> future) {
+        try {
+            executor.execute(() -> complete(arrival, future));
+        } catch (RejectedExecutionException agentClosed) {
+            leave(arrival.entry, arrival.ticket);
+            future.completeExceptionally(Verdict.SHUT.refusalAt(arrival.gate));
+        }
+    }
+
+    private void complete(Arrival arrival, CompletableFuture<Pass> future) {
+        if (arrival.verdict != Verdict.ADMITTED) {
+            future.completeExceptionally(arrival.verdict.refusalAt(arrival.gate));
+        } else if (!future.complete(new EntryPass(arrival.gate, arrival.entry, arrival.ticket, true))) {
+            leave(arrival.entry, arrival.ticket);
+        }
+    }
+
+    private int threadStanding() {
+        Holder holder = table.findHolder();
+        return holder == null ? Entry.FREE : holder.standing();
+    }
+
+    private @Nullable Header threadHeader() {
+        Holder holder = table.findHolder();
+        return holder == null ? null : holder.incoming();
+    }
+
+    private static IllegalStateException notInside(LocalGate gate) {
+        return new IllegalStateException("this pass on gate " + gate.name()
+                + " is closed or in a safe region; fork or attach only while it is inside");
+    }
+}

@@ -1,0 +1,217 @@
+package io.fleetpoint.agent.internal.gate;
+
+import static java.util.Objects.requireNonNull;
+import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.link.GateState;
+import io.fleetpoint.proto.link.Stragglers;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+import io.fleetpoint.agent.Gate;
+import java.util.concurrent.Executor;
+
+/** The gates of one agent. {@link Admission} explains why a sealed gate lets nothing through. */
+public final class Gates implements Barrier {
+    private final EntryTable table = new EntryTable(EntryTable.MAX_SEGMENTS);
+    private final Listener listener;
+    private final Admission admission;
+    private final Entrance entrance;
+
+    /** In the order they were made. Replaced, never changed, under the admission lock. */
+    private volatile Map<String, LocalGate> gates = Map.of();
+
+    /** The first tick, from which the coarse clock counts: passes may be older than any reading. */
+    private @Nullable Long originNanos;
+
+    /**
+     * Makes a barrier with no gates yet.
+     *
+     * @param executor completes the futures of work that had to wait, and so runs users' code
+     * @param shut whether to start under a sealed closure of every gate
+     */
+    public Gates(Listener listener, Executor executor, boolean shut) {
+        this.listener = listener;
+        this.admission = new Admission(table, listener);
+        this.entrance = new Entrance(table, admission, executor);
+        if (shut) {
+            admission.replace(new Closure(List.of(Names.ALL), true));
+        }
+    }
+
+    /** Gates that nobody drives, and that are therefore always open. They need no ticks. */
+    public static Gates inert() {
+        Listener nobody = new Listener() {
+            @Override
+            public void drainChanged() {}
+
+            @Override
+            public void declarationsChanged() {}
+        };
+        return new Gates(nobody, Runnable::run, false);
+    }
+
+    @Override
+    public Gate gate(String name) {
+        LocalGate known = gates.get(name);
+        if (known != null) {
+            return known;
+        }
+        Names.check("gate name", name);
+        if (admission.locked(() -> addIfAbsent(name))) {
+            listener.declarationsChanged();
+        }
+        return requireNonNull(gates.get(name));
+    }
+
+    private boolean addIfAbsent(String name) {
+        if (gates.containsKey(name)) {
+            return false;
+        }
+        if (gates.size() == Names.MAX_GATES) {
+            throw new IllegalStateException("cannot make gate " + name + ": an agent has at most " + Names.MAX_GATES
+                    + " gates; name them for kinds of work, not for single pieces");
+        }
+        Map<String, LocalGate> more = new LinkedHashMap<>(gates);
+        more.put(name, new LocalGate(name, entrance, listener::declarationsChanged));
+        gates = more;
+        return true;
+    }
+
+    @Override
+    public void close(Collection<String> names, boolean sealAtOnce) {
+        admission.replace(new Closure(names, sealAtOnce));
+    }
+
+    @Override
+    public void seal() {
+        admission.seal();
+    }
+
+    @Override
+    public void open() {
+        admission.replace(null);
+    }
+
+    @Override
+    public boolean ownWorkLeft() {
+        return admission.closureIs(Closure::quiet);
+    }
+
+    @Override
+    public boolean empty() {
+        return admission.closureIs(Closure::empty);
+    }
+
+    @Override
+    public boolean acceptsCalls() {
+        return gates.values().stream().anyMatch(LocalGate::acceptsCalls);
+    }
+
+    @Override
+    public boolean everAdmitted(Collection<String> names) {
+        return admission.everAdmitted(names);
+    }
+
+    @Override
+    public Stragglers stragglers(int max) {
+        List<Sighting> counted = new ArrayList<>();
+        long now = table.nowNanos();
+        table.forEach(entry -> {
+            if (Entry.isCounted(entry.phase())) {
+                counted.add(Sighting.of(entry, now));
+            }
+        });
+        counted.sort(Sighting.OLDEST_FIRST);
+        Stragglers.Builder report = Stragglers.newBuilder().setTotal(counted.size());
+        counted.stream().limit(max).forEach(pass -> report.addStragglers(pass.toStraggler()));
+        return report.build();
+    }
+
+    @Override
+    public List<GateState> census() {
+        Map<String, GateState.Builder> states = admission.locked(this::figures);
+        long now = table.nowNanos();
+        table.sweep(entry -> {
+            if (!Entry.isInside(entry.phase())) {
+                return;
+            }
+            Sighting pass = Sighting.of(entry, now);
+            GateState.Builder state = states.get(pass.gate());
+            if (state != null) {
+                state.setInside(state.getInside() + 1)
+                        .setOldestPassMillis(Math.max(state.getOldestPassMillis(), pass.ageMillis()));
+            }
+        });
+        return states.values().stream().map(GateState.Builder::build).toList();
+    }
+
+    private Map<String, GateState.Builder> figures() {
+        Map<String, GateState.Builder> states = new LinkedHashMap<>();
+        for (LocalGate gate : gates.values()) {
+            states.put(
+                    gate.name(),
+                    GateState.newBuilder()
+                            .setName(gate.name())
+                            .setWaiting(gate.waiting)
+                            .setRefusedTotal(gate.refusedTotal)
+                            .setHasPrepareHook(gate.hasPrepareHook()));
+        }
+        return states;
+    }
+
+    @Override
+    public int waited() {
+        return admission.fromLatest(closure -> closure.waited);
+    }
+
+    @Override
+    public long refused() {
+        return admission.fromLatest(closure -> closure.refused);
+    }
+
+    @Override
+    public List<GateHooks> hooks(Collection<String> names) {
+        return gates.values().stream()
+                .filter(gate -> Names.covers(names, gate.name()))
+                .map(LocalGate::hooks)
+                .toList();
+    }
+
+    @Override
+    public void refuseAllForGood() {
+        admission.refuseAllForGood();
+    }
+
+    @Override
+    public boolean refuseSealedForGood() {
+        return admission.refuseSealedForGood();
+    }
+
+    /** Scans under the lock, or work could go from pass to pass just behind the scan. */
+    @Override
+    public boolean isIdle() {
+        return admission.locked(() -> {
+            boolean[] busy = {false};
+            table.forEach(entry -> busy[0] |= Entry.isInside(entry.phase()));
+            return !busy[0];
+        });
+    }
+
+    @Override
+    public synchronized void tick(long nowNanos) {
+        if (originNanos == null) {
+            originNanos = nowNanos;
+        }
+        table.advanceTo(Math.max(table.nowNanos(), nowNanos - originNanos));
+    }
+
+    @Override
+    public Optional<String> passHeader() {
+        return Optional.ofNullable(table.findHolder()).map(Holder::outgoing).map(Header::encode);
+    }
+}

@@ -1,0 +1,107 @@
+package io.fleetpoint.agent.internal.gate;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries of one thread. Only that thread touches this, except that the admission lock's owner reads
+ * it while the thread is waiting.
+ */
+final class Holder {
+    final Thread thread = Thread.currentThread();
+
+    private final EntryTable table;
+    private @Nullable Entry[] entries = new Entry[2];
+
+    /** Where the last search ended, so that a thread with many open passes does not start over each time. */
+    private int cursor = 1;
+
+    /** False only if no open pass has a header, which spares the usual entry a search. */
+    private boolean mayHaveHeader;
+
+    Holder(EntryTable table) {
+        this.table = table;
+    }
+
+    /** Publishes a {@link Entry#LIVE} entry, which inherits the headers of the thread's other passes. */
+    Entry publish(LocalGate gate, @Nullable Header own) {
+        Header header = Header.union(own, incoming());
+        if (header != null) {
+            mayHaveHeader = true;
+        }
+        Entry first = entries[0];
+        return first != null && first.take(gate, header, table.nowNanos()) ? first : publishAnother(gate, header);
+    }
+
+    private Entry publishAnother(LocalGate gate, @Nullable Header header) {
+        Entry entry = publishAt(0, gate, header);
+        for (int tried = 1; entry == null; tried++) {
+            if (tried == entries.length) {
+                cursor = entries.length;
+                entries = Arrays.copyOf(entries, 2 * entries.length);
+            }
+            entry = publishAt(cursor, gate, header);
+            if (entry == null) {
+                cursor = cursor + 1 < entries.length ? cursor + 1 : 1;
+            }
+        }
+        return entry;
+    }
+
+    private @Nullable Entry publishAt(int index, LocalGate gate, @Nullable Header header) {
+        Entry entry = entries[index];
+        if (entry != null && entry.take(gate, header, table.nowNanos())) {
+            return entry;
+        }
+        if (entry != null && entry.phase() != Entry.EVICTED) {
+            return null;
+        }
+        Entry fresh = table.publish(this, gate, header);
+        entries[index] = fresh;
+        return fresh;
+    }
+
+    /** The headers that the thread's open passes came in with. */
+    @Nullable
+    Header incoming() {
+        return mayHaveHeader ? findIncoming() : null;
+    }
+
+    private @Nullable Header findIncoming() {
+        Header all = null;
+        for (Entry entry : entries) {
+            if (entry != null && Entry.isInside(entry.phase())) {
+                all = Header.union(all, entry.header);
+            }
+        }
+        mayHaveHeader = all != null;
+        return all;
+    }
+
+    /** What a call from this thread tells its receiver. */
+    @Nullable
+    Header outgoing() {
+        Header all = null;
+        for (Entry entry : entries) {
+            if (entry != null && Entry.isInside(entry.phase())) {
+                all = entry.outgoing().and(all);
+            }
+        }
+        return all;
+    }
+
+    /** The phase of the pass that best entitles the thread to enter: COUNTED, GUEST, LIVE, or else FREE. */
+    int standing() {
+        int best = Entry.FREE;
+        for (Entry entry : entries) {
+            int phase = entry == null ? Entry.FREE : entry.phase();
+            if (phase == Entry.COUNTED) {
+                return phase;
+            }
+            if (phase == Entry.GUEST || (phase == Entry.LIVE && best == Entry.FREE)) {
+                best = phase;
+            }
+        }
+        return best;
+    }
+}

@@ -1,0 +1,185 @@
+package io.fleetpoint.agent.internal.gate;
+
+import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+import io.fleetpoint.agent.Gate;
+import io.fleetpoint.agent.GateClosedException;
+import io.fleetpoint.agent.Pass;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** One gate: its flag, its settings and its figures. */
+final class LocalGate implements Gate {
+    static final int MAX_HOOKS = 64;
+
+    final Entrance entrance;
+    final Header asHeader;
+
+    /** Up while work must ask {@link Admission}: before the first use, under a closure, and once shut. */
+    volatile boolean flag = true;
+
+    // Guarded by the admission lock.
+    int waiting;
+    long refusedTotal;
+    private int waitingWithinLimit;
+
+    private final String name;
+    private final Runnable declared;
+    private final List<Hook> prepare = new CopyOnWriteArrayList<>();
+    private final List<Hook> onClosing = new CopyOnWriteArrayList<>();
+    private final List<Hook> onPause = new CopyOnWriteArrayList<>();
+    private final List<ResumeHook> onResume = new CopyOnWriteArrayList<>();
+    private volatile int waitingLimit = DEFAULT_WAITING_LIMIT;
+    private volatile boolean acceptsCalls;
+
+    LocalGate(String name, Entrance entrance, Runnable declared) {
+        this.name = name;
+        this.entrance = entrance;
+        this.declared = declared;
+        this.asHeader = Header.of(name);
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public Pass enter() {
+        return passFor(entrance.enter(this, null));
+    }
+
+    @Override
+    public Pass enter(@Nullable String header) {
+        return passFor(entrance.enter(this, accept(header)));
+    }
+
+    @Override
+    public Optional<Pass> tryEnter() {
+        return tryEnterWith(null);
+    }
+
+    @Override
+    public Optional<Pass> tryEnter(@Nullable String header) {
+        return tryEnterWith(accept(header));
+    }
+
+    @Override
+    public CompletableFuture<Pass> enterAsync() {
+        return enterAsyncWith(null);
+    }
+
+    @Override
+    public CompletableFuture<Pass> enterAsync(@Nullable String header) {
+        return enterAsyncWith(accept(header));
+    }
+
+    private Optional<Pass> tryEnterWith(@Nullable Header header) {
+        try {
+            Entry entry = entrance.tryEnter(this, header);
+            return entry == null ? Optional.empty() : Optional.of(passFor(entry));
+        } catch (GateClosedException tableFull) {
+            return Optional.empty();
+        }
+    }
+
+    private CompletableFuture<Pass> enterAsyncWith(@Nullable Header header) {
+        try {
+            return entrance.enterAsync(this, header);
+        } catch (GateClosedException tableFull) {
+            return CompletableFuture.failedFuture(tableFull);
+        }
+    }
+
+    private Pass passFor(Entry entry) {
+        return new EntryPass(this, entry, entry.ticket(), true);
+    }
+
+    private @Nullable Header accept(@Nullable String header) {
+        acceptCalls();
+        return Header.parse(header);
+    }
+
+    @Override
+    public Gate acceptCalls() {
+        if (!acceptsCalls) {
+            acceptsCalls = true;
+            declared.run();
+        }
+        return this;
+    }
+
+    @Override
+    public Gate waitingLimit(int limit) {
+        if (limit < 0) {
+            throw new IllegalArgumentException("the waiting limit of " + this + " must be 0 or more, not " + limit);
+        }
+        waitingLimit = limit;
+        return this;
+    }
+
+    @Override
+    public Gate prepare(Hook hook) {
+        return add("prepare", prepare, hook);
+    }
+
+    @Override
+    public Gate onClosing(Hook hook) {
+        return add("onClosing", onClosing, hook);
+    }
+
+    @Override
+    public Gate onPause(Hook hook) {
+        return add("onPause", onPause, hook);
+    }
+
+    @Override
+    public Gate onResume(ResumeHook hook) {
+        return add("onResume", onResume, hook);
+    }
+
+    private <H> Gate add(String kind, List<H> hooks, H hook) {
+        requireNonNull(hook, "hook");
+        synchronized (hooks) {
+            if (hooks.size() == MAX_HOOKS) {
+                throw new IllegalStateException(this + " already has " + MAX_HOOKS + " " + kind
+                        + " hooks, which is the limit; add each hook once, at start-up");
+            }
+            hooks.add(hook);
+        }
+        declared.run();
+        return this;
+    }
+
+    GateHooks hooks() {
+        return new GateHooks(
+                name, List.copyOf(prepare), List.copyOf(onClosing), List.copyOf(onPause), List.copyOf(onResume));
+    }
+
+    boolean hasPrepareHook() {
+        return !prepare.isEmpty();
+    }
+
+    boolean acceptsCalls() {
+        return acceptsCalls;
+    }
+
+    boolean isCrowded() {
+        return waitingWithinLimit >= waitingLimit;
+    }
+
+    void countWaiting(Arrival waiter, int change) {
+        waiting += change;
+        if (waiter.kind != Arrival.Kind.RETURNING) {
+            waitingWithinLimit += change;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "gate " + name;
+    }
+}

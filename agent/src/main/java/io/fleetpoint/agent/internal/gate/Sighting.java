@@ -1,0 +1,41 @@
+package io.fleetpoint.agent.internal.gate;
+
+import io.fleetpoint.proto.Text;
+import io.fleetpoint.proto.link.Straggler;
+import java.util.Arrays;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/** A pass as a scan saw it, copied because its entry may be reused at any moment. */
+record Sighting(String gate, @Nullable Thread thread, String origin, long ageNanos) {
+    private static final int MAX_FRAMES = 64;
+    private static final int MAX_CHARS = 256;
+
+    /** Does not depend on where in the table the entries lie. */
+    static final Comparator<Sighting> OLDEST_FIRST = Comparator.comparingLong(Sighting::ageNanos)
+            .reversed()
+            .thenComparing(Sighting::gate)
+            .thenComparing(Sighting::origin);
+
+    static Sighting of(Entry entry, long nowNanos) {
+        Thread thread = entry.holder == null ? null : entry.holder.thread;
+        return new Sighting(entry.gate.name(), thread, entry.origin, Math.max(0, nowNanos - entry.sinceNanos));
+    }
+
+    long ageMillis() {
+        return ageNanos / 1_000_000;
+    }
+
+    /** Takes the thread's stack, so it must not run under the admission lock. */
+    Straggler toStraggler() {
+        Straggler.Builder straggler = Straggler.newBuilder().setGate(gate).setAgeMillis(ageMillis());
+        if (thread == null) {
+            return straggler.setThread("(async, from " + Text.clip(origin, MAX_CHARS) + ")").build();
+        }
+        Arrays.stream(thread.getStackTrace())
+                .limit(MAX_FRAMES)
+                .forEach(frame -> straggler.addStack(Text.clip(frame.toString(), MAX_CHARS)));
+        String name = thread.getName().isEmpty() ? thread.toString() : thread.getName();
+        return straggler.setThread(Text.clip(name, MAX_CHARS) + (thread.isAlive() ? "" : " (ended)")).build();
+    }
+}

@@ -1,0 +1,24 @@
+package io.fleetpoint.agent.internal.gate;
+
+
+import io.fleetpoint.agent.GateClosedException;
+
+/** What became of an arrival at a gate. */
+enum Verdict {
+    WAITING(""),
+    ADMITTED(""),
+    GAVE_UP("it is paused, and the work stopped waiting"),
+    CROWDED("it is paused, and its limit on waiting work is reached"),
+    INTERRUPTED("it is paused, and the thread was interrupted while it waited"),
+    SHUT("the agent has shut it for good");
+
+    private final String reason;
+
+    Verdict(String reason) {
+        this.reason = reason;
+    }
+
+    GateClosedException refusalAt(LocalGate gate) {
+        return new GateClosedException(gate.name(), reason);
+    }
+}
