@@ -79,11 +79,7 @@ final class Leadership implements Reception.Listener {
             }
             case REMOVED -> {
                 String instanceId = record.getRemoved().getInstanceId();
-                departures.removed(
-                        instanceId,
-                        applied.changes().isEmpty()
-                                ? null
-                                : applied.changes().get(0).agent());
+                departures.removed(instanceId);
                 runs.rosterChanged();
                 desk.removed(instanceId);
             }

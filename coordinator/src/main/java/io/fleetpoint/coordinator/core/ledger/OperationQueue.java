@@ -31,8 +31,8 @@ public final class OperationQueue {
     private final NavigableMap<Long, Operation> all = new TreeMap<>();
     private final Deque<Long> history = new ArrayDeque<>();
     private final SortedSet<Operation> waiting = new TreeSet<>(BY_PRIORITY_THEN_ARRIVAL);
-    private final Map<Likeness, TreeSet<Long>> joinable = new HashMap<>();
-    private final Map<String, TreeSet<Long>> named = new HashMap<>();
+    private final Map<Likeness, SortedSet<Long>> joinable = new HashMap<>();
+    private final Map<String, SortedSet<Long>> named = new HashMap<>();
 
     /** What two requests must share to become one. */
     private record Likeness(Spec spec, long withinId) {
@@ -72,7 +72,7 @@ public final class OperationQueue {
         if (ref.matches("\\d{1,18}")) {
             return all.get(Long.parseLong(ref));
         }
-        TreeSet<Long> ids = named.get(ref);
+        SortedSet<Long> ids = named.get(ref);
         return ids == null ? null : all.get(ids.last());
     }
 
@@ -88,7 +88,7 @@ public final class OperationQueue {
 
     /** An equal operation that has not started. */
     public @Nullable Operation joinable(Spec spec, long withinId) {
-        TreeSet<Long> ids = spec.getMerges() ? joinable.get(Likeness.of(spec, withinId)) : null;
+        SortedSet<Long> ids = spec.getMerges() ? joinable.get(Likeness.of(spec, withinId)) : null;
         return ids == null ? null : all.get(ids.first());
     }
 
@@ -134,8 +134,8 @@ public final class OperationQueue {
                 && !operation.getCancelRequested();
     }
 
-    private static <K> void unindex(Map<K, TreeSet<Long>> index, K key, long id) {
-        TreeSet<Long> ids = index.get(key);
+    private static <K> void unindex(Map<K, SortedSet<Long>> index, K key, long id) {
+        SortedSet<Long> ids = index.get(key);
         if (ids != null && ids.remove(id) && ids.isEmpty()) {
             index.remove(key);
         }

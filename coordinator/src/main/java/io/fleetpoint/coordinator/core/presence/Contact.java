@@ -23,6 +23,9 @@ public final class Contact {
 
     boolean joining;
     boolean removing;
+    /** Another instance has joined under its name since it was last heard. */
+    boolean displaced;
+
     Heartbeat heartbeat = Heartbeat.getDefaultInstance();
 
     @Nullable

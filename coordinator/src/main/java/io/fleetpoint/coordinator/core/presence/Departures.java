@@ -8,13 +8,7 @@ import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Removed;
 import io.fleetpoint.proto.Text;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** How agents leave the roster: by saying goodbye, or by being lost and then forgotten. */
 public final class Departures {
@@ -25,29 +19,21 @@ public final class Departures {
 
     private final Term term;
     private final Presence presence;
-    /** The latest join under each name that another instance also has. */
-    private final Map<String, Arrival> namesakes = new LinkedHashMap<>();
-
-    private final Map<String, Integer> nameCounts = new HashMap<>();
-    private final Set<String> counted = new HashSet<>();
     private long sweptNanos;
-
-    private record Arrival(String instanceId, long nanos) {}
 
     public Departures(Term term, Presence presence) {
         this.term = term;
         this.presence = presence;
         this.sweptNanos = term.nanos();
-        term.ledger().roster().all().forEach(this::count);
     }
 
-    private boolean count(Enrolled agent) {
-        return counted.add(agent.getInstanceId()) && nameCounts.merge(agent.getName(), 1, Integer::sum) > 1;
-    }
-
-    void arrived(Enrolled agent) {
-        if (count(agent)) {
-            namesakes.put(agent.getName(), new Arrival(agent.getInstanceId(), term.nanos()));
+    /** A namesake that is not heard from again was this one's predecessor. One that is, is a twin, and both stay. */
+    void arrived(Enrolled newcomer) {
+        for (Enrolled agent : term.ledger().roster().all()) {
+            if (agent.getName().equals(newcomer.getName())
+                    && !agent.getInstanceId().equals(newcomer.getInstanceId())) {
+                presence.meet(agent.getInstanceId()).displaced = true;
+            }
         }
     }
 
@@ -79,11 +65,7 @@ public final class Departures {
     }
 
     /** The removal is committed. */
-    public void removed(String instanceId, @Nullable String name) {
-        if (name != null && counted.remove(instanceId) && nameCounts.merge(name, -1, Integer::sum) <= 1) {
-            namesakes.remove(name);
-            nameCounts.remove(name, 0);
-        }
+    public void removed(String instanceId) {
         Contact contact = presence.find(instanceId);
         if (contact != null) {
             contact.removing = false;
@@ -117,15 +99,10 @@ public final class Departures {
     }
 
     private void forgetIfDue(Contact contact) {
-        Enrolled agent = term.ledger().roster().get(contact.instanceId);
-        if (agent == null || !presence.isLost(contact.instanceId)) {
+        if (!presence.isLost(contact.instanceId)) {
             return;
         }
-        // One that was heard after its namesake joined is a twin with a bad connection, not a predecessor.
-        Arrival successor = namesakes.get(agent.getName());
-        if (successor != null
-                && !successor.instanceId().equals(contact.instanceId)
-                && successor.nanos() - contact.heardNanos >= 0) {
+        if (contact.displaced) {
             remove(contact, false, "a new instance took its name");
         } else if (term.millisSince(contact.heardNanos) >= FORGET_AFTER_MILLIS) {
             remove(contact, false, "it was lost for " + Phrases.duration(FORGET_AFTER_MILLIS));

@@ -51,9 +51,10 @@ public final class Presence {
                         && term.nanos() - contact.excusedUntilNanos >= 0);
     }
 
+    /** Whether a lost agent is about to leave the roster anyway. */
     public boolean isBeingRemoved(String instanceId) {
         Contact contact = contacts.get(instanceId);
-        return contact != null && contact.removing;
+        return contact != null && (contact.removing || contact.displaced);
     }
 
     /** The time of day when it was last heard; 0 if this leader never heard it. */

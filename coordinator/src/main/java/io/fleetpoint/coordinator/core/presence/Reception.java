@@ -155,6 +155,7 @@ public final class Reception {
     private void touch(Contact contact) {
         contact.heardNanos = term.nanos();
         contact.heardAtMillis = term.wallMillis();
+        contact.displaced = false;
     }
 
     private void refuse(long connection, String reason) {
