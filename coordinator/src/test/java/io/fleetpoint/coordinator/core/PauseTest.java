@@ -1,0 +1,240 @@
+package io.fleetpoint.coordinator.core;
+
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.CLOSE;
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.RENEW;
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.RESUME;
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.SEAL;
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.WELCOME;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.PauseRequest;
+import io.fleetpoint.coordinator.api.StragglerView;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.proto.link.Account;
+import io.fleetpoint.proto.link.Standing;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class PauseTest {
+    final Rig rig = new Rig();
+    final Puppet a = rig.join("a", "billing");
+    final Puppet b = rig.join("b", "billing");
+
+    @Test
+    void aReleasedHoldThatEveryoneConfirmsIsIntact() {
+        String id = rig.hold("app=billing", a, b);
+        long release = rig.ask(new Request.ReleasePause(id));
+        a.resume();
+        assertThat(rig.replies).doesNotContainKey(release);
+        b.resume();
+
+        assertThat(rig.found(release).verdict()).isEqualTo("intact");
+        assertThat(rig.found(rig.ask(new Request.ReleasePause(id)))).isEqualTo(rig.found(release));
+        assertThat(rig.notes).singleElement().asString().contains("\"pause\"", "Reaching safepoint", "Outcome: intact");
+    }
+
+    @Test
+    void noCommandLeavesBeforeItsRecordIsCommitted() {
+        rig.committing = false;
+        long caller = rig.pause("app=billing");
+        rig.commit();
+        assertThat(a.heard(CLOSE)).isEmpty();
+        rig.commit();
+        a.seal();
+        b.seal();
+        assertThat(rig.replies).doesNotContainKey(caller);
+        rig.commit();
+
+        rig.ask(new Request.ReleasePause(rig.held(caller).id()));
+        assertThat(a.heard(RESUME)).isEmpty();
+        rig.commit();
+        assertThat(a.heard(RESUME)).hasSize(1);
+    }
+
+    @Test
+    void onlyAgentsThatTakeCallsGetASecondRoundAndOnlyOnceAllAreQuiet() {
+        long caller = rig.pause("app=billing");
+        a.stand(Standing.Phase.QUIET, 0, 0);
+        assertThat(a.heard(SEAL)).isEmpty();
+        b.seal();
+        assertThat(a.heard(SEAL)).hasSize(1);
+        assertThat(b.heard(SEAL)).isEmpty();
+        assertThat(rig.replies).doesNotContainKey(caller);
+        a.seal();
+        assertThat(rig.held(caller).participants()).containsExactly("a", "b");
+    }
+
+    @Test
+    void aFailedDrainResumesEveryoneAndNamesTheStraggler() {
+        long caller = rig.pause("app=billing");
+        a.seal();
+        rig.pass(2000);
+        assertThat(a.last(RESUME).getResume().getAborted()).isTrue();
+        b.straggle("importer");
+        a.resume();
+        b.account(Account.Ending.RESUMED, false);
+
+        assertThat(rig.problem(caller).detail()).contains("b did not drain within 2s", "importer");
+        assertThat(rig.problem(caller).stragglers())
+                .containsExactly(new StragglerView("b", "db", "importer", 9000, List.of("Import.run")));
+    }
+
+    @Test
+    void aPauseWhoseCallerLeftIsNeverHeld() {
+        long caller = rig.pause("app=billing");
+        rig.send(new Event.CallerLeft(caller));
+        a.seal();
+        b.seal();
+        assertThat(a.last(RESUME).getResume().getAborted()).isTrue();
+        assertThat(rig.log).noneMatch(LogRecord::hasHeld);
+    }
+
+    @Test
+    void aQueuedPauseWhoseCallerLeftNeverCloses() {
+        String id = rig.hold("app=billing", a, b);
+        rig.send(new Event.CallerLeft(rig.pause("app=billing")));
+        rig.ask(new Request.ReleasePause(id));
+        a.resume();
+        b.resume();
+        rig.pass(11_000);
+        assertThat(a.heard(CLOSE)).hasSize(1);
+        assertThat(rig.log.get(rig.log.size() - 1).getDropped().getConclusion().getStatus())
+                .isEqualTo(Status.EXPIRED);
+    }
+
+    @Test
+    void thePromiseIsTheLeastTimeLeftLessOnePercentAndTheRoundsAge() {
+        long renewal = rig.ask(new Request.RenewPause(rig.hold("app=billing", a, b)));
+        a.acknowledge(10 * Rig.SECOND);
+        rig.pass(100);
+        b.acknowledge(4 * Rig.SECOND);
+        assertThat(rig.held(renewal).validForMillis()).isEqualTo(4000 - 40 - 100);
+    }
+
+    @Test
+    void anAnswerToAnEarlierRoundDoesNotCountForTheNext() {
+        String id = rig.hold("app=billing", a, b);
+        long first = rig.ask(new Request.RenewPause(id));
+        long firstRound = b.last(RENEW).getRenew().getRound();
+        a.acknowledge(10 * Rig.SECOND);
+        rig.pass(3000);
+        assertThat(rig.problem(first).verdict()).isEqualTo("unconfirmed");
+
+        long second = rig.ask(new Request.RenewPause(id));
+        a.acknowledge(10 * Rig.SECOND);
+        b.stand(Standing.Phase.SEALED, firstRound, 10 * Rig.SECOND);
+        assertThat(rig.replies).doesNotContainKey(second);
+    }
+
+    @Test
+    void silenceAtTheReleaseIsUnconfirmed() {
+        String id = rig.hold("app=billing", a, b);
+        b.disconnect();
+        rig.pass(5000);
+        assertThat(a.heard(RESUME)).as("a lost connection ends no hold").isEmpty();
+        long release = rig.ask(new Request.ReleasePause(id));
+        a.resume();
+        rig.pass(1000);
+        assertThat(rig.found(release).verdict()).isEqualTo("unconfirmed");
+
+        b.connect();
+        assertThat(b.last(RESUME).getResume().getAborted()).isFalse();
+    }
+
+    @Test
+    void oneExpiredDeadlineEndsThePauseAsBroken() {
+        String id = rig.hold("app=billing", a, b);
+        a.account(Account.Ending.EXPIRED, false);
+        long release = rig.ask(new Request.ReleasePause(id));
+        b.resume();
+        assertThat(rig.found(release))
+                .extracting(OperationView::state, OperationView::verdict)
+                .containsExactly("expired", "broken");
+    }
+
+    @Test
+    void aNewLeaderSaysHeldOnlyAfterItsOwnRenewal() {
+        String id = rig.hold("app=billing", a, b);
+        rig.failOver();
+        long renewal = rig.ask(new Request.RenewPause(id));
+        a.connect();
+        b.connect();
+        a.seal();
+        b.seal();
+        assertThat(rig.replies).doesNotContainKey(renewal);
+        a.acknowledge(10 * Rig.SECOND);
+        b.acknowledge(10 * Rig.SECOND);
+        assertThat(rig.held(renewal).validForMillis()).isEqualTo(9900);
+
+        long release = rig.ask(new Request.ReleasePause(id));
+        a.resume();
+        b.resume();
+        assertThat(rig.found(release).verdict()).isEqualTo("intact");
+    }
+
+    @Test
+    void aNewLeaderAbortsAPauseThatWasNotHeld() {
+        rig.pause("app=billing");
+        a.seal();
+        rig.failOver();
+        a.connect();
+        assertThat(a.last(RESUME).getResume().getAborted()).isTrue();
+    }
+
+    @Test
+    void aNewcomerStartsHeldAndIsNamedOnceItHasAcknowledgedARenewal() {
+        String id = rig.hold("app=billing", a, b);
+        Puppet c = rig.join("c", "billing");
+        assertThat(c.last(WELCOME).getWelcome().getClose().getLate()).isTrue();
+        assertThat(rig.join("d", "search").last(WELCOME).getWelcome().hasClose())
+                .isFalse();
+        c.seal();
+
+        long renewal = rig.ask(new Request.RenewPause(id));
+        Stream.of(a, b, c).forEach(agent -> agent.acknowledge(10 * Rig.SECOND));
+        assertThat(rig.held(renewal).participants()).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void aNewcomerThatLetWorkInBreaksTheHold() {
+        String id = rig.hold("app=billing", a, b);
+        Puppet c = rig.join("c", "billing");
+        c.stand(Standing.Phase.FAILED, 0, 0);
+        assertThat(rig.problem(rig.ask(new Request.RenewPause(id))).verdict()).isEqualTo("broken");
+
+        long release = rig.ask(new Request.ReleasePause(id));
+        a.resume();
+        b.resume();
+        c.account(Account.Ending.RESUMED, false);
+        assertThat(rig.found(release).verdict()).isEqualTo("broken");
+    }
+
+    @Test
+    void aGoodbyeWhileSealedIsAnUnbrokenHoldAlsoForTheNextLeader() {
+        String id = rig.hold("app=billing", a, b);
+        b.goodbye(true);
+        b.disconnect();
+        rig.failOver();
+        a.connect();
+        long release = rig.ask(new Request.ReleasePause(id));
+        a.resume();
+        assertThat(rig.found(release).verdict()).isEqualTo("intact");
+    }
+
+    @Test
+    void aNameIsSharedOnlyOnTheSameTerms() {
+        long first = rig.pause(named("app=billing"));
+        long second = rig.pause(named(" app == billing "));
+        a.seal();
+        b.seal();
+        assertThat(rig.held(second).id()).isEqualTo(rig.held(first).id());
+        assertThat(rig.problem(rig.pause(named("name=a"))).detail()).contains("is open on app=billing");
+    }
+
+    private static PauseRequest named(String selector) {
+        return new PauseRequest(selector, List.of("db"), "nightly", null, null, null, null, null, null);
+    }
+}
