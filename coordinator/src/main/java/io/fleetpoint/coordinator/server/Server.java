@@ -1,16 +1,67 @@
 package io.fleetpoint.coordinator.server;
 
-/** A running node. */
-public final class Server implements AutoCloseable {
-    private final String url;
+import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.http.Backend;
+import io.fleetpoint.coordinator.http.RestApi;
+import io.fleetpoint.coordinator.link.AgentSockets;
+import io.fleetpoint.coordinator.link.Uploads;
+import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.coordinator.loop.Switchboard;
+import io.fleetpoint.coordinator.loop.CoreLoop;
+import io.fleetpoint.coordinator.metrics.Metrics;
+import io.fleetpoint.coordinator.raft.Proposer;
+import io.fleetpoint.coordinator.raft.RatisLog;
+import io.fleetpoint.coordinator.raft.ReplicatedLog;
+import io.fleetpoint.coordinator.raft.SnapshotPolicy;
+import io.fleetpoint.coordinator.results.ResultStore;
+import io.fleetpoint.coordinator.results.Retention;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-    private Server(String url) {
-        this.url = url;
-    }
+import io.vertx.core.file.FileSystemOptions;
+import java.net.UnknownHostException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+
+/** A running node. On a fault that it cannot recover from, it logs the cause and halts the JVM with status 70. */
+public final class Server implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+    private static final int FAULT_STATUS = 70;
+    private static final long START_SECONDS = 120;
+    private static final long STOP_SECONDS = 10;
+
+    /** Closed from the last opened to the first. */
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+    private String url = "";
+
+    private Server() {}
 
     /** Returns once the node leads and listens, or throws a {@link StartupException}. */
     public static Server start(Settings settings) {
-        throw new StartupException("this build has no adapters to serve " + settings.host() + " with");
+        return start(settings, SnapshotPolicy.DEFAULT, () -> Runtime.getRuntime().halt(FAULT_STATUS));
+    }
+
+    static Server start(Settings settings, SnapshotPolicy snapshots, Runnable halt) {
+        Server server = new Server();
+        try {
+            server.open(settings, snapshots, new Faults(halt));
+        } catch (RuntimeException | Error e) {
+            server.close();
+            throw e;
+        }
+        LOG.info("Fleetpoint is listening on {}", server.url);
+        return server;
     }
 
     /** Where it listens, such as {@code http://127.0.0.1:7420}. */
@@ -18,6 +69,127 @@ public final class Server implements AutoCloseable {
         return url;
     }
 
+    private void open(Settings settings, SnapshotPolicy snapshots, Faults faults) {
+        InetAddress address = resolve(settings);
+        DataDirectory directory = own(DataDirectory.open(settings.dataDir(), settings.nodeId()));
+        String unreadable = "cannot open " + directory;
+
+        // Starting is mostly loading classes, which these do side by side.
+        FutureTask<Metrics> metrics = inBackground(Metrics::new);
+        FutureTask<?> warmUp = inBackground(Executors.callable(RestApi::warmUp));
+        ResultStore results = own(attempt(unreadable, () -> new ResultStore(directory.results(), Retention.DEFAULT)));
+        Vertx vertx = Vertx.vertx(vertxOptions());
+        parts.push(() -> vertx.close().await(STOP_SECONDS, TimeUnit.SECONDS));
+        Wiring wiring = new Wiring(vertx.getOrCreateContext(), faults);
+        CoreLoop loop = wiring.loop();
+        parts.push(loop::stop);
+        ReplicatedLog log = own(attempt(unreadable, () -> new RatisLog(directory.log(), settings.nodeId(), snapshots, wiring)));
+
+        Proposer proposer = new Proposer(log, loop, () -> loop.tell(new Event.Deposed()));
+        Backend backend = new Backend(
+                settings.nodeId(),
+                loop,
+                new Switchboard(loop, proposer::backlogged),
+                new AgentSockets(vertx, loop::tell),
+                new Uploads(vertx, loop, results),
+                results,
+                own(await("cannot set up the metrics", metrics)));
+        RestApi api = own(new RestApi(vertx, backend));
+        CompletableFuture<String> listening = new CompletableFuture<>();
+        loop.execute(() -> api.listen(address, settings.port())
+                .onFailure(listening::completeExceptionally)
+                .onSuccess(port -> {
+                    String bound = "http://" + authority(settings.host(), port);
+                    wiring.connect(new Wiring.Adapters(self(settings, bound), proposer, backend));
+                    vertx.setPeriodic(Event.TICK_MILLIS, timer -> loop.tell(new Event.Tick()));
+                    listening.complete(bound);
+                }));
+        url = await("cannot listen on " + authority(settings.host(), settings.port()), listening);
+
+        attempt(unreadable, () -> {
+            log.start();
+            return log;
+        });
+        await("cannot set up the API", warmUp);
+        var unused = loop.firstLead().thenRun(() -> faults.started().complete(null));
+        await("cannot start on " + directory, faults.started());
+    }
+
+    private static InetAddress resolve(Settings settings) {
+        String listen = authority(settings.host(), settings.port());
+        InetAddress address;
+        try {
+            address = InetAddress.getByName(settings.host());
+        } catch (UnknownHostException e) {
+            throw new StartupException("cannot listen on " + listen + ": the host is unknown", e);
+        }
+        if (!address.isLoopbackAddress() && !settings.insecure()) {
+            throw new StartupException("refusing to listen on " + listen + ": anyone who can connect could pause the fleet"
+                    + " and read its dumps; listen on loopback, or pass --insecure if the network is trusted");
+        }
+        return address;
+    }
+
+    private static VertxOptions vertxOptions() {
+        return new VertxOptions()
+                .setEventLoopPoolSize(1)
+                .setWorkerPoolSize(4)
+                .setInternalBlockingPoolSize(2)
+                .setMaxEventLoopExecuteTime(TimeUnit.SECONDS.toNanos(10))
+                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false));
+    }
+
+    private static Node self(Settings settings, String bound) {
+        return Node.newBuilder()
+                .setId(settings.nodeId())
+                .setUrl(Objects.requireNonNullElse(settings.advertise(), bound))
+                .setVersion(Objects.requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "dev"))
+                .build();
+    }
+
+    private static String authority(String host, int port) {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    private <T extends AutoCloseable> T own(T part) {
+        parts.push(part);
+        return part;
+    }
+
+    private static <T> FutureTask<T> inBackground(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        Thread thread = new Thread(task, "fleetpoint-start");
+        thread.setDaemon(true);
+        thread.start();
+        return task;
+    }
+
+    private static <T> T await(String failing, java.util.concurrent.Future<T> step) {
+        return attempt(failing, () -> step.get(START_SECONDS, TimeUnit.SECONDS));
+    }
+
+    private static <T> T attempt(String failing, Callable<T> step) {
+        try {
+            return step.call();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StartupException(failing + ": interrupted", e);
+        } catch (TimeoutException e) {
+            throw new StartupException(failing + ": not ready after " + START_SECONDS + "s", e);
+        } catch (Exception e) {
+            throw new StartupException(failing + ": " + Causes.describe(e), e);
+        }
+    }
+
+    /** Stops the node. An open hold stands until its deadline, and a restart can take it up. */
     @Override
-    public void close() {}
+    public synchronized void close() {
+        for (AutoCloseable part = parts.poll(); part != null; part = parts.poll()) {
+            try {
+                part.close();
+            } catch (Exception e) {
+                LOG.warn("A part of the server did not stop cleanly: {}", Causes.describe(e));
+            }
+        }
+    }
 }

@@ -1,0 +1,38 @@
+package io.fleetpoint.coordinator.disk;
+
+import static java.util.Objects.requireNonNull;
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+
+/** Files that appear whole or not at all, and are on the disk when the call returns. */
+public final class DurableFiles {
+    private static final boolean CAN_OPEN_DIRECTORIES = File.separatorChar == '/';
+
+    private DurableFiles() {}
+
+    public static void write(Path file, byte[] content) throws IOException {
+        Path draft = file.resolveSibling("draft.tmp");
+        Files.write(draft, content);
+        publish(draft, file);
+    }
+
+    /** Moves a finished file to its name, replacing what was there. */
+    public static void publish(Path draft, Path file) throws IOException {
+        force(draft, StandardOpenOption.WRITE);
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        if (CAN_OPEN_DIRECTORIES) {
+            force(requireNonNull(file.toAbsolutePath().getParent()), StandardOpenOption.READ);
+        }
+    }
+
+    private static void force(Path path, StandardOpenOption access) throws IOException {
+        try (FileChannel channel = FileChannel.open(path, access)) {
+            channel.force(true);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Writing files so that they survive a crash. */
+@NullMarked
+package io.fleetpoint.coordinator.disk;
+
+import org.jspecify.annotations.NullMarked;

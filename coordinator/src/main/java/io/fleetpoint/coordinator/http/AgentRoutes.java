@@ -1,0 +1,36 @@
+package io.fleetpoint.coordinator.http;
+
+import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.Request;
+import io.vertx.core.Future;
+
+/** The roster, and the two routes that agents use themselves. */
+final class AgentRoutes {
+    private final Backend backend;
+
+    AgentRoutes(Backend backend) {
+        this.backend = backend;
+    }
+
+    Future<?> list(Call call) {
+        return roster(call, new Request.ListAgents(call.query().get("selector", "")));
+    }
+
+    Future<?> forget(Call call) {
+        return roster(call, new Request.Forget(call.path("name")));
+    }
+
+    Future<?> connect(Call call) {
+        return backend.sockets().accept(call.request());
+    }
+
+    Future<?> upload(Call call) {
+        return backend.uploads()
+                .receive(call.request(), call.path("id"), call.path("instance"))
+                .compose(stored -> call.routing().response().setStatusCode(204).end());
+    }
+
+    private static Future<?> roster(Call call, Request request) {
+        return call.ask(request, Reply.Agents.class).compose(reply -> call.answer(200, reply.agents()));
+    }
+}

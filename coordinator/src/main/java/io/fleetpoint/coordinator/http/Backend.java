@@ -1,0 +1,18 @@
+package io.fleetpoint.coordinator.http;
+
+import io.fleetpoint.coordinator.link.AgentSockets;
+import io.fleetpoint.coordinator.link.Uploads;
+import io.fleetpoint.coordinator.loop.Switchboard;
+import io.fleetpoint.coordinator.loop.CoreLoop;
+import io.fleetpoint.coordinator.metrics.Metrics;
+import io.fleetpoint.coordinator.results.ResultStore;
+
+/** What the routes are answered from. */
+public record Backend(
+        String nodeId,
+        CoreLoop loop,
+        Switchboard switchboard,
+        AgentSockets sockets,
+        Uploads uploads,
+        ResultStore results,
+        Metrics metrics) {}

@@ -1,0 +1,67 @@
+package io.fleetpoint.coordinator.http;
+
+import static java.util.Objects.requireNonNull;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.loop.Switchboard;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Objects;
+
+/** One request, and the means to answer it. */
+record Call(RoutingContext routing, Query query, Buffer body, Switchboard switchboard) {
+    HttpServerRequest request() {
+        return routing.request();
+    }
+
+    Context context() {
+        return routing.vertx().getOrCreateContext();
+    }
+
+    String path(String name) {
+        return requireNonNull(routing.pathParam(name));
+    }
+
+    <T> T json(Class<T> type) {
+        return Json.read(body, type);
+    }
+
+    String requestedBy() {
+        return request().remoteAddress().hostAddress();
+    }
+
+    String idempotencyKey() {
+        return Objects.requireNonNullElse(request().getHeader("Idempotency-Key"), "");
+    }
+
+    /** Asks the core. A refusal fails the future; if the client hangs up first, it never completes. */
+    <R extends Reply> Future<R> ask(Request question, Class<R> expected) {
+        if (routing.response().closed()) {
+            throw new ProblemException(400, "the client has gone");
+        }
+        Switchboard.Asking asking = switchboard.ask(question);
+        routing.addEndHandler(ended -> asking.leave().run());
+        return asking.reply().map(reply -> {
+            if (reply instanceof Reply.Refused refused) {
+                throw new ProblemException(refused.problem());
+            }
+            return expected.cast(reply);
+        });
+    }
+
+    void locate(String operationId) {
+        routing.response().putHeader("Location", "/v1/operations/" + operationId);
+    }
+
+    Future<Void> answer(int status, Object value) {
+        return answer(status, "application/json", Json.write(value));
+    }
+
+    Future<Void> answer(int status, String contentType, Buffer content) {
+        return routing.response().setStatusCode(status).putHeader("Content-Type", contentType).end(content);
+    }
+}

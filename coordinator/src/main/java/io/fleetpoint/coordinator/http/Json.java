@@ -1,0 +1,124 @@
+package io.fleetpoint.coordinator.http;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.proto.Text;
+import io.vertx.core.buffer.Buffer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.InputCoercionException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.exc.InvalidNullException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+
+/** Strict JSON, with errors in the caller's terms rather than Java's. */
+final class Json {
+    private static final int MAX_DEPTH = 32;
+    private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                    .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+                    .build())
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
+            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+            .defaultPropertyInclusion(JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+            .build();
+
+    private Json() {}
+
+    /** Does the slow first look at these types now, rather than in the first request. */
+    static void prepare(Class<?>... types) {
+        for (Class<?> type : types) {
+            var unused = MAPPER.writerFor(type);
+        }
+    }
+
+    static Buffer write(Object value) {
+        try {
+            return Buffer.buffer(MAPPER.writeValueAsBytes(value)).appendByte((byte) '\n');
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static <T> T read(Buffer body, Class<T> type) {
+        byte[] bytes = body.getBytes();
+        try {
+            checkSyntax(bytes);
+            return MAPPER.readValue(bytes, type);
+        } catch (IOException e) {
+            throw new ProblemException(400, explain(e));
+        }
+    }
+
+    /** A pass of its own, so that a body cut short or nested too deeply is not blamed on some field. */
+    private static void checkSyntax(byte[] bytes) throws IOException {
+        try (JsonParser parser = MAPPER.createParser(bytes)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw new ProblemException(400, "the body must be a JSON object");
+            }
+            parser.skipChildren();
+            if (parser.nextToken() != null) {
+                throw new ProblemException(400, "the body goes on after its JSON object");
+            }
+        }
+    }
+
+    private static String explain(IOException failure) {
+        if (failure instanceof UnrecognizedPropertyException unknown) {
+            return "unknown field " + field(unknown) + "; known fields: "
+                    + unknown.getKnownPropertyIds().stream().map(Object::toString).sorted().collect(Collectors.joining(", "));
+        } else if (failure instanceof InvalidNullException nothing) {
+            return "field " + field(nothing) + " must not be null";
+        } else if (failure instanceof MismatchedInputException mismatch) {
+            return "field " + field(mismatch) + " must be " + kind(mismatch.getTargetType());
+        } else if (failure instanceof JsonMappingException mapping && mapping.getCause() instanceof InputCoercionException) {
+            return "field " + field(mapping) + " is out of range";
+        } else if (failure instanceof StreamConstraintsException limit) {
+            return "the body exceeds a limit: " + limit.getOriginalMessage().replaceFirst(", from `.*`", "");
+        } else if (failure instanceof JsonProcessingException syntax) {
+            JsonLocation at = syntax.getLocation();
+            // What follows these marks is advice about Jackson's own settings.
+            String cause = syntax.getOriginalMessage().split(" \\(start marker| \\(for |: enable `| \\(not recognized", 2)[0];
+            return "the body is not valid JSON" + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr())
+                    + ": " + Text.oneLine(Text.clip(cause, 200));
+        }
+        return "the body is not UTF-8 text";
+    }
+
+    private static String field(JsonMappingException failure) {
+        String path = failure.getPath().stream()
+                .map(step -> step.getFieldName() == null ? "[" + step.getIndex() + "]" : "." + step.getFieldName())
+                .collect(Collectors.joining());
+        return Text.quote(path.replaceFirst("^\\.", ""));
+    }
+
+    private static String kind(@Nullable Class<?> type) {
+        if (type == String.class) {
+            return "a string";
+        } else if (type == Integer.class) {
+            return "a whole number";
+        }
+        return type != null && Collection.class.isAssignableFrom(type) ? "a list" : "an object";
+    }
+}

@@ -1,0 +1,50 @@
+package io.fleetpoint.coordinator.http;
+
+import io.fleetpoint.coordinator.api.OperationRequest;
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.log.Spec;
+import io.vertx.core.Future;
+
+/** Submitting, reading and cancelling operations. */
+final class OperationRoutes {
+    private static final int PAGE = 50;
+    private static final int LARGEST_PAGE = 1000;
+
+    private final Reports reports;
+
+    OperationRoutes(Reports reports) {
+        this.reports = reports;
+    }
+
+    Future<?> submit(Call call) {
+        Spec spec = Specs.of(call.json(OperationRequest.class), call.requestedBy());
+        return find(call, new Request.Submit(spec, call.idempotencyKey(), call.query().waitMillis())).compose(operation -> {
+            call.locate(operation.id());
+            return call.answer(operation.ended() ? 200 : 202, operation);
+        });
+    }
+
+    Future<?> list(Call call) {
+        Query query = call.query();
+        Request request = new Request.ListOperations(
+                query.get("state", ""), query.get("type", ""), query.count("limit", PAGE, LARGEST_PAGE), query.get("cursor", ""));
+        return call.ask(request, Reply.Page.class).compose(reply -> call.answer(200, reply.page()));
+    }
+
+    Future<?> get(Call call) {
+        return find(call, new Request.Get(call.path("id"), call.query().waitMillis()))
+                .compose(operation -> call.answer(200, operation));
+    }
+
+    Future<?> cancel(Call call) {
+        return find(call, new Request.Cancel(call.path("id")))
+                .compose(operation -> call.answer(operation.ended() ? 200 : 202, operation));
+    }
+
+    private Future<OperationView> find(Call call, Request request) {
+        return call.ask(request, Reply.Found.class).compose(found -> reports.withAgents(call, found));
+    }
+}

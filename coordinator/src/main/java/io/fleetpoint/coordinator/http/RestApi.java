@@ -1,0 +1,164 @@
+package io.fleetpoint.coordinator.http;
+
+import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.HoldView;
+import io.fleetpoint.coordinator.api.OperationRequest;
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.PauseRequest;
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.proto.Link;
+import io.fleetpoint.proto.Text;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.net.InetAddress;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+
+/** The HTTP server: checks each request against its line in {@link Routes}, then hands it over. */
+public final class RestApi implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RestApi.class);
+    private static final int MAX_LINE_BYTES = 16 << 10;
+    private static final int MAX_HEADER_BYTES = 16 << 10;
+
+    /** Above the longest that any request waits for its answer. */
+    private static final int IDLE_MINUTES = 20;
+
+    private final Streamer streamer = new Streamer();
+    private final Vertx vertx;
+    private final Backend backend;
+    private final List<Route> routes;
+
+    public RestApi(Vertx vertx, Backend backend) {
+        this.vertx = vertx;
+        this.backend = backend;
+        routes = Routes.of(backend, streamer);
+    }
+
+    /** Loads what the first requests would otherwise wait for. Any thread may call this. */
+    public static void warmUp() {
+        Json.prepare(HoldView.class, Receipt.class, OperationView.class, AgentList.class, Problem.class);
+        var unusedPause = Json.read(Buffer.buffer("{\"gates\":[\"*\"]}"), PauseRequest.class);
+        var unusedOperation = Json.read(Buffer.buffer("{}"), OperationRequest.class);
+    }
+
+    /** Call this on the loop, which then serves every connection. Yields the port. */
+    public Future<Integer> listen(InetAddress address, int port) {
+        HttpServerOptions options = new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setHandle100ContinueAutomatically(true)
+                .setMaxInitialLineLength(MAX_LINE_BYTES)
+                .setMaxHeaderSize(MAX_HEADER_BYTES)
+                .setMaxChunkSize(64 << 10)
+                .setMaxWebSocketFrameSize(Link.MAX_FRAME_BYTES)
+                .setMaxWebSocketMessageSize(Link.MAX_FRAME_BYTES)
+                .setPerFrameWebSocketCompressionSupported(false)
+                .setPerMessageWebSocketCompressionSupported(false)
+                .setAcceptBacklog(4096)
+                .setTcpKeepAlive(true)
+                .setIdleTimeout(IDLE_MINUTES)
+                .setIdleTimeoutUnit(TimeUnit.MINUTES);
+        return vertx.createHttpServer(options)
+                .requestHandler(router())
+                .invalidRequestHandler(RestApi::refuseMalformed)
+                .connectionHandler(connection -> connection.exceptionHandler(RestApi::noteBrokenConnection))
+                .exceptionHandler(RestApi::noteBrokenConnection)
+                .listen(port, address.getHostAddress())
+                .map(HttpServer::actualPort);
+    }
+
+    private Router router() {
+        Router router = Router.router(vertx);
+        routes.stream()
+                .collect(Collectors.groupingBy(Route::path, LinkedHashMap::new, Collectors.toList()))
+                .forEach((path, methods) -> router.route(path.replaceAll("\\{(\\w+)}", ":$1")).handler(routing -> dispatch(routing, methods)));
+        router.route().handler(RestApi::refuseUnknown);
+        router.errorHandler(404, RestApi::refuseUnknown);
+        router.errorHandler(400, routing -> Problems.send(routing, new ProblemException(400, "the request's path, query or Host is malformed")));
+        router.errorHandler(500, routing -> Problems.send(routing, routing.failure()));
+        return router;
+    }
+
+    private void dispatch(RoutingContext routing, List<Route> methods) {
+        routing.response().putHeader("X-Content-Type-Options", "nosniff");
+        Future.succeededFuture()
+                .compose(start -> serve(routing, choose(routing, methods)).mapEmpty())
+                .onFailure(failure -> Problems.send(routing, failure));
+    }
+
+    private static Route choose(RoutingContext routing, List<Route> methods) {
+        HttpMethod method = routing.request().method();
+        return methods.stream().filter(route -> route.method().equals(method)).findFirst().orElseThrow(() -> {
+            String allowed = methods.stream().map(route -> route.method().name()).collect(Collectors.joining(", "));
+            routing.response().putHeader("Allow", allowed);
+            return new ProblemException(405, methods.get(0).path() + " takes " + allowed + ", not " + Text.quote(method.name()));
+        });
+    }
+
+    private Future<?> serve(RoutingContext routing, Route route) {
+        refuseOtherSites(routing.request());
+        Query query = Query.parse(routing.request().uri());
+        if (route.input() != Route.Input.OPEN_QUERY) {
+            query.allowOnly(route.query());
+        }
+        if (route.input() == Route.Input.STREAM) {
+            return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend.switchboard()));
+        }
+        return Bodies.read(routing).compose(body -> {
+            if (route.input() != Route.Input.JSON && !List.of("", "{}").contains(body.toString().strip())) {
+                throw new ProblemException(400, route.method() + " " + route.path() + " takes no body");
+            }
+            return route.handler().apply(new Call(routing, query, body, backend.switchboard()));
+        });
+    }
+
+    /** Any web page can make its visitor's browser post to a loopback port, but the browser says whose page it is. */
+    private static void refuseOtherSites(HttpServerRequest request) {
+        String origin = request.getHeader("Origin");
+        if (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(request.getHeader("Host"))) {
+            throw new ProblemException(403, "a page from " + Text.quote(origin) + " may not call this server");
+        }
+    }
+
+    private static void refuseUnknown(RoutingContext routing) {
+        String path = Text.quote(String.valueOf(routing.request().path()));
+        Problems.send(routing, new ProblemException(404, "there is no route " + path + "; /openapi.yaml lists them all"));
+    }
+
+    private static void refuseMalformed(HttpServerRequest request) {
+        Throwable cause = request.decoderResult().cause();
+        Problem problem;
+        if (cause instanceof TooLongHttpLineException) {
+            problem = Problem.of(400, "the URL is longer than the limit of " + MAX_LINE_BYTES + " bytes");
+        } else if (cause instanceof TooLongHttpHeaderException) {
+            problem = Problem.of(400, "the headers are larger than the limit of " + MAX_HEADER_BYTES + " bytes");
+        } else {
+            problem = Problem.of(400, "the request is not valid HTTP/1.1");
+        }
+        Problems.write(request.response(), problem).onComplete(sent -> request.connection().close());
+    }
+
+    private static void noteBrokenConnection(Throwable failure) {
+        LOG.debug("A connection broke", failure);
+    }
+
+    @Override
+    public void close() {
+        streamer.close();
+    }
+}

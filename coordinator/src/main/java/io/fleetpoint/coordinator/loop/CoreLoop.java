@@ -1,0 +1,90 @@
+package io.fleetpoint.coordinator.loop;
+
+import io.fleetpoint.coordinator.core.Effect;
+import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.Moment;
+import io.fleetpoint.coordinator.core.VmThread;
+import io.vertx.core.Context;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+import java.util.concurrent.Executor;
+
+/** Feeds the core one event at a time. An event that an effect causes waits until the core has returned. */
+public final class CoreLoop implements Executor {
+    private final Context context;
+    private final Consumer<Throwable> onBug;
+    private final VmThread core;
+    private final Deque<Event> events = new ArrayDeque<>();
+    private final CompletableFuture<Void> firstLead = new CompletableFuture<>();
+    private boolean inCore;
+    private volatile boolean stopped;
+
+    /** After anything is thrown inside the core its state is suspect: the loop stops, and calls {@code onBug}. */
+    public CoreLoop(Context context, Consumer<Effect> effects, Consumer<Throwable> onBug) {
+        this.context = context;
+        this.onBug = onBug;
+        core = new VmThread(effects);
+    }
+
+    public static Moment now() {
+        return new Moment(System.nanoTime(), System.currentTimeMillis());
+    }
+
+    /** The core, for its queries. Events go through {@link #tell}. */
+    public VmThread core() {
+        return core;
+    }
+
+    public CompletableFuture<Void> firstLead() {
+        return firstLead;
+    }
+
+    public void tell(Event event) {
+        if (stopped) {
+            return;
+        }
+        events.add(event);
+        if (!inCore) {
+            guarded(this::drain);
+        }
+    }
+
+    private void drain() {
+        inCore = true;
+        for (Event next = events.poll(); next != null; next = events.poll()) {
+            core.on(next, now());
+        }
+        inCore = false;
+        if (!firstLead.isDone() && core.leading()) {
+            firstLead.complete(null);
+        }
+    }
+
+    /** Runs the task on the loop, after those given before. Any thread may call this. */
+    @Override
+    public void execute(Runnable task) {
+        if (!stopped) {
+            context.runOnContext(ignored -> guarded(task));
+        }
+    }
+
+    /** Drops all further events and tasks. Any thread may call this. */
+    public void stop() {
+        stopped = true;
+    }
+
+    private void guarded(Runnable task) {
+        if (stopped) {
+            return;
+        }
+        try {
+            task.run();
+        } catch (Throwable bug) {
+            stopped = true;
+            onBug.accept(bug);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package io.fleetpoint.coordinator.loop;
+
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.Request;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** Matches the core's answers to the requests that wait for them. */
+public final class Switchboard {
+    private final CoreLoop loop;
+    private final BooleanSupplier backlogged;
+    private final Map<Long, Promise<Reply>> waiting = new HashMap<>();
+
+    /** Numbers reach the log, so they start where no earlier run of this node has been. */
+    private long lastCaller = System.currentTimeMillis() << 20;
+
+    /** A request on its way; {@code leave} says that nobody waits for it any more. */
+    public record Asking(Future<Reply> reply, Runnable leave) {}
+
+    public Switchboard(CoreLoop loop, BooleanSupplier backlogged) {
+        this.loop = loop;
+        this.backlogged = backlogged;
+    }
+
+    public Asking ask(Request request) {
+        if (request instanceof Request.Submit && backlogged.getAsBoolean()) {
+            throw new ProblemException(503, "the log's disk is not keeping up; try again shortly");
+        }
+        long caller = ++lastCaller;
+        Promise<Reply> reply = Promise.promise();
+        waiting.put(caller, reply);
+        loop.tell(new Event.Asked(caller, request));
+        return new Asking(reply.future(), () -> {
+            if (waiting.remove(caller) != null) {
+                loop.tell(new Event.CallerLeft(caller));
+            }
+        });
+    }
+
+    /** Answers on a later turn of the loop, so that writing JSON never delays a command to the agents. */
+    public void answer(long caller, Reply reply) {
+        Promise<Reply> promise = waiting.remove(caller);
+        if (promise != null) {
+            loop.execute(() -> promise.complete(reply));
+        }
+    }
+}

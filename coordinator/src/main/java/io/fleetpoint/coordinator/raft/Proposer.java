@@ -1,0 +1,102 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.coordinator.log.Batch;
+import io.fleetpoint.coordinator.log.LogRecord;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.util.concurrent.Executor;
+
+/**
+ * Group commit: one batch is in flight, and what is proposed meanwhile makes up the next. That also keeps
+ * records in order, since nothing follows a batch whose fate is unknown. Used only on the loop.
+ */
+public final class Proposer {
+    static final int BATCH_BYTES = 512 << 10;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Proposer.class);
+    private static final long BACKLOG_BYTES = 32 << 20;
+    private static final long NO_TERM = -1;
+
+    private final ReplicatedLog log;
+    private final Executor loop;
+    private final Runnable onDeposed;
+    private final Deque<LogRecord> waiting = new ArrayDeque<>();
+    private long waitingBytes;
+    private long term = NO_TERM;
+    private boolean sending;
+
+    /** Calls {@code onDeposed} when a record may not commit. Those behind it are dropped. */
+    public Proposer(ReplicatedLog log, Executor loop, Runnable onDeposed) {
+        this.log = log;
+        this.loop = loop;
+        this.onDeposed = onDeposed;
+    }
+
+    public void lead(long newTerm) {
+        follow();
+        term = newTerm;
+    }
+
+    public void follow() {
+        term = NO_TERM;
+        sending = false;
+        waiting.clear();
+        waitingBytes = 0;
+    }
+
+    /** Whether the disk is so far behind that new work should be turned away. */
+    public boolean backlogged() {
+        return waitingBytes > BACKLOG_BYTES;
+    }
+
+    public void propose(long proposingTerm, LogRecord record) {
+        if (proposingTerm != term) {
+            // The core has not yet reached the event that ended that term.
+            return;
+        }
+        waiting.add(record);
+        waitingBytes += record.getSerializedSize();
+        if (!sending) {
+            sending = true;
+            loop.execute(() -> sendNext(proposingTerm));
+        }
+    }
+
+    private void sendNext(long sendingTerm) {
+        if (sendingTerm != term) {
+            return;
+        }
+        if (waiting.isEmpty()) {
+            sending = false;
+            return;
+        }
+        var unused = log.append(takeBatch()).whenCompleteAsync((done, failure) -> settle(sendingTerm, failure), loop);
+    }
+
+    private Batch takeBatch() {
+        Batch.Builder batch = Batch.newBuilder().setTerm(term);
+        long bytes = 0;
+        do {
+            LogRecord record = waiting.remove();
+            batch.addRecords(record);
+            bytes += record.getSerializedSize();
+        } while (!waiting.isEmpty() && bytes + waiting.element().getSerializedSize() <= BATCH_BYTES);
+        waitingBytes -= bytes;
+        return batch.build();
+    }
+
+    private void settle(long sendingTerm, @Nullable Throwable failure) {
+        if (failure == null) {
+            sendNext(sendingTerm);
+        } else if (sendingTerm == term) {
+            LOG.warn("Giving up term {}, since a record may not commit: {}", term, failure.getMessage());
+            follow();
+            onDeposed.run();
+            log.resign(sendingTerm);
+        }
+    }
+}

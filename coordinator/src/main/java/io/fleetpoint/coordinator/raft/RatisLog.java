@@ -1,0 +1,127 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.coordinator.log.Batch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.SnapshotManagementRequest;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
+import org.apache.ratis.server.DivisionInfo;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import org.apache.ratis.util.ExitUtils;
+
+/** The log as a Ratis group of one node. */
+public final class RatisLog implements ReplicatedLog {
+    private static final Logger LOG = LoggerFactory.getLogger(RatisLog.class);
+    private static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.fromString("666c6565-7470-6f69-6e74-000000000001"));
+    private static final long ADMIN_TIMEOUT_MILLIS = 30_000;
+
+    /** A lone node never dials itself, so its recorded address need not be the port that it gets. */
+    private static final String LONE_ADDRESS = "127.0.0.1:0";
+
+    private final ClientId client = ClientId.randomId();
+    private final AtomicLong calls = new AtomicLong();
+    private final Listener listener;
+    private final LogMachine machine;
+    private final RaftServer server;
+
+    public RatisLog(Path directory, String nodeId, SnapshotPolicy snapshots, Listener listener) throws IOException {
+        ExitUtils.disableSystemExit();
+        this.listener = listener;
+        machine = new LogMachine(listener, snapshots.bytes(), this::requestSnapshot);
+        RaftPeer self = RaftPeer.newBuilder().setId(nodeId).setAddress(LONE_ADDRESS).build();
+        server = RaftServer.newBuilder()
+                .setServerId(self.getId())
+                .setGroup(RaftGroup.valueOf(GROUP, self))
+                .setStateMachine(machine)
+                .setProperties(RatisTuning.forLoneNode(directory, snapshots))
+                .setOption(RaftStorage.StartupOption.RECOVER)
+                .build();
+    }
+
+    @Override
+    public void start() throws IOException {
+        server.start();
+    }
+
+    @Override
+    public CompletableFuture<?> append(Batch batch) {
+        RaftClientRequest request = RaftClientRequest.newBuilder()
+                .setClientId(client)
+                .setServerId(server.getId())
+                .setGroupId(GROUP)
+                .setCallId(calls.incrementAndGet())
+                .setType(RaftClientRequest.writeRequestType())
+                .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(batch.toByteArray())))
+                .build();
+        try {
+            return server.submitClientRequestAsync(request).thenAccept(reply -> {
+                if (!reply.isSuccess()) {
+                    throw new CompletionException(reply.getException());
+                }
+                if (reply.getMessage().getContent().equals(LogMachine.SKIPPED.getContent())) {
+                    throw new IllegalStateException("term " + batch.getTerm() + " is over");
+                }
+            });
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    @Override
+    public void resign(long term) {
+        if (!leads(term)) {
+            return;
+        }
+        try {
+            var unused = server.transferLeadershipAsync(new TransferLeadershipRequest(
+                            client, server.getId(), GROUP, calls.incrementAndGet(), null, ADMIN_TIMEOUT_MILLIS))
+                    .whenComplete((reply, failure) -> {
+                        if (leads(term)) {
+                            listener.failed("this node can neither write its log nor step down", failure);
+                        }
+                    });
+        } catch (IOException e) {
+            listener.failed("this node can neither write its log nor step down", e);
+        }
+    }
+
+    private boolean leads(long term) {
+        try {
+            DivisionInfo info = server.getDivision(GROUP).getInfo();
+            return info.isLeader() && info.getCurrentTerm() == term;
+        } catch (IOException closed) {
+            return false;
+        }
+    }
+
+    private void requestSnapshot() {
+        var unused = server.snapshotManagementAsync(SnapshotManagementRequest.newCreate(
+                        client, server.getId(), GROUP, calls.incrementAndGet(), ADMIN_TIMEOUT_MILLIS, 1))
+                .whenComplete((reply, failure) -> {
+                    if (failure != null) {
+                        LOG.warn("A snapshot of the log was not taken: {}", failure.toString());
+                    }
+                });
+    }
+
+    @Override
+    public void close() throws IOException {
+        machine.expectShutdown();
+        server.close();
+    }
+}

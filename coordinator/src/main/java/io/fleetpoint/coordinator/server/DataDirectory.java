@@ -1,0 +1,133 @@
+package io.fleetpoint.coordinator.server;
+
+import io.fleetpoint.coordinator.disk.DurableFiles;
+import io.fleetpoint.proto.Text;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+import java.io.Closeable;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** The data directory, locked against any other server and checked to be of a format that this one reads. */
+final class DataDirectory implements Closeable {
+    private static final int FORMAT = 1;
+
+    /** Closing any handle on a file drops the process's lock on it, so a second server here must not open one. */
+    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+    private final Path root;
+    private final FileChannel lock;
+
+    private DataDirectory(Path root, FileChannel lock) {
+        this.root = root;
+        this.lock = lock;
+    }
+
+    static DataDirectory open(Path path, String nodeId) {
+        try {
+            create(path.toAbsolutePath());
+            DataDirectory directory = lock(path.toRealPath());
+            try {
+                directory.check(nodeId);
+                return directory;
+            } catch (IOException | RuntimeException e) {
+                directory.close();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw new StartupException("cannot write to " + name(path) + ": " + Causes.describe(e), e);
+        }
+    }
+
+    /** Dumps hold the fleet's secrets, so a new directory is its owner's alone. */
+    private static void create(Path path) throws IOException {
+        if (Files.isDirectory(path)) {
+            return;
+        }
+        Files.createDirectories(path);
+        if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
+        }
+    }
+
+    private static DataDirectory lock(Path root) throws IOException {
+        if (!HELD.add(root)) {
+            throw locked(root);
+        }
+        FileChannel channel = null;
+        try {
+            channel = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (channel.tryLock() == null) {
+                throw locked(root);
+            }
+            return new DataDirectory(root, channel);
+        } catch (IOException | RuntimeException e) {
+            if (channel != null) {
+                channel.close();
+            }
+            HELD.remove(root);
+            throw e;
+        }
+    }
+
+    private static StartupException locked(Path root) {
+        return new StartupException(name(root) + " is locked: it is in use by another server; stop that one, or choose another --data-dir");
+    }
+
+    private void check(String nodeId) throws IOException {
+        String format = stamp("format-version", Integer.toString(FORMAT));
+        if (!format.matches("[1-9]\\d{0,8}")) {
+            throw new StartupException(this + " is damaged: its format-version reads " + Text.quote(format));
+        }
+        if (Integer.parseInt(format) > FORMAT) {
+            throw new StartupException(this + " has format version " + format + ", written by a newer Fleetpoint; this one reads version "
+                    + FORMAT + ", so upgrade it or choose another --data-dir");
+        }
+        String owner = stamp("node-id", nodeId);
+        if (!owner.equals(nodeId)) {
+            throw new StartupException(this + " belongs to node " + Text.quote(owner) + ", not " + Text.quote(nodeId)
+                    + "; use that --node-id, or another --data-dir");
+        }
+    }
+
+    /** What the file says, after writing it if it was missing. */
+    private String stamp(String name, String initial) throws IOException {
+        Path file = root.resolve(name);
+        if (Files.notExists(file)) {
+            DurableFiles.write(file, (initial + "\n").getBytes(StandardCharsets.UTF_8));
+        }
+        return Files.readString(file).strip();
+    }
+
+    Path log() {
+        return root.resolve("raft");
+    }
+
+    Path results() {
+        return root.resolve("results");
+    }
+
+    private static String name(Path path) {
+        return "the data directory " + Text.oneLine(path.toString());
+    }
+
+    @Override
+    public String toString() {
+        return name(root);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            lock.close();
+        } finally {
+            HELD.remove(root);
+        }
+    }
+}

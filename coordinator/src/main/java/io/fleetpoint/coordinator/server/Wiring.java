@@ -1,0 +1,112 @@
+package io.fleetpoint.coordinator.server;
+
+import static java.util.Objects.requireNonNull;
+import io.fleetpoint.coordinator.core.Effect;
+import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.http.Backend;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.coordinator.log.Snapshot;
+import io.fleetpoint.coordinator.loop.CoreLoop;
+import io.fleetpoint.coordinator.raft.Proposer;
+import io.fleetpoint.coordinator.raft.ReplicatedLog;
+import io.vertx.core.Context;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries the log's news to the core, and the core's effects to the adapters. */
+final class Wiring implements ReplicatedLog.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(Wiring.class);
+
+    private final CoreLoop loop;
+    private final Faults faults;
+    private @Nullable Adapters adapters;
+
+    /** The adapters are made after the log, which needs this listener, and are connected before it starts. */
+    record Adapters(Node self, Proposer proposer, Backend backend) {}
+
+    Wiring(Context context, Faults faults) {
+        this.faults = faults;
+        loop = new CoreLoop(context, this::perform, faults::bug);
+    }
+
+    CoreLoop loop() {
+        return loop;
+    }
+
+    void connect(Adapters connected) {
+        adapters = connected;
+    }
+
+    private Adapters adapters() {
+        return requireNonNull(adapters);
+    }
+
+    private void perform(Effect effect) {
+        Backend backend = adapters().backend();
+        if (effect instanceof Effect.Send send) {
+            backend.sockets().send(send.connection(), send.bytes());
+        } else if (effect instanceof Effect.Propose propose) {
+            adapters().proposer().propose(propose.term(), propose.record());
+        } else if (effect instanceof Effect.Answer answer) {
+            backend.switchboard().answer(answer.caller(), answer.reply());
+        } else if (effect instanceof Effect.Hangup hangup) {
+            backend.sockets().hangUp(hangup.connection(), hangup.reason());
+        } else if (effect instanceof Effect.Keep keep) {
+            backend.results().keep(keep.operationId(), keep.term(), keep.report());
+        } else if (effect instanceof Effect.Retired retired) {
+            backend.results().retire(retired.operationId());
+        } else if (effect instanceof Effect.Changed changed) {
+            if (changed.own()) {
+                backend.metrics().count(changed.change());
+            }
+        } else if (effect instanceof Effect.Note note) {
+            LOG.info("{}", note.line());
+        } else {
+            throw new IllegalArgumentException("no adapter performs " + effect);
+        }
+    }
+
+    @Override
+    public void elected(long term) {
+        String clusterId = UUID.randomUUID().toString();
+        loop.execute(() -> {
+            adapters().proposer().lead(term);
+            loop.tell(new Event.Elected(term, adapters().self(), clusterId));
+        });
+    }
+
+    @Override
+    public void deposed() {
+        loop.execute(() -> {
+            adapters().proposer().follow();
+            loop.tell(new Event.Deposed());
+        });
+    }
+
+    @Override
+    public void committed(List<LogRecord> records) {
+        loop.execute(() -> loop.tell(new Event.Committed(records)));
+    }
+
+    @Override
+    public CompletableFuture<Snapshot> snapshot() {
+        CompletableFuture<Snapshot> state = new CompletableFuture<>();
+        loop.execute(() -> state.complete(loop.core().snapshot()));
+        return state;
+    }
+
+    @Override
+    public void restore(Snapshot snapshot) {
+        loop.execute(() -> loop.core().restore(snapshot));
+    }
+
+    @Override
+    public void failed(String what, @Nullable Throwable cause) {
+        faults.fatal(cause == null ? what : what + ": " + Causes.describe(cause));
+    }
+}
