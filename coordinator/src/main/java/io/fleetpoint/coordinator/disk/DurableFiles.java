@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.disk;
 
 import static java.util.Objects.requireNonNull;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

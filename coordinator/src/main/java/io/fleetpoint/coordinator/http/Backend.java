@@ -2,8 +2,8 @@ package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.link.AgentSockets;
 import io.fleetpoint.coordinator.link.Uploads;
-import io.fleetpoint.coordinator.loop.Switchboard;
 import io.fleetpoint.coordinator.loop.CoreLoop;
+import io.fleetpoint.coordinator.loop.Switchboard;
 import io.fleetpoint.coordinator.metrics.Metrics;
 import io.fleetpoint.coordinator.results.ResultStore;
 

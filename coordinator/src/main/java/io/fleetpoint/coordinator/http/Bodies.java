@@ -18,7 +18,8 @@ final class Bodies {
     static Future<Buffer> read(RoutingContext routing) {
         HttpServerRequest request = routing.request();
         String length = request.getHeader("Content-Length");
-        if (request.isEnded() || ((length == null || length.equals("0")) && request.getHeader("Transfer-Encoding") == null)) {
+        if (request.isEnded()
+                || ((length == null || length.equals("0")) && request.getHeader("Transfer-Encoding") == null)) {
             return Future.succeededFuture(Buffer.buffer(0));
         }
         if (length != null && Long.parseLong(length.strip()) > MAX_BYTES) {
@@ -26,8 +27,11 @@ final class Bodies {
         }
         Promise<Buffer> whole = Promise.promise();
         Buffer body = Buffer.buffer();
-        long timer = routing.vertx().setTimer(TimeUnit.SECONDS.toMillis(ARRIVAL_SECONDS),
-                id -> whole.tryFail(new ProblemException(400, "the body did not arrive within " + ARRIVAL_SECONDS + "s")));
+        long timer = routing.vertx()
+                .setTimer(
+                        TimeUnit.SECONDS.toMillis(ARRIVAL_SECONDS),
+                        id -> whole.tryFail(
+                                new ProblemException(400, "the body did not arrive within " + ARRIVAL_SECONDS + "s")));
         request.handler(chunk -> {
             if (body.length() + chunk.length() > MAX_BYTES) {
                 whole.tryFail(tooLarge());

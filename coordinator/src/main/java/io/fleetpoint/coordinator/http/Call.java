@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.http;
 
 import static java.util.Objects.requireNonNull;
+
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
@@ -62,6 +63,9 @@ record Call(RoutingContext routing, Query query, Buffer body, Switchboard switch
     }
 
     Future<Void> answer(int status, String contentType, Buffer content) {
-        return routing.response().setStatusCode(status).putHeader("Content-Type", contentType).end(content);
+        return routing.response()
+                .setStatusCode(status)
+                .putHeader("Content-Type", contentType)
+                .end(content);
     }
 }

@@ -1,8 +1,24 @@
 package io.fleetpoint.coordinator.http;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.InputCoercionException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.InvalidNullException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.proto.Text;
@@ -13,35 +29,21 @@ import java.util.Collection;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.exc.InputCoercionException;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.exc.InvalidNullException;
-import com.fasterxml.jackson.databind.exc.MismatchedInputException;
-import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-
 /** Strict JSON, with errors in the caller's terms rather than Java's. */
 final class Json {
     private static final int MAX_DEPTH = 32;
     private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-                    .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(MAX_DEPTH)
+                            .build())
                     .build())
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
             .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
-            .defaultPropertyInclusion(JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+            .defaultPropertyInclusion(
+                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
             .build();
 
     private Json() {}
@@ -87,21 +89,27 @@ final class Json {
     private static String explain(IOException failure) {
         if (failure instanceof UnrecognizedPropertyException unknown) {
             return "unknown field " + field(unknown) + "; known fields: "
-                    + unknown.getKnownPropertyIds().stream().map(Object::toString).sorted().collect(Collectors.joining(", "));
+                    + unknown.getKnownPropertyIds().stream()
+                            .map(Object::toString)
+                            .sorted()
+                            .collect(Collectors.joining(", "));
         } else if (failure instanceof InvalidNullException nothing) {
             return "field " + field(nothing) + " must not be null";
         } else if (failure instanceof MismatchedInputException mismatch) {
             return "field " + field(mismatch) + " must be " + kind(mismatch.getTargetType());
-        } else if (failure instanceof JsonMappingException mapping && mapping.getCause() instanceof InputCoercionException) {
+        } else if (failure instanceof JsonMappingException mapping
+                && mapping.getCause() instanceof InputCoercionException) {
             return "field " + field(mapping) + " is out of range";
         } else if (failure instanceof StreamConstraintsException limit) {
             return "the body exceeds a limit: " + limit.getOriginalMessage().replaceFirst(", from `.*`", "");
         } else if (failure instanceof JsonProcessingException syntax) {
             JsonLocation at = syntax.getLocation();
             // What follows these marks is advice about Jackson's own settings.
-            String cause = syntax.getOriginalMessage().split(" \\(start marker| \\(for |: enable `| \\(not recognized", 2)[0];
-            return "the body is not valid JSON" + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr())
-                    + ": " + Text.oneLine(Text.clip(cause, 200));
+            String cause =
+                    syntax.getOriginalMessage().split(" \\(start marker| \\(for |: enable `| \\(not recognized", 2)[0];
+            return "the body is not valid JSON"
+                    + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()) + ": "
+                    + Text.oneLine(Text.clip(cause, 200));
         }
         return "the body is not UTF-8 text";
     }

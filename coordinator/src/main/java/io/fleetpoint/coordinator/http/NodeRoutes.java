@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.http;
 
 import static java.util.Objects.requireNonNull;
+
 import io.fleetpoint.coordinator.api.ClusterView;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.VmThread;
@@ -37,13 +38,18 @@ final class NodeRoutes {
         String leader = core.leading() ? backend.nodeId() : null;
         List<ClusterView.NodeView> nodes = core.nodes().stream()
                 .map(node -> new ClusterView.NodeView(
-                        node.getId(), node.getId().equals(leader) ? "leader" : "follower", node.getVersion(), node.getUrl()))
+                        node.getId(),
+                        node.getId().equals(leader) ? "leader" : "follower",
+                        node.getVersion(),
+                        node.getUrl()))
                 .toList();
-        return call.answer(200, new ClusterView(backend.nodeId(), leader, core.led().getTerm(), nodes));
+        return call.answer(
+                200, new ClusterView(backend.nodeId(), leader, core.led().getTerm(), nodes));
     }
 
     Future<?> metrics(Call call) {
-        Metrics.Reading reading = new Metrics.Reading(core.leading(), core.led().getTerm(), core.gauges(CoreLoop.now()));
+        Metrics.Reading reading =
+                new Metrics.Reading(core.leading(), core.led().getTerm(), core.gauges(CoreLoop.now()));
         return call.context()
                 .executeBlocking(() -> Buffer.buffer(backend.metrics().scrape(reading)), false)
                 .compose(text -> call.answer(200, Metrics.CONTENT_TYPE, text));

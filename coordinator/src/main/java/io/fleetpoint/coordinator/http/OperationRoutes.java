@@ -21,16 +21,23 @@ final class OperationRoutes {
 
     Future<?> submit(Call call) {
         Spec spec = Specs.of(call.json(OperationRequest.class), call.requestedBy());
-        return find(call, new Request.Submit(spec, call.idempotencyKey(), call.query().waitMillis())).compose(operation -> {
-            call.locate(operation.id());
-            return call.answer(operation.ended() ? 200 : 202, operation);
-        });
+        return find(
+                        call,
+                        new Request.Submit(
+                                spec, call.idempotencyKey(), call.query().waitMillis()))
+                .compose(operation -> {
+                    call.locate(operation.id());
+                    return call.answer(operation.ended() ? 200 : 202, operation);
+                });
     }
 
     Future<?> list(Call call) {
         Query query = call.query();
         Request request = new Request.ListOperations(
-                query.get("state", ""), query.get("type", ""), query.count("limit", PAGE, LARGEST_PAGE), query.get("cursor", ""));
+                query.get("state", ""),
+                query.get("type", ""),
+                query.count("limit", PAGE, LARGEST_PAGE),
+                query.get("cursor", ""));
         return call.ask(request, Reply.Page.class).compose(reply -> call.answer(200, reply.page()));
     }
 

@@ -17,10 +17,11 @@ final class PauseRoutes {
 
     Future<?> begin(Call call) {
         Spec spec = Specs.of(call.json(PauseRequest.class), call.requestedBy());
-        return call.ask(new Request.Submit(spec, call.idempotencyKey(), 0), Reply.Holding.class).compose(holding -> {
-            call.locate(holding.hold().id());
-            return call.answer(201, holding.hold());
-        });
+        return call.ask(new Request.Submit(spec, call.idempotencyKey(), 0), Reply.Holding.class)
+                .compose(holding -> {
+                    call.locate(holding.hold().id());
+                    return call.answer(201, holding.hold());
+                });
     }
 
     Future<?> renew(Call call) {

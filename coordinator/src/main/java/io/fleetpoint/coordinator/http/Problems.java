@@ -24,7 +24,8 @@ final class Problems {
         if (response.ended() || response.closed()) {
             return;
         }
-        Throwable cause = failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
         if (response.headWritten()) {
             // Only a broken connection can tell the client that what it has so far is not the whole.
             LOG.warn("The answer to {} broke off: {}", Text.quote(request.uri()), Text.oneLine(cause.toString()));
@@ -44,15 +45,20 @@ final class Problems {
         if (problem.status() == 429 || problem.status() == 503) {
             response.putHeader("Retry-After", "1");
         }
-        return response.setStatusCode(problem.status()).putHeader("Content-Type", "application/problem+json").end(Json.write(problem));
+        return response.setStatusCode(problem.status())
+                .putHeader("Content-Type", "application/problem+json")
+                .end(Json.write(problem));
     }
 
     /** Many clients read no answer until they have sent everything, so the rest is taken for a while. */
     private static void discardBody(RoutingContext routing) {
         HttpServerRequest request = routing.request();
         if (!request.isEnded()) {
-            long timer = routing.vertx().setTimer(DISCARD_MILLIS, id -> request.connection().close());
-            request.handler(chunk -> {}).endHandler(end -> routing.vertx().cancelTimer(timer)).resume();
+            long timer = routing.vertx()
+                    .setTimer(DISCARD_MILLIS, id -> request.connection().close());
+            request.handler(chunk -> {})
+                    .endHandler(end -> routing.vertx().cancelTimer(timer))
+                    .resume();
         }
     }
 }

@@ -3,13 +3,12 @@ package io.fleetpoint.coordinator.http;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Text;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import io.netty.handler.codec.http.QueryStringDecoder;
 
 /** A request's query parameters, each given at most once. */
 record Query(Map<String, String> values) {
@@ -18,7 +17,10 @@ record Query(Map<String, String> values) {
     static Query parse(String uri) {
         Map<String, List<String>> decoded;
         try {
-            decoded = QueryStringDecoder.builder().semicolonIsNormalChar(true).build(uri).parameters();
+            decoded = QueryStringDecoder.builder()
+                    .semicolonIsNormalChar(true)
+                    .build(uri)
+                    .parameters();
         } catch (IllegalArgumentException e) {
             throw new ProblemException(400, "the query has a % that is not followed by two hex digits");
         }
@@ -35,8 +37,12 @@ record Query(Map<String, String> values) {
     void allowOnly(List<String> known) {
         for (String name : values.keySet()) {
             if (!known.contains(name)) {
-                throw new ProblemException(400, "unknown query parameter " + Text.quote(name) + "; "
-                        + (known.isEmpty() ? "this route takes none" : "known parameters: " + String.join(", ", known)));
+                throw new ProblemException(
+                        400,
+                        "unknown query parameter " + Text.quote(name) + "; "
+                                + (known.isEmpty()
+                                        ? "this route takes none"
+                                        : "known parameters: " + String.join(", ", known)));
             }
         }
     }
@@ -64,7 +70,8 @@ record Query(Map<String, String> values) {
             throw new ProblemException(400, "wait: " + e.getMessage());
         }
         if (wait.compareTo(LONGEST_WAIT) > 0) {
-            throw new ProblemException(400, "wait may be at most " + Durations.format(LONGEST_WAIT) + "; ask again to wait longer");
+            throw new ProblemException(
+                    400, "wait may be at most " + Durations.format(LONGEST_WAIT) + "; ask again to wait longer");
         }
         return wait.toMillis();
     }

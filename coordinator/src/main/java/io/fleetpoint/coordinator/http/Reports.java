@@ -22,12 +22,15 @@ final class Reports {
         if (keeper == null) {
             return Future.succeededFuture(Optional.empty());
         }
-        return Future.fromCompletionStage(store.report(Long.parseLong(found.operation().id()), keeper.term()), call.context());
+        return Future.fromCompletionStage(
+                store.report(Long.parseLong(found.operation().id()), keeper.term()), call.context());
     }
 
     Future<OperationView> withAgents(Call call, Reply.Found found) {
         OperationView operation = found.operation();
-        return of(call, found).map(report -> report.map(Report::states).map(operation::withAgents).orElse(operation));
+        return of(call, found)
+                .map(report ->
+                        report.map(Report::states).map(operation::withAgents).orElse(operation));
     }
 
     Future<Receipt> receipt(Call call, Reply.Found found) {

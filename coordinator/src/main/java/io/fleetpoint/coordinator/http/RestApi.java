@@ -10,6 +10,8 @@ import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -26,9 +28,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import io.netty.handler.codec.http.TooLongHttpHeaderException;
-import io.netty.handler.codec.http.TooLongHttpLineException;
 
 /** The HTTP server: checks each request against its line in {@link Routes}, then hands it over. */
 public final class RestApi implements AutoCloseable {
@@ -86,10 +85,14 @@ public final class RestApi implements AutoCloseable {
         Router router = Router.router(vertx);
         routes.stream()
                 .collect(Collectors.groupingBy(Route::path, LinkedHashMap::new, Collectors.toList()))
-                .forEach((path, methods) -> router.route(path.replaceAll("\\{(\\w+)}", ":$1")).handler(routing -> dispatch(routing, methods)));
+                .forEach((path, methods) -> router.route(path.replaceAll("\\{(\\w+)}", ":$1"))
+                        .handler(routing -> dispatch(routing, methods)));
         router.route().handler(RestApi::refuseUnknown);
         router.errorHandler(404, RestApi::refuseUnknown);
-        router.errorHandler(400, routing -> Problems.send(routing, new ProblemException(400, "the request's path, query or Host is malformed")));
+        router.errorHandler(
+                400,
+                routing -> Problems.send(
+                        routing, new ProblemException(400, "the request's path, query or Host is malformed")));
         router.errorHandler(500, routing -> Problems.send(routing, routing.failure()));
         return router;
     }
@@ -103,11 +106,16 @@ public final class RestApi implements AutoCloseable {
 
     private static Route choose(RoutingContext routing, List<Route> methods) {
         HttpMethod method = routing.request().method();
-        return methods.stream().filter(route -> route.method().equals(method)).findFirst().orElseThrow(() -> {
-            String allowed = methods.stream().map(route -> route.method().name()).collect(Collectors.joining(", "));
-            routing.response().putHeader("Allow", allowed);
-            return new ProblemException(405, methods.get(0).path() + " takes " + allowed + ", not " + Text.quote(method.name()));
-        });
+        return methods.stream()
+                .filter(route -> route.method().equals(method))
+                .findFirst()
+                .orElseThrow(() -> {
+                    String allowed =
+                            methods.stream().map(route -> route.method().name()).collect(Collectors.joining(", "));
+                    routing.response().putHeader("Allow", allowed);
+                    return new ProblemException(
+                            405, methods.get(0).path() + " takes " + allowed + ", not " + Text.quote(method.name()));
+                });
     }
 
     private Future<?> serve(RoutingContext routing, Route route) {
@@ -120,7 +128,8 @@ public final class RestApi implements AutoCloseable {
             return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend.switchboard()));
         }
         return Bodies.read(routing).compose(body -> {
-            if (route.input() != Route.Input.JSON && !List.of("", "{}").contains(body.toString().strip())) {
+            if (route.input() != Route.Input.JSON
+                    && !List.of("", "{}").contains(body.toString().strip())) {
                 throw new ProblemException(400, route.method() + " " + route.path() + " takes no body");
             }
             return route.handler().apply(new Call(routing, query, body, backend.switchboard()));
@@ -137,7 +146,8 @@ public final class RestApi implements AutoCloseable {
 
     private static void refuseUnknown(RoutingContext routing) {
         String path = Text.quote(String.valueOf(routing.request().path()));
-        Problems.send(routing, new ProblemException(404, "there is no route " + path + "; /openapi.yaml lists them all"));
+        Problems.send(
+                routing, new ProblemException(404, "there is no route " + path + "; /openapi.yaml lists them all"));
     }
 
     private static void refuseMalformed(HttpServerRequest request) {
@@ -150,7 +160,8 @@ public final class RestApi implements AutoCloseable {
         } else {
             problem = Problem.of(400, "the request is not valid HTTP/1.1");
         }
-        Problems.write(request.response(), problem).onComplete(sent -> request.connection().close());
+        Problems.write(request.response(), problem)
+                .onComplete(sent -> request.connection().close());
     }
 
     private static void noteBrokenConnection(Throwable failure) {

@@ -12,7 +12,6 @@ import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.dump.DumpResult;
 import io.fleetpoint.coordinator.results.ResultStore;
-import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
 import java.util.List;
@@ -47,9 +46,18 @@ final class ResultRoutes {
         var unused = DumpResult.contentType(query.get("format", JSON));
         String gates = query.get("gates");
         OperationRequest request = new OperationRequest(
-                THREAD_DUMP, query.get("selector"), query.get("mode"), gates == null ? null : List.of(gates.split(",", -1)),
-                null, query.except(DUMP_QUERY), null, null, query.get("within"), query.get("reason"));
-        Request submit = new Request.Submit(Specs.of(request, call.requestedBy()), call.idempotencyKey(), Query.LONGEST_WAIT.toMillis());
+                THREAD_DUMP,
+                query.get("selector"),
+                query.get("mode"),
+                gates == null ? null : List.of(gates.split(",", -1)),
+                null,
+                query.except(DUMP_QUERY),
+                null,
+                null,
+                query.get("within"),
+                query.get("reason"));
+        Request submit = new Request.Submit(
+                Specs.of(request, call.requestedBy()), call.idempotencyKey(), Query.LONGEST_WAIT.toMillis());
         return call.ask(submit, Reply.Found.class).compose(found -> {
             OperationView operation = found.operation();
             call.locate(operation.id());
@@ -63,22 +71,38 @@ final class ResultRoutes {
     private Future<Void> send(Call call, Reply.Found found) {
         OperationView operation = found.operation();
         if (!operation.ended()) {
-            throw problem(409, operation, "operation " + operation.id() + " is " + operation.state() + ", and has no result until it ends");
+            throw problem(
+                    409,
+                    operation,
+                    "operation " + operation.id() + " is " + operation.state() + ", and has no result until it ends");
         }
         String format = call.query().get("format", JSON);
         String agent = call.query().get("agent");
         if (operation.type().equals(THREAD_DUMP)) {
             String contentType = DumpResult.contentType(format);
             long id = Long.parseLong(operation.id());
-            return report(call, found).compose(report -> streamer.send(call, contentType,
-                    out -> DumpResult.write(operation, report, result -> store.openPayload(id, result.instanceId()), format, agent, out)));
+            return report(call, found)
+                    .compose(report -> streamer.send(
+                            call,
+                            contentType,
+                            out -> DumpResult.write(
+                                    operation,
+                                    report,
+                                    result -> store.openPayload(id, result.instanceId()),
+                                    format,
+                                    agent,
+                                    out)));
         }
         if (!format.equals(JSON)) {
-            throw problem(400, operation, "the result of a " + operation.type() + " comes only as json, not " + Text.quote(format));
+            throw problem(
+                    400,
+                    operation,
+                    "the result of a " + operation.type() + " comes only as json, not " + Text.quote(format));
         }
         if (operation.type().equals("pause")) {
-            return reports.of(call, found).compose(report ->
-                    call.answer(200, Receipt.of(operation, narrow(operation, report.orElse(Report.EMPTY), agent))));
+            return reports.of(call, found)
+                    .compose(report -> call.answer(
+                            200, Receipt.of(operation, narrow(operation, report.orElse(Report.EMPTY), agent))));
         }
         return report(call, found).compose(report -> call.answer(200, narrow(operation, report, agent)));
     }
@@ -88,8 +112,9 @@ final class ResultRoutes {
         if (found.report() == null) {
             throw noResult(operation);
         }
-        return reports.of(call, found).map(report -> report.orElseThrow(
-                () -> problem(410, operation, "the result of operation " + operation.id() + " is no longer stored")));
+        return reports.of(call, found)
+                .map(report -> report.orElseThrow(() ->
+                        problem(410, operation, "the result of operation " + operation.id() + " is no longer stored")));
     }
 
     private static Report narrow(OperationView operation, Report report, @Nullable String agent) {
@@ -102,7 +127,10 @@ final class ResultRoutes {
                 only(report.ignored(), Receipt.Ignored::name, agent),
                 only(report.stragglers(), StragglerView::agent, agent));
         if (own.equals(Report.EMPTY)) {
-            throw problem(404, operation, "operation " + operation.id() + " has no result from an agent named " + Text.quote(agent));
+            throw problem(
+                    404,
+                    operation,
+                    "operation " + operation.id() + " has no result from an agent named " + Text.quote(agent));
         }
         return own;
     }
@@ -113,7 +141,12 @@ final class ResultRoutes {
 
     private static ProblemException noResult(OperationView operation) {
         String error = operation.error();
-        return problem(409, operation, error != null ? error : "operation " + operation.id() + " ended as " + operation.state() + ", with no result");
+        return problem(
+                409,
+                operation,
+                error != null
+                        ? error
+                        : "operation " + operation.id() + " ended as " + operation.state() + ", with no result");
     }
 
     private static ProblemException problem(int status, OperationView operation, String detail) {

@@ -1,8 +1,5 @@
 package io.fleetpoint.coordinator.http;
 
-import io.fleetpoint.proto.Link;
-import java.util.List;
-
 import static io.fleetpoint.coordinator.http.Route.Input.JSON;
 import static io.fleetpoint.coordinator.http.Route.Input.NONE;
 import static io.fleetpoint.coordinator.http.Route.Input.OPEN_QUERY;
@@ -11,6 +8,9 @@ import static io.vertx.core.http.HttpMethod.DELETE;
 import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
+
+import io.fleetpoint.proto.Link;
+import java.util.List;
 
 /** Every route that the server has. */
 final class Routes {

@@ -24,8 +24,8 @@ final class Streamer implements AutoCloseable {
     private static final int CHUNK_BYTES = 64 << 10;
     private static final long STALL_SECONDS = 30;
 
-    private final ExecutorService writers =
-            new ThreadPoolExecutor(AT_ONCE, AT_ONCE, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_WAITING), task -> {
+    private final ExecutorService writers = new ThreadPoolExecutor(
+            AT_ONCE, AT_ONCE, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_WAITING), task -> {
                 Thread thread = new Thread(task, "fleetpoint-result-writer");
                 thread.setDaemon(true);
                 return thread;
@@ -42,9 +42,12 @@ final class Streamer implements AutoCloseable {
         Chunks out = new Chunks(context, response, contentType);
         try {
             return Future.fromCompletionStage(CompletableFuture.runAsync(() -> out.fill(content), writers), context)
-                    .compose(written -> response.headWritten() ? response.end(out.chunk) : call.answer(200, contentType, out.chunk));
+                    .compose(written -> response.headWritten()
+                            ? response.end(out.chunk)
+                            : call.answer(200, contentType, out.chunk));
         } catch (RejectedExecutionException e) {
-            throw new ProblemException(429, MAX_WAITING + " results are already waiting to be written; try again shortly");
+            throw new ProblemException(
+                    429, MAX_WAITING + " results are already waiting to be written; try again shortly");
         }
     }
 

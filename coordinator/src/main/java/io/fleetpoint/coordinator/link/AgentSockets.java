@@ -5,19 +5,19 @@ import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
+import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.ServerWebSocket;
+import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import io.vertx.core.internal.http.WebSocketInternal;
 
 /** The agents' WebSockets. Frames pass through as bytes; only the core reads them. */
 public final class AgentSockets {
@@ -47,13 +47,15 @@ public final class AgentSockets {
     private static final class Connection {
         final long id;
         final ServerWebSocket socket;
+        final Channel channel;
         long helloTimer;
         boolean heard;
         long unsentBytes;
 
-        Connection(long id, ServerWebSocket socket) {
+        Connection(long id, ServerWebSocket socket, Channel channel) {
             this.id = id;
             this.socket = socket;
+            this.channel = channel;
         }
     }
 
@@ -70,9 +72,11 @@ public final class AgentSockets {
         if (connections.size() >= MAX_CONNECTIONS) {
             throw new ProblemException(503, "this node has reached its limit of " + MAX_CONNECTIONS + " agents");
         }
+        Channel channel = ((ConnectionBase) request.connection()).channel();
         return request.toWebSocket()
-                .onSuccess(this::open)
-                .recover(failure -> Future.failedFuture(new ProblemException(400, "the WebSocket handshake is not valid")));
+                .onSuccess(socket -> open(new Connection(++lastId, socket, channel)))
+                .recover(failure ->
+                        Future.failedFuture(new ProblemException(400, "the WebSocket handshake is not valid")));
     }
 
     // Comparing by identity is what makes this free.
@@ -102,8 +106,8 @@ public final class AgentSockets {
         }
     }
 
-    private void open(ServerWebSocket socket) {
-        Connection connection = new Connection(++lastId, socket);
+    private void open(Connection connection) {
+        ServerWebSocket socket = connection.socket;
         connections.put(connection.id, connection);
         connection.helloTimer =
                 vertx.setTimer(HELLO_MILLIS, timer -> expel(connection, POLICY_VIOLATION, "it did not say hello"));
@@ -139,10 +143,14 @@ public final class AgentSockets {
     private void close(Connection connection, short status, String reason) {
         forget(connection, false);
         connection.socket.close(status, Text.clip(reason.replaceAll("[^ -~]", "?"), REASON_CHARS));
-        // A close frame queues behind unsent data, so a peer that reads nothing would stay for ever.
-        vertx.setTimer(CLOSING_MILLIS, timer -> {
-            var unused = ((WebSocketInternal) connection.socket).channelHandlerContext().close();
-        });
+        vertx.setTimer(CLOSING_MILLIS, timer -> cut(connection.channel));
+    }
+
+    /** Every close that Vert.x offers waits for unsent data, so a peer that reads nothing would stay for ever. */
+    private static void cut(Channel channel) {
+        if (channel.isOpen()) {
+            var unused = channel.pipeline().firstContext().close();
+        }
     }
 
     private void forget(Connection connection, boolean byAgent) {

@@ -8,9 +8,8 @@ import io.vertx.core.Context;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /** Feeds the core one event at a time. An event that an effect causes waits until the core has returned. */
 public final class CoreLoop implements Executor {

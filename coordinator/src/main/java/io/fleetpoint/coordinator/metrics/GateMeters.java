@@ -1,11 +1,6 @@
 package io.fleetpoint.coordinator.metrics;
 
 import static java.util.Objects.requireNonNull;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 import io.fleetpoint.coordinator.core.Gauges.GateTotals;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -13,6 +8,11 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The series of each app's gates. Workers choose those names, so past a limit the rest share one series. */
 final class GateMeters {
@@ -50,7 +50,8 @@ final class GateMeters {
         for (GateTotals gate : gates) {
             Tags tags = tagsOf(gate);
             int named = shown.size() - (shown.containsKey(OTHER) ? 1 : 0);
-            Series series = shown.computeIfAbsent(shown.containsKey(tags) || named < MAX_GATES ? tags : OTHER, this::register);
+            Series series =
+                    shown.computeIfAbsent(shown.containsKey(tags) || named < MAX_GATES ? tags : OTHER, this::register);
             series.waiting += gate.waiting();
             series.refused += gate.refused();
             series.oldestPassMillis = Math.max(series.oldestPassMillis, gate.oldestPassMillis());
@@ -65,11 +66,17 @@ final class GateMeters {
         Series series = new Series();
         series.meters = List.of(
                 Gauge.builder("fleetpoint.gate.waiting", series, s -> (double) s.waiting)
-                        .description("Work waiting at the gate").tags(tags).register(registry),
+                        .description("Work waiting at the gate")
+                        .tags(tags)
+                        .register(registry),
                 Gauge.builder("fleetpoint.gate.oldest.pass.seconds", series, s -> s.oldestPassMillis / 1e3)
-                        .description("Age of the oldest work inside the gate").tags(tags).register(registry),
+                        .description("Age of the oldest work inside the gate")
+                        .tags(tags)
+                        .register(registry),
                 FunctionCounter.builder("fleetpoint.gate.refused", series, s -> (double) s.refused)
-                        .description("Work that the gate turned away").tags(tags).register(registry));
+                        .description("Work that the gate turned away")
+                        .tags(tags)
+                        .register(registry));
         return series;
     }
 }

@@ -4,12 +4,6 @@ import io.fleetpoint.coordinator.api.Change;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Timings;
 import io.fleetpoint.coordinator.core.Gauges;
-import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
-
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Timer;
@@ -17,12 +11,18 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Counts what this node decides as leader, on the loop; any thread may scrape. */
 public final class Metrics implements AutoCloseable {
     public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
-    private static final Duration[] BUCKETS = IntStream.of(1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 120_000)
+    private static final Duration[] BUCKETS = IntStream.of(
+                    1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 120_000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
 
@@ -38,12 +38,21 @@ public final class Metrics implements AutoCloseable {
     public record Reading(boolean leading, long term, Gauges gauges) {}
 
     public Metrics() {
-        gauge("leader", "1 on the node that leads", () -> reading.leading() ? 1 : 0).register(registry);
+        gauge("leader", "1 on the node that leads", () -> reading.leading() ? 1 : 0)
+                .register(registry);
         gauge("term", "The latest leader's term", () -> reading.term()).register(registry);
-        gauge("agents", "Agents in the roster", () -> reading.gauges().connected()).tag("state", "connected").register(registry);
-        gauge("agents", "Agents in the roster", () -> reading.gauges().lost()).tag("state", "lost").register(registry);
-        gauge("queue.depth", "Queued operations", () -> reading.gauges().queueDepth()).register(registry);
-        gauge("queue.oldest.seconds", "Age of the oldest queued operation", () -> reading.gauges().queueOldestMillis() / 1e3)
+        gauge("agents", "Agents in the roster", () -> reading.gauges().connected())
+                .tag("state", "connected")
+                .register(registry);
+        gauge("agents", "Agents in the roster", () -> reading.gauges().lost())
+                .tag("state", "lost")
+                .register(registry);
+        gauge("queue.depth", "Queued operations", () -> reading.gauges().queueDepth())
+                .register(registry);
+        gauge(
+                        "queue.oldest.seconds",
+                        "Age of the oldest queued operation",
+                        () -> reading.gauges().queueOldestMillis() / 1e3)
                 .register(registry);
         // A series must exist at zero for its first increase to show in a rate.
         List.of("intact", "broken", "unconfirmed", "aborted").forEach(this::pauses);
@@ -96,11 +105,17 @@ public final class Metrics implements AutoCloseable {
     }
 
     private Counter operations(String type, String state) {
-        return Counter.builder("fleetpoint.operations").description("Operations that ended").tags("type", type, "state", state).register(registry);
+        return Counter.builder("fleetpoint.operations")
+                .description("Operations that ended")
+                .tags("type", type, "state", state)
+                .register(registry);
     }
 
     private Counter pauses(String verdict) {
-        return Counter.builder("fleetpoint.pauses").description("Pauses that ended").tag("verdict", verdict).register(registry);
+        return Counter.builder("fleetpoint.pauses")
+                .description("Pauses that ended")
+                .tag("verdict", verdict)
+                .register(registry);
     }
 
     private Timer reaching(String type) {
@@ -112,7 +127,11 @@ public final class Metrics implements AutoCloseable {
     }
 
     private Timer timer(String name, String description, String type) {
-        return Timer.builder(name).description(description).tag("type", type).serviceLevelObjectives(BUCKETS).register(registry);
+        return Timer.builder(name)
+                .description(description)
+                .tag("type", type)
+                .serviceLevelObjectives(BUCKETS)
+                .register(registry);
     }
 
     @Override

@@ -4,11 +4,10 @@ import io.fleetpoint.coordinator.log.Batch;
 import io.fleetpoint.coordinator.log.LogRecord;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import java.util.concurrent.Executor;
 
 /**
  * Group commit: one batch is in flight, and what is proposed meanwhile makes up the next. That also keeps

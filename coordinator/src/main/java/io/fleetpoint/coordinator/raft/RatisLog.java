@@ -7,9 +7,6 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientRequest;
@@ -23,11 +20,14 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.ExitUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The log as a Ratis group of one node. */
 public final class RatisLog implements ReplicatedLog {
     private static final Logger LOG = LoggerFactory.getLogger(RatisLog.class);
-    private static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.fromString("666c6565-7470-6f69-6e74-000000000001"));
+    private static final RaftGroupId GROUP =
+            RaftGroupId.valueOf(UUID.fromString("666c6565-7470-6f69-6e74-000000000001"));
     private static final long ADMIN_TIMEOUT_MILLIS = 30_000;
 
     /** A lone node never dials itself, so its recorded address need not be the port that it gets. */
@@ -43,7 +43,8 @@ public final class RatisLog implements ReplicatedLog {
         ExitUtils.disableSystemExit();
         this.listener = listener;
         machine = new LogMachine(listener, snapshots.bytes(), this::requestSnapshot);
-        RaftPeer self = RaftPeer.newBuilder().setId(nodeId).setAddress(LONE_ADDRESS).build();
+        RaftPeer self =
+                RaftPeer.newBuilder().setId(nodeId).setAddress(LONE_ADDRESS).build();
         server = RaftServer.newBuilder()
                 .setServerId(self.getId())
                 .setGroup(RaftGroup.valueOf(GROUP, self))

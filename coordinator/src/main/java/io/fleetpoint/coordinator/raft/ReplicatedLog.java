@@ -3,12 +3,11 @@ package io.fleetpoint.coordinator.raft;
 import io.fleetpoint.coordinator.log.Batch;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Snapshot;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-
-import java.io.Closeable;
 
 /** An ordered, durable log with one leader to a term. */
 public interface ReplicatedLog extends Closeable {

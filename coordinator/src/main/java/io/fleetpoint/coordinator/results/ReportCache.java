@@ -33,7 +33,9 @@ final class ReportCache {
     }
 
     Optional<Report> get(long operationId, long term) {
-        return Optional.ofNullable(reports.get(operationId)).filter(kept -> kept.term() == term).map(Kept::report);
+        return Optional.ofNullable(reports.get(operationId))
+                .filter(kept -> kept.term() == term)
+                .map(Kept::report);
     }
 
     void remove(long operationId) {

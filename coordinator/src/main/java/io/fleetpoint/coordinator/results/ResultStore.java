@@ -16,12 +16,11 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import java.util.concurrent.ScheduledExecutorService;
 
 /**
  * This node's results. Reports are kept and read on the loop, which never waits: one thread of the
@@ -39,7 +38,9 @@ public final class ResultStore implements AutoCloseable {
     /** Payloads leave this much of the disk to the log. */
     private static final long SPARE_BYTES = 128L << 20;
 
-    private final ObjectMapper json = JsonMapper.builder().enable(DeserializationFeature.USE_LONG_FOR_INTS).build();
+    private final ObjectMapper json = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_LONG_FOR_INTS)
+            .build();
     private final ScheduledExecutorService disk = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "fleetpoint-results");
         thread.setDaemon(true);
@@ -72,7 +73,8 @@ public final class ResultStore implements AutoCloseable {
         }
         shelves = new Shelves(root, retention);
         later("read the stored results", shelves::scan);
-        var unused = disk.scheduleWithFixedDelay(() -> shelves.expire(System.currentTimeMillis()), 0, 10, TimeUnit.MINUTES);
+        var unused =
+                disk.scheduleWithFixedDelay(() -> shelves.expire(System.currentTimeMillis()), 0, 10, TimeUnit.MINUTES);
     }
 
     public void keep(long operationId, long term, Report report) {

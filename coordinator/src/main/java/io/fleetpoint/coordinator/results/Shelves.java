@@ -31,14 +31,17 @@ final class Shelves {
         for (Path directory : list(root)) {
             String name = directory.getFileName().toString();
             if (name.matches("[1-9]\\d{0,17}") && Files.isDirectory(directory)) {
-                long bytes = list(directory).stream().mapToLong(file -> file.toFile().length()).sum();
+                long bytes = list(directory).stream()
+                        .mapToLong(file -> file.toFile().length())
+                        .sum();
                 add(Long.parseLong(name), bytes, directory.toFile().lastModified());
             }
         }
     }
 
     void add(long operationId, long bytes, long nowMillis) {
-        shelves.merge(operationId, new Shelf(bytes, nowMillis), (old, added) -> new Shelf(old.bytes() + bytes, nowMillis));
+        shelves.merge(
+                operationId, new Shelf(bytes, nowMillis), (old, added) -> new Shelf(old.bytes() + bytes, nowMillis));
         totalBytes += bytes;
         while (totalBytes > retention.bytes() && !shelves.isEmpty()) {
             remove(shelves.firstKey());

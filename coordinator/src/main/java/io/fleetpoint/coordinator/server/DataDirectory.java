@@ -2,17 +2,16 @@ package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.disk.DurableFiles;
 import io.fleetpoint.proto.Text;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-
-import java.io.Closeable;
-import java.nio.file.attribute.PosixFilePermissions;
 
 /** The data directory, locked against any other server and checked to be of a format that this one reads. */
 final class DataDirectory implements Closeable {
@@ -77,7 +76,8 @@ final class DataDirectory implements Closeable {
     }
 
     private static StartupException locked(Path root) {
-        return new StartupException(name(root) + " is locked: it is in use by another server; stop that one, or choose another --data-dir");
+        return new StartupException(
+                name(root) + " is locked: it is in use by another server; stop that one, or choose another --data-dir");
     }
 
     private void check(String nodeId) throws IOException {
@@ -86,8 +86,9 @@ final class DataDirectory implements Closeable {
             throw new StartupException(this + " is damaged: its format-version reads " + Text.quote(format));
         }
         if (Integer.parseInt(format) > FORMAT) {
-            throw new StartupException(this + " has format version " + format + ", written by a newer Fleetpoint; this one reads version "
-                    + FORMAT + ", so upgrade it or choose another --data-dir");
+            throw new StartupException(
+                    this + " has format version " + format + ", written by a newer Fleetpoint; this one reads version "
+                            + FORMAT + ", so upgrade it or choose another --data-dir");
         }
         String owner = stamp("node-id", nodeId);
         if (!owner.equals(nodeId)) {

@@ -6,8 +6,8 @@ import io.fleetpoint.coordinator.http.RestApi;
 import io.fleetpoint.coordinator.link.AgentSockets;
 import io.fleetpoint.coordinator.link.Uploads;
 import io.fleetpoint.coordinator.log.Node;
-import io.fleetpoint.coordinator.loop.Switchboard;
 import io.fleetpoint.coordinator.loop.CoreLoop;
+import io.fleetpoint.coordinator.loop.Switchboard;
 import io.fleetpoint.coordinator.metrics.Metrics;
 import io.fleetpoint.coordinator.raft.Proposer;
 import io.fleetpoint.coordinator.raft.RatisLog;
@@ -17,21 +17,20 @@ import io.fleetpoint.coordinator.results.ResultStore;
 import io.fleetpoint.coordinator.results.Retention;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import io.vertx.core.file.FileSystemOptions;
-import java.net.UnknownHostException;
-import java.util.concurrent.Callable;
-import java.util.concurrent.FutureTask;
 
 /** A running node. On a fault that it cannot recover from, it logs the cause and halts the JVM with status 70. */
 public final class Server implements AutoCloseable {
@@ -49,7 +48,8 @@ public final class Server implements AutoCloseable {
 
     /** Returns once the node leads and listens, or throws a {@link StartupException}. */
     public static Server start(Settings settings) {
-        return start(settings, SnapshotPolicy.DEFAULT, () -> Runtime.getRuntime().halt(FAULT_STATUS));
+        return start(
+                settings, SnapshotPolicy.DEFAULT, () -> Runtime.getRuntime().halt(FAULT_STATUS));
     }
 
     static Server start(Settings settings, SnapshotPolicy snapshots, Runnable halt) {
@@ -83,7 +83,8 @@ public final class Server implements AutoCloseable {
         Wiring wiring = new Wiring(vertx.getOrCreateContext(), faults);
         CoreLoop loop = wiring.loop();
         parts.push(loop::stop);
-        ReplicatedLog log = own(attempt(unreadable, () -> new RatisLog(directory.log(), settings.nodeId(), snapshots, wiring)));
+        ReplicatedLog log =
+                own(attempt(unreadable, () -> new RatisLog(directory.log(), settings.nodeId(), snapshots, wiring)));
 
         Proposer proposer = new Proposer(log, loop, () -> loop.tell(new Event.Deposed()));
         Backend backend = new Backend(
@@ -124,8 +125,9 @@ public final class Server implements AutoCloseable {
             throw new StartupException("cannot listen on " + listen + ": the host is unknown", e);
         }
         if (!address.isLoopbackAddress() && !settings.insecure()) {
-            throw new StartupException("refusing to listen on " + listen + ": anyone who can connect could pause the fleet"
-                    + " and read its dumps; listen on loopback, or pass --insecure if the network is trusted");
+            throw new StartupException(
+                    "refusing to listen on " + listen + ": anyone who can connect could pause the fleet"
+                            + " and read its dumps; listen on loopback, or pass --insecure if the network is trusted");
         }
         return address;
     }
@@ -136,7 +138,9 @@ public final class Server implements AutoCloseable {
                 .setWorkerPoolSize(4)
                 .setInternalBlockingPoolSize(2)
                 .setMaxEventLoopExecuteTime(TimeUnit.SECONDS.toNanos(10))
-                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false));
+                .setFileSystemOptions(new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false));
     }
 
     private static Node self(Settings settings, String bound) {

@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.server;
 
 import static java.util.Objects.requireNonNull;
+
 import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.http.Backend;
