@@ -1,6 +1,7 @@
 package io.fleetpoint.agent.internal.gate;
 
 import static java.util.Objects.requireNonNull;
+
 import io.fleetpoint.proto.Names;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -9,13 +10,12 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.IntSupplier;
 
 /**
  * The slow path of all gates of one agent: under one lock, it closes them, counts what is inside and decides
@@ -197,7 +197,7 @@ final class Admission {
     }
 
     private boolean isSealedForGood(LocalGate gate) {
-        return sealedForGood.stream().anyMatch(sealed -> sealed.covers(gate));
+        return sealedForGood.stream().anyMatch(kept -> kept.covers(gate));
     }
 
     /** A failed move means that the pass has left; whatever takes the entry next will see the flags. */

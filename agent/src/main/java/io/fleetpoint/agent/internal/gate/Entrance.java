@@ -1,12 +1,11 @@
 package io.fleetpoint.agent.internal.gate;
 
-import org.jspecify.annotations.Nullable;
-
 import io.fleetpoint.agent.Pass;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ways in and out of a gate, as the working thread goes them. Each way in publishes a live entry, then
@@ -156,9 +155,10 @@ final class Entrance {
     private void completeElsewhere(Arrival arrival, CompletableFuture<Pass> future) {
         try {
             executor.execute(() -> complete(arrival, future));
-        } catch (RejectedExecutionException agentClosed) {
+        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+            // Throwing would leave the waiters behind this one parked.
             leave(arrival.entry, arrival.ticket);
-            future.completeExceptionally(Verdict.SHUT.refusalAt(arrival.gate));
+            future.completeExceptionally(Verdict.NO_THREAD.refusalAt(arrival.gate));
         }
     }
 

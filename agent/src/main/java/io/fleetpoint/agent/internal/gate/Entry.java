@@ -1,10 +1,9 @@
 package io.fleetpoint.agent.internal.gate;
 
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The reusable record of one pass, and the only memory that entering an open gate writes.

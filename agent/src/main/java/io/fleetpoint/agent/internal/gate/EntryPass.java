@@ -1,9 +1,8 @@
 package io.fleetpoint.agent.internal.gate;
 
+import io.fleetpoint.agent.Pass;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-
-import io.fleetpoint.agent.Pass;
 
 /** The handle on one use of an entry. It has no state of its own, so the compiler can do without it. */
 final class EntryPass implements Pass {

@@ -1,13 +1,13 @@
 package io.fleetpoint.agent.internal.gate;
 
 import static java.util.Objects.requireNonNull;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 import io.fleetpoint.agent.GateClosedException;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every entry of one agent, where a closer can find it. Lock-free.

@@ -1,6 +1,8 @@
 package io.fleetpoint.agent.internal.gate;
 
 import static java.util.Objects.requireNonNull;
+
+import io.fleetpoint.agent.Gate;
 import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.link.GateState;
 import io.fleetpoint.proto.link.Stragglers;
@@ -10,10 +12,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-
-import io.fleetpoint.agent.Gate;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** The gates of one agent. {@link Admission} explains why a sealed gate lets nothing through. */
 public final class Gates implements Barrier {

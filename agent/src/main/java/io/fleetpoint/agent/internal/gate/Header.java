@@ -1,14 +1,13 @@
 package io.fleetpoint.agent.internal.gate;
 
 import io.fleetpoint.proto.Names;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-
-import java.net.URLDecoder;
-import java.net.URLEncoder;
 
 /**
  * The gates that a call's senders are inside: the value of Fleetpoint-Pass. On the wire it is a list of

@@ -1,15 +1,15 @@
 package io.fleetpoint.agent.internal.gate;
 
 import static java.util.Objects.requireNonNull;
-import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.GateClosedException;
 import io.fleetpoint.agent.Pass;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** One gate: its flag, its settings and its figures. */
 final class LocalGate implements Gate {

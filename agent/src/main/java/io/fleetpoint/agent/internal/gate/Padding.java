@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.gate;
 
-
 /** Keeps the fields of a subclass off the cache line of whatever lies before it in the heap. */
 abstract class Padding {
     int gap;

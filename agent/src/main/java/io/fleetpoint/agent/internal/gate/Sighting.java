@@ -30,12 +30,16 @@ record Sighting(String gate, @Nullable Thread thread, String origin, long ageNan
     Straggler toStraggler() {
         Straggler.Builder straggler = Straggler.newBuilder().setGate(gate).setAgeMillis(ageMillis());
         if (thread == null) {
-            return straggler.setThread("(async, from " + Text.clip(origin, MAX_CHARS) + ")").build();
+            return straggler
+                    .setThread("(async, from " + Text.clip(origin, MAX_CHARS) + ")")
+                    .build();
         }
         Arrays.stream(thread.getStackTrace())
                 .limit(MAX_FRAMES)
                 .forEach(frame -> straggler.addStack(Text.clip(frame.toString(), MAX_CHARS)));
         String name = thread.getName().isEmpty() ? thread.toString() : thread.getName();
-        return straggler.setThread(Text.clip(name, MAX_CHARS) + (thread.isAlive() ? "" : " (ended)")).build();
+        return straggler
+                .setThread(Text.clip(name, MAX_CHARS) + (thread.isAlive() ? "" : " (ended)"))
+                .build();
     }
 }

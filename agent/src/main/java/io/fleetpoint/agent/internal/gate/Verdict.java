@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.gate;
 
-
 import io.fleetpoint.agent.GateClosedException;
 
 /** What became of an arrival at a gate. */
@@ -10,6 +9,7 @@ enum Verdict {
     GAVE_UP("it is paused, and the work stopped waiting"),
     CROWDED("it is paused, and its limit on waiting work is reached"),
     INTERRUPTED("it is paused, and the thread was interrupted while it waited"),
+    NO_THREAD("the agent is closed, or has no thread to resume the work on"),
     SHUT("the agent has shut it for good");
 
     private final String reason;
