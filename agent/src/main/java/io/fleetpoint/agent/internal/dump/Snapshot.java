@@ -35,6 +35,7 @@ final class Snapshot {
     private Snapshot() {}
 
     static Dump take(NameFilter filter, boolean listSynchronizers) {
+        long pid = ManagementFactory.getRuntimeMXBean().getPid();
         long takenAtMillis = System.currentTimeMillis();
         // One frame more than is kept tells a cut stack from one that just fits.
         ThreadInfo[] all =
@@ -48,7 +49,7 @@ final class Snapshot {
                         .setName(System.getProperty("java.vm.name", ""))
                         .setVersion(System.getProperty("java.vm.version", ""))
                         .setInfo(System.getProperty("java.vm.info", ""))
-                        .setPid(ManagementFactory.getRuntimeMXBean().getPid()))
+                        .setPid(pid))
                 .build();
     }
 
