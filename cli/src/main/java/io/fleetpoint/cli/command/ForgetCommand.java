@@ -1,10 +1,9 @@
 package io.fleetpoint.cli.command;
 
 import io.fleetpoint.cli.client.Call;
-import io.fleetpoint.cli.client.Json;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Shell;
-import java.util.Map;
+import io.fleetpoint.coordinator.api.AgentList;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -24,12 +23,13 @@ public final class ForgetCommand extends ClientCommand {
 
     @Override
     public Integer call() {
-        connect().send(Call.delete("agents", name)).requireOk();
-        if (json()) {
-            shell.out().stream().println(Json.pretty(Map.of("forgotten", name)));
-        } else {
-            shell.out().line("Forgot " + name);
-        }
+        show(
+                connect().send(Call.delete("agents", name)),
+                AgentList.class,
+                forgotten -> forgotten
+                        .agents()
+                        .forEach(agent ->
+                                shell.out().line("Forgot " + agent.name() + " (instance " + agent.instanceId() + ")")));
         return Exit.OK;
     }
 }

@@ -28,7 +28,7 @@ public final class ReleaseCommand extends ClientCommand {
     public Integer call() {
         try {
             Answer answer = connect().send(Hold.releaseOf(pause));
-            show(answer, Receipt.class, receipt -> PauseViews.receipt(shell.out(), receipt));
+            show(answer, Receipt.class, receipt -> PauseViews.receipt(shell.out(), receipt, ""));
             return "intact".equals(answer.as(Receipt.class).verdict()) ? Exit.OK : Exit.NOT_INTACT;
         } catch (Failure failure) {
             throw failure.as(Exit.NOT_INTACT);

@@ -5,7 +5,11 @@ import io.fleetpoint.cli.client.Coordinators;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.OutputFile;
 import io.fleetpoint.cli.shell.Shell;
+import io.fleetpoint.cli.view.OperationViews;
+import io.fleetpoint.cli.view.PauseViews;
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.Report;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +32,7 @@ public final class ResultCommand extends ClientCommand {
     @Nullable
     String agent;
 
-    @Option(
-            names = "--format",
-            paramLabel = "FORMAT",
-            description = "One of the formats of the operation's type. Default: text for a thread dump, else json.")
+    @Option(names = "--format", paramLabel = "FORMAT", description = "json; for a thread dump also text or jstack.")
     @Nullable
     String format;
 
@@ -51,23 +52,24 @@ public final class ResultCommand extends ClientCommand {
         String chosen = format(format);
         OutputFile target = file == null ? null : OutputFile.checked("--file", file);
         Coordinators coordinators = connect();
-        if (chosen == null
-                && coordinators
-                        .send(Call.get("operations", id))
-                        .as(OperationView.class)
-                        .type()
-                        .equals("thread-dump")) {
-            chosen = "text";
-        }
+        String type = coordinators
+                .send(Call.get("operations", id))
+                .as(OperationView.class)
+                .type();
+        boolean dump = type.equals("thread-dump");
         Call result = Call.get("operations", id, "result")
-                .query("format", chosen)
+                .query("format", chosen == null && dump ? "text" : chosen)
                 .query("agent", agent)
                 .taking(Duration.ofSeconds(30));
-        if (target == null) {
-            coordinators.stream(result, standardOutput());
-        } else {
+        if (target != null) {
             target.replace(out -> coordinators.stream(result, body -> body.transferTo(out)));
             shell.note("saved the result of operation " + id + " in " + file);
+        } else if (dump || chosen != null) {
+            coordinators.stream(result, standardOutput());
+        } else if (type.equals("pause")) {
+            PauseViews.receipt(shell.out(), coordinators.send(result).as(Receipt.class), "");
+        } else {
+            OperationViews.report(shell.out(), coordinators.send(result).as(Report.class));
         }
         return Exit.OK;
     }

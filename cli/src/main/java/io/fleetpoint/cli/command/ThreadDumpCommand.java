@@ -40,7 +40,10 @@ public final class ThreadDumpCommand extends ClientCommand {
     @Nullable
     Duration timeout;
 
-    @Option(names = "--thread", paramLabel = "NAME", description = "Only the threads whose names match.")
+    @Option(
+            names = "--thread",
+            paramLabel = "TEXT",
+            description = "Only the threads whose names contain this text, or match it as a glob if it has a *.")
     @Nullable
     String thread;
 

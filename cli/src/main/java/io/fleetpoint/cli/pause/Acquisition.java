@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Acquisition {
     private static final Duration DEFAULT_QUEUE_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration DEFAULT_LEASE = Duration.ofSeconds(10);
     private static final Duration PREPARE_HOOKS = Duration.ofSeconds(30);
     private static final long FIRST_RENEWAL_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final long RENEWAL_GAP_MILLIS = 50;
@@ -73,7 +74,9 @@ public final class Acquisition {
     Hold confirm(Hold hold) throws NoHold, InterruptedException {
         long startNanos = System.nanoTime();
         String trouble = "each answer came too late";
-        for (int renewals = 0; !hold.lease().fresh(System.nanoTime()); renewals++) {
+        boolean enough = hold.lease().leftNanos(startNanos)
+                > orElse(request.lease(), DEFAULT_LEASE).toNanos() / 2;
+        for (int renewals = 0; !enough; renewals++) {
             if (System.nanoTime() - startNanos > FIRST_RENEWAL_NANOS) {
                 throw abandon(hold, trouble);
             }
@@ -86,6 +89,9 @@ public final class Acquisition {
             }
             if (renewal instanceof Hold.Renewal.Unconfirmed unconfirmed) {
                 trouble = unconfirmed.detail();
+            } else {
+                // Judged by what was promised, since an agent's cap may allow less than the lease.
+                enough = hold.lease().fresh(System.nanoTime());
             }
         }
         return hold;

@@ -41,7 +41,7 @@ public record Receipts(Shell shell, boolean json, @Nullable OutputFile file) {
         if (json) {
             shell.err().stream().println(Json.pretty(tree));
         } else {
-            PauseViews.receipt(shell.err(), receipt);
+            PauseViews.receipt(shell.err(), receipt, "");
         }
         return saved;
     }

@@ -4,7 +4,10 @@ import io.fleetpoint.cli.shell.Shell;
 import io.fleetpoint.cli.view.Words;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Watches a running command against its hold: tells the user when the hold fails and, if asked to, ends the command. */
@@ -24,6 +27,8 @@ final class Watch {
 
     /** How long before the end of the promised time TERM is sent. KILL follows after half of it. */
     private final long noticeNanos;
+
+    private final ExecutorService messages = Executors.newSingleThreadExecutor();
 
     private boolean toldBroken;
     private boolean toldLapsed;
@@ -50,6 +55,8 @@ final class Watch {
             tick(signals);
             Thread.sleep(TICK_MILLIS);
         }
+        messages.shutdown();
+        messages.awaitTermination(1, TimeUnit.SECONDS);
         return command.exitValue();
     }
 
@@ -64,7 +71,6 @@ final class Watch {
 
     private void tick(Queue<String> signals) {
         String broken = keeper.broken();
-        // Signals go before messages: a full pipe on standard error must not delay them.
         if (onBroken == OnBroken.TERM) {
             enforce(broken != null);
         }
@@ -72,17 +78,19 @@ final class Watch {
         if (signal != null) {
             signalled = true;
             tree.forward(signal);
-            shell.note("passed SIG" + signal + " to the command; holding until it has ended");
+            tell(shell::note, "passed SIG" + signal + " to the command; holding until it has ended");
         }
         String consequence = onBroken == OnBroken.TERM ? "" : "; the command runs on";
         if (broken != null && !toldBroken) {
             toldBroken = true;
-            shell.complain("the hold is broken: " + broken + consequence);
+            tell(shell::complain, "the hold is broken: " + broken + consequence);
         }
         if (!toldBroken && !toldLapsed && !hold.promised()) {
             toldLapsed = true;
-            shell.complain("the promised time ran out, so the hold is unconfirmed and work may have resumed: " + doubt()
-                    + consequence);
+            tell(
+                    shell::complain,
+                    "the promised time ran out, so the hold is unconfirmed and work may have resumed: " + doubt()
+                            + consequence);
         }
     }
 
@@ -100,12 +108,18 @@ final class Watch {
         if (broken || leftNanos <= noticeNanos) {
             killAtNanos = nowNanos + Math.min(noticeNanos, leftNanos) / 2;
             tree.terminate();
-            shell.complain(
+            tell(
+                    shell::complain,
                     broken
                             ? "ending the command"
                             : "ending the command, since the promised time runs out in " + Words.nanos(leftNanos) + ": "
                                     + doubt());
         }
+    }
+
+    /** On another thread, since a full pipe on standard error must not delay a signal. */
+    private void tell(Consumer<String> manner, String message) {
+        messages.execute(() -> manner.accept(message));
     }
 
     private String doubt() {

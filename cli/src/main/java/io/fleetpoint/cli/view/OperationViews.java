@@ -3,6 +3,7 @@ package io.fleetpoint.cli.view;
 import io.fleetpoint.cli.shell.Printer;
 import io.fleetpoint.cli.shell.Span;
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.Timings;
 import io.fleetpoint.proto.Text;
 import java.time.Instant;
@@ -59,6 +60,28 @@ public final class OperationViews {
             out.line();
             agents.print(out, "  ");
         }
+    }
+
+    public static void report(Printer out, Report report) {
+        if (!report.agents().isEmpty()) {
+            Table table = new Table("AGENT", "STATE", "FACTS", "MESSAGE");
+            for (Report.AgentResult result : report.agents()) {
+                table.row(
+                        result.name() + (result.part() == null ? "" : " (part " + result.part() + ")"),
+                        Span.state(result.state()),
+                        Words.pairs(result.facts()),
+                        result.message());
+            }
+            table.print(out, "");
+        }
+        if (!report.accounts().isEmpty()) {
+            if (!report.agents().isEmpty()) {
+                out.line();
+            }
+            PauseViews.accounts(out, report.accounts(), "");
+        }
+        report.ignored().forEach(ignored -> out.line("not covered: " + ignored.name() + " (" + ignored.reason() + ")"));
+        PauseViews.stragglers(out, report.stragglers());
     }
 
     private static @Nullable Span verdict(OperationView operation) {

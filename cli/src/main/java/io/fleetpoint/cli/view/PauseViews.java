@@ -10,21 +10,23 @@ import java.util.List;
 public final class PauseViews {
     private PauseViews() {}
 
-    public static void receipt(Printer out, Receipt receipt) {
+    public static void receipt(Printer out, Receipt receipt, String indent) {
         out.line(
-                Span.bold("Pause " + receipt.id()),
+                Span.bold(indent + "Pause " + receipt.id()),
                 Span.plain(": "),
                 Span.state(receipt.verdict()),
                 Span.plain(receipt.detail() == null ? "" : ": " + receipt.detail()));
         if (receipt.timings() != null) {
-            out.line("  " + Words.timings(receipt.timings()));
+            out.line(indent + "  " + Words.timings(receipt.timings()));
         }
         if (!receipt.agents().isEmpty()) {
             out.line();
-            accounts(out, receipt.agents());
+            accounts(out, receipt.agents(), indent + "  ");
         }
         for (Receipt.Ignored ignored : receipt.ignored()) {
-            out.line(Span.doubtful("  not covered: "), Span.plain(ignored.name() + " (" + ignored.reason() + ")"));
+            out.line(
+                    Span.doubtful(indent + "  not covered: "),
+                    Span.plain(ignored.name() + " (" + ignored.reason() + ")"));
         }
     }
 
@@ -39,7 +41,7 @@ public final class PauseViews {
         }
     }
 
-    private static void accounts(Printer out, List<Receipt.AgentReceipt> accounts) {
+    static void accounts(Printer out, List<Receipt.AgentReceipt> accounts, String indent) {
         Table table = new Table("AGENT", "VERDICT", "GATES", "DRAINING", "HELD", "WAITED", "REFUSED");
         for (Receipt.AgentReceipt agent : accounts) {
             table.row(
@@ -51,12 +53,12 @@ public final class PauseViews {
                     agent.waited(),
                     agent.refused());
         }
-        table.print(out, "  ");
+        table.print(out, indent);
         for (Receipt.AgentReceipt agent : accounts) {
             if (agent.detail() != null) {
-                out.line("  " + agent.name() + ": " + agent.detail());
+                out.line(indent + agent.name() + ": " + agent.detail());
             }
-            agent.hookFailures().forEach(failure -> out.line("  " + agent.name() + ": a hook failed: " + failure));
+            agent.hookFailures().forEach(failure -> out.line(indent + agent.name() + ": a hook failed: " + failure));
         }
     }
 }
