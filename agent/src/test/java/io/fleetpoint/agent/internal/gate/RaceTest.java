@@ -13,7 +13,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -22,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * between an empty answer and the next change, and work that sees its gate there has got through.
  */
 class RaceTest implements Barrier.Listener {
-    private static final long RUN_NANOS = TimeUnit.SECONDS.toNanos(Long.getLong("race.seconds", 3));
+    private static final long RUN_NANOS = TimeUnit.MILLISECONDS.toNanos(Long.getLong("race.millis", 2500));
     private static final long STUCK_SECONDS = 20;
     private static final List<List<String>> CLOSURES =
             List.of(List.of("a"), List.of("b"), List.of("a", "b"), List.of("b", "c"), List.of("*"));
@@ -41,7 +43,17 @@ class RaceTest implements Barrier.Listener {
     @ParameterizedTest
     @ValueSource(ints = {1, 3, 8})
     void noInterleavingPassesASealedGateAndNoReleaseLeavesWorkParked(int threads) throws Exception {
-        List<Thread> running = IntStream.range(0, threads).mapToObj(this::start).toList();
+        race(threads, RacingWorker::step);
+    }
+
+    @Test
+    void noReturnFromASafeRegionPassesASealedGate() throws Exception {
+        race(3, RacingWorker::stepThroughSafeRegions);
+    }
+
+    private void race(int threads, Consumer<RacingWorker> step) throws InterruptedException {
+        List<Thread> running =
+                IntStream.range(0, threads).mapToObj(seed -> start(seed, step)).toList();
         try {
             long start = System.nanoTime();
             do {
@@ -137,12 +149,12 @@ class RaceTest implements Barrier.Listener {
         }
     }
 
-    private Thread start(int seed) {
+    private Thread start(int seed, Consumer<RacingWorker> step) {
         RacingWorker worker = new RacingWorker(gates, this::work, seed);
         workers.add(worker);
         Thread thread = new Thread(() -> {
             while (!stopped) {
-                worker.step();
+                step.accept(worker);
             }
         });
         thread.setDaemon(true);

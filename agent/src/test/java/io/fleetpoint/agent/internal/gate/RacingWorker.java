@@ -38,6 +38,18 @@ final class RacingWorker {
         steps.lazySet(steps.get() + 1);
     }
 
+    /** The return from a safe region is a few instructions, which a mix of everything too seldom races. */
+    void stepThroughSafeRegions() {
+        Gate gate = anyGate();
+        try (Pass pass = gate.enter()) {
+            for (int i = 0; i < 1000; i++) {
+                pass.safeRegion(() -> {});
+                work.accept(gate);
+            }
+        }
+        steps.lazySet(steps.get() + 1);
+    }
+
     private Pass enter(Gate gate, String header) {
         return switch (random.nextInt(6)) {
             case 0 -> gate.tryEnter(header).orElse(null);
