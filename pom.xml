@@ -24,6 +24,7 @@
     <module>coordinator</module>
     <module>cli</module>
     <module>system-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -39,6 +39,9 @@ class RaceTest implements Barrier.Listener {
     private volatile List<String> held = List.of();
     private volatile boolean stopped;
 
+    /** A closer that sleeps lets workers get going, and preempts one when it wakes. */
+    private int sleepOneIn = 16;
+
     /** One worker races the closer on another core; many are also preempted at arbitrary instructions. */
     @ParameterizedTest
     @ValueSource(ints = {1, 3, 8})
@@ -48,6 +51,7 @@ class RaceTest implements Barrier.Listener {
 
     @Test
     void noReturnFromASafeRegionPassesASealedGate() throws Exception {
+        sleepOneIn = 1;
         race(3, RacingWorker::stepThroughSafeRegions);
     }
 
@@ -141,7 +145,7 @@ class RaceTest implements Barrier.Listener {
     }
 
     private void dawdle() {
-        if (random.nextInt(16) == 0) {
+        if (random.nextInt(sleepOneIn) == 0) {
             LockSupport.parkNanos(1);
         }
         for (int spins = random.nextInt(64); spins > 0; spins--) {
