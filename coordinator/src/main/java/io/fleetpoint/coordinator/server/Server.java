@@ -95,13 +95,14 @@ public final class Server implements AutoCloseable {
                 new Uploads(vertx, loop, results),
                 results,
                 own(await("cannot set up the metrics", metrics)));
+        wiring.connect(new Wiring.Adapters(proposer, backend));
         RestApi api = own(new RestApi(vertx, backend));
         CompletableFuture<String> listening = new CompletableFuture<>();
         loop.execute(() -> api.listen(address, settings.port())
                 .onFailure(listening::completeExceptionally)
                 .onSuccess(port -> {
                     String bound = "http://" + authority(settings.host(), port);
-                    wiring.connect(new Wiring.Adapters(self(settings, bound), proposer, backend));
+                    wiring.introduce(self(settings, bound));
                     vertx.setPeriodic(Event.TICK_MILLIS, timer -> loop.tell(new Event.Tick()));
                     listening.complete(bound);
                 }));

@@ -26,9 +26,10 @@ final class Wiring implements ReplicatedLog.Listener {
     private final CoreLoop loop;
     private final Faults faults;
     private @Nullable Adapters adapters;
+    private @Nullable Node self;
 
     /** The adapters are made after the log, which needs this listener, and are connected before it starts. */
-    record Adapters(Node self, Proposer proposer, Backend backend) {}
+    record Adapters(Proposer proposer, Backend backend) {}
 
     Wiring(Context context, Faults faults) {
         this.faults = faults;
@@ -41,6 +42,11 @@ final class Wiring implements ReplicatedLog.Listener {
 
     void connect(Adapters connected) {
         adapters = connected;
+    }
+
+    /** Says who this node is, which is known once it has a port. */
+    void introduce(Node node) {
+        self = node;
     }
 
     private Adapters adapters() {
@@ -77,7 +83,7 @@ final class Wiring implements ReplicatedLog.Listener {
         String clusterId = UUID.randomUUID().toString();
         loop.execute(() -> {
             adapters().proposer().lead(term);
-            loop.tell(new Event.Elected(term, adapters().self(), clusterId));
+            loop.tell(new Event.Elected(term, requireNonNull(self), clusterId));
         });
     }
 

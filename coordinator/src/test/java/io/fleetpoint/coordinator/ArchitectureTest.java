@@ -1,0 +1,44 @@
+package io.fleetpoint.coordinator;
+
+import org.junit.jupiter.api.Test;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+
+class ArchitectureTest {
+    private static final String CORE = "io.fleetpoint.coordinator.core..";
+    private static final JavaClasses COORDINATOR = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> !location.contains("/coordinator/log/"))
+            .importPackages("io.fleetpoint.coordinator");
+
+    @Test
+    void theCoreKnowsOnlyValuesAndCollections() {
+        classes().that().resideInAPackage(CORE).should().onlyDependOnClassesThat().resideInAnyPackage(
+                        CORE, "io.fleetpoint.coordinator.api", "io.fleetpoint.coordinator.log", "io.fleetpoint.proto..",
+                        "com.google.protobuf", "org.jspecify..", "java.lang", "java.lang.invoke", "java.math", "java.nio.charset",
+                        "java.time", "java.time.temporal", "java.time.format", "java.util", "java.util.function", "java.util.regex", "java.util.stream")
+                .check(COORDINATOR);
+    }
+
+    @Test
+    void theCoreHasNoThreadClockOrChance() {
+        noClasses().that().resideInAPackage(CORE)
+                .should().dependOnClassesThat().haveNameMatching(
+                        "java\\.lang\\.(Thread.*|System|Runtime|Process.*)|java\\.time\\.(Clock|InstantSource)|java\\.util\\.(Timer|Date|Calendar|.*Random)")
+                .orShould().accessTargetWhere(describe("it reads a clock, draws a lot or forks", access ->
+                        access.getTargetOwner().getPackageName().startsWith("java.")
+                                && access.getName().matches("now|random|randomUUID|shuffle|parallel.*|wait")))
+                .check(COORDINATOR);
+    }
+
+    @Test
+    void onlyTheRaftPackageKnowsRatis() {
+        noClasses().that().resideOutsideOfPackage("..raft").should().dependOnClassesThat().resideInAPackage("org.apache.ratis..").check(COORDINATOR);
+    }
+}

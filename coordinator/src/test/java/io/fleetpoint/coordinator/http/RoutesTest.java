@@ -1,0 +1,66 @@
+package io.fleetpoint.coordinator.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import io.fleetpoint.coordinator.loop.CoreLoop;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+import io.fleetpoint.coordinator.server.Specification;
+import java.lang.reflect.RecordComponent;
+
+class RoutesTest {
+    @Test
+    void theRoutesAndTheirQueryParametersAreThoseOfTheSpecification() {
+        Map<String, List<String>> specified = new TreeMap<>();
+        for (var path : Specification.at("/paths").properties()) {
+            for (var method : path.getValue().properties()) {
+                specified.put(method.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey(),
+                        method.getValue().path("parameters").valueStream().map(Specification::resolve)
+                                .filter(parameter -> parameter.get("in").asText().equals("query"))
+                                .map(parameter -> parameter.get("name").asText())
+                                .toList());
+            }
+        }
+        Backend idle = new Backend("a", new CoreLoop(null, effect -> {}, bug -> {}), null, null, null, null, null);
+        Map<String, List<String>> served = new TreeMap<>();
+        for (Route route : Routes.of(idle, null)) {
+            List<String> query = new ArrayList<>(route.query());
+            if (route.input() == Route.Input.OPEN_QUERY) {
+                query.add("params");
+            }
+            served.put(route.method() + " " + route.path(), query);
+        }
+
+        assertThat(served).isEqualTo(specified);
+    }
+
+    @Test
+    void everyFieldOfEveryBodyIsSpecified() throws ClassNotFoundException {
+        Map<String, String> records = Map.ofEntries(
+                Map.entry("PauseRequest", "api.PauseRequest"),
+                Map.entry("OperationRequest", "api.OperationRequest"),
+                Map.entry("Rolling", "api.OperationRequest$Rolling"),
+                Map.entry("Operation", "api.OperationView"),
+                Map.entry("Receipt", "api.Receipt"),
+                Map.entry("AgentReceipt", "api.Receipt$AgentReceipt"),
+                Map.entry("Ignored", "api.Receipt$Ignored"),
+                Map.entry("AgentResult", "api.Report$AgentResult"),
+                Map.entry("Problem", "api.Problem"),
+                Map.entry("SilentAgent", "dump.FleetDump$Silent"),
+                Map.entry("LockOwner", "dump.FleetDump$LockOwner"),
+                Map.entry("Deadlock", "dump.FleetDump$Deadlock"),
+                Map.entry("Outlier", "dump.FleetDump$Outlier"));
+        for (var schema : records.entrySet()) {
+            RecordComponent[] fields = Class.forName("io.fleetpoint.coordinator." + schema.getValue()).getRecordComponents();
+
+            assertThat(Specification.at("/components/schemas/" + schema.getKey() + "/properties").fieldNames()).toIterable()
+                    .as(schema.getKey())
+                    .containsExactlyInAnyOrderElementsOf(Stream.of(fields).map(RecordComponent::getName).toList());
+        }
+    }
+}

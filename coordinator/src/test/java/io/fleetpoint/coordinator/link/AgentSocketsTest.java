@@ -1,0 +1,47 @@
+package io.fleetpoint.coordinator.link;
+
+import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import com.google.protobuf.ByteString;
+import io.fleetpoint.coordinator.core.Event;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.http.HttpServer;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+
+import java.net.Socket;
+
+class AgentSocketsTest {
+    @Test
+    void anAgentThatStopsReadingIsCutOff() throws Exception {
+        Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+        List<Event> events = new CopyOnWriteArrayList<>();
+        AgentSockets sockets = new AgentSockets(vertx, events::add);
+        ByteString frame = ByteString.copyFrom(new byte[64 << 10]);
+        try {
+            HttpServer server = vertx.createHttpServer()
+                    .requestHandler(request -> sockets.accept(request).onSuccess(accepted -> {
+                        for (int i = 0; i < 1000; i++) {
+                            sockets.send(1, frame);
+                        }
+                    }))
+                    .listen(0, "127.0.0.1").await();
+            try (Socket agent = new Socket("127.0.0.1", server.actualPort())) {
+                OutputStream out = agent.getOutputStream();
+                out.write(("GET /v1/link HTTP/1.1\r\nHost: test\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+                        + "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n").getBytes(StandardCharsets.UTF_8));
+
+                await().untilAsserted(() -> assertThatThrownBy(() -> out.write(new byte[] {(byte) 0x82, (byte) 0x80, 0, 0, 0, 0})).isInstanceOf(IOException.class));
+                assertThat(events).containsExactly(new Event.Disconnected(1, false));
+            }
+        } finally {
+            vertx.close().await();
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.fleetpoint.coordinator.results;
+
+import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.api.Report;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import java.nio.file.attribute.FileTime;
+
+class ResultStoreTest {
+    private static final Report REPORT = new Report(
+            List.of(new Report.AgentResult("a", "i", null, "succeeded", null, Map.of("freed", 7L, "ran", true), "n", null)),
+            List.of(), List.of(), List.of());
+
+    @TempDir
+    Path root;
+
+    private static void upload(ResultStore store, long operationId, int bytes) throws IOException {
+        ResultStore.Draft draft = store.reserve(bytes);
+        Files.write(draft.file(), new byte[bytes]);
+        store.publish(draft, operationId, "i");
+        store.release(draft);
+    }
+
+    @Test
+    void aReportIsFoundOnlyUnderItsTermAndUntilItIsRetired() throws IOException {
+        try (ResultStore store = new ResultStore(root, Retention.DEFAULT)) {
+            store.keep(5, 1, REPORT);
+            assertThat(store.report(5, 1)).isCompletedWithValue(Optional.of(REPORT));
+            assertThat(store.report(5, 2).join()).isEmpty();
+        }
+        try (ResultStore store = new ResultStore(root, Retention.DEFAULT)) {
+            assertThat(store.report(5, 1).join()).contains(REPORT);
+            store.retire(5);
+            assertThat(store.report(5, 1).join()).isEmpty();
+            assertThat(root.resolve("5")).doesNotExist();
+        }
+    }
+
+    @Test
+    void theOldestResultsMakeRoomAndOneThatCannotFitIsRefused() throws IOException {
+        try (ResultStore store = new ResultStore(root, new Retention(Duration.ofDays(1), 250))) {
+            for (long id = 9; id <= 11; id++) {
+                upload(store, id, 100);
+            }
+            assertThatThrownBy(() -> store.reserve(251)).isInstanceOfSatisfying(ProblemException.class, e -> assertThat(e.problem().status()).isEqualTo(507));
+        }
+        assertThat(root.toFile().list()).containsExactlyInAnyOrder("incoming", "10", "11");
+    }
+
+    @Test
+    void oldResultsAndUnfinishedUploadsGoAtTheNextStart() throws IOException {
+        try (ResultStore store = new ResultStore(root, Retention.DEFAULT)) {
+            upload(store, 1, 10);
+            upload(store, 2, 10);
+            Files.createFile(store.reserve(10).file());
+        }
+        Files.setLastModifiedTime(root.resolve("1"), FileTime.from(Instant.now().minus(Duration.ofDays(8))));
+        try (ResultStore store = new ResultStore(root, Retention.DEFAULT)) {
+            await().until(() -> Files.notExists(root.resolve("1")));
+            assertThat(store.openPayload(2, "i")).hasBinaryContent(new byte[10]);
+            assertThat(root.resolve("incoming")).isEmptyDirectory();
+        }
+    }
+}

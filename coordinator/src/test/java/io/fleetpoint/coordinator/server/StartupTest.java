@@ -1,0 +1,69 @@
+package io.fleetpoint.coordinator.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import java.net.ServerSocket;
+
+class StartupTest {
+    @TempDir
+    Path directory;
+
+    private static void refused(Settings settings, String... causes) {
+        assertThatThrownBy(() -> Server.start(settings).close()).isInstanceOf(StartupException.class).hasMessageContainingAll(causes);
+    }
+
+    @Test
+    void aPortInUseIsNamedAndTheDirectoryIsLeftFree() throws IOException {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+            int port = taken.getLocalPort();
+            refused(new Settings("127.0.0.1", port, null, directory, "local", false), "cannot listen on 127.0.0.1:" + port, "in use");
+        }
+        try (TestServer server = new TestServer(directory)) {
+            refused(TestServer.settings(directory), "is locked", directory.getFileName().toString());
+            server.get("/readyz").expect(200);
+        }
+        refused(new Settings("127.0.0.1", 0, null, directory, "other", false), "belongs to node 'local'");
+    }
+
+    @Test
+    void aNewerDirectoryIsLeftAlone() throws IOException {
+        Files.writeString(directory.resolve("format-version"), "2\n");
+
+        refused(TestServer.settings(directory), "format version 2", "newer");
+        assertThat(directory.toFile().list()).containsExactlyInAnyOrder("format-version", "lock");
+    }
+
+    @Test
+    void aFileIsNoDataDirectory() throws IOException {
+        refused(TestServer.settings(Files.createFile(directory.resolve("file"))), "cannot write to the data directory", "not a directory");
+    }
+
+    @Test
+    void listeningBeyondLoopbackMustBeAskedFor() throws IOException {
+        // With no usable data directory, nothing would be bound even if the check were gone.
+        refused(new Settings("0.0.0.0", 0, null, Files.createFile(directory.resolve("file")), "local", false), "refusing to listen on 0.0.0.0", "--insecure");
+    }
+
+    @Test
+    void aFaultFailsTheStartOrElseHaltsTheProcess() {
+        AtomicInteger halts = new AtomicInteger();
+        Faults starting = new Faults(halts::incrementAndGet);
+        starting.fatal("the disk is full");
+        starting.fatal("the log has shut itself down");
+        assertThatThrownBy(starting.started()::join).hasRootCauseMessage("the disk is full");
+        assertThat(halts).hasValue(0);
+
+        Faults running = new Faults(halts::incrementAndGet);
+        running.started().complete(null);
+        running.fatal("the disk is full");
+        assertThat(halts).hasValue(1);
+    }
+}

@@ -1,0 +1,600 @@
+openapi: 3.0.3
+info:
+  title: Fleetpoint
+  version: 0.1.0
+  description: |
+    Pauses a fleet of JVMs at its gates, and runs operations on it.
+    An unknown field or query parameter is an error. A body is read as JSON whatever its Content-Type,
+    up to 1 MiB and 32 levels deep. Every error is an RFC 9457 problem whose `detail` names the cause.
+  license: {name: Apache-2.0}
+servers:
+  - url: /
+
+paths:
+  /v1/pauses:
+    post:
+      operationId: pause
+      summary: Stop the work inside some gates, and answer once it is held
+      description: A pause that nobody waits for is not held. Repeating an open pause's name returns that pause.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/PauseRequest'}}}
+      responses:
+        '201':
+          description: Held
+          headers: {Location: {$ref: '#/components/headers/Location'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Hold'}}}
+        '409': {$ref: '#/components/responses/NotHeld'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/pauses/{id}/renew:
+    post:
+      operationId: renewPause
+      summary: Extend the hold by its lease
+      parameters:
+        - $ref: '#/components/parameters/Id'
+      responses:
+        '200':
+          description: Still held
+          content: {application/json: {schema: {$ref: '#/components/schemas/Hold'}}}
+        '409': {$ref: '#/components/responses/NotHeld'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/pauses/{id}/release:
+    post:
+      operationId: releasePause
+      summary: Let the fleet go, and learn whether the hold was whole
+      description: Safe to repeat.
+      parameters:
+        - $ref: '#/components/parameters/Id'
+      responses:
+        '200':
+          description: The pause has ended
+          content: {application/json: {schema: {$ref: '#/components/schemas/Receipt'}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /v1/operations:
+    post:
+      operationId: submitOperation
+      summary: Queue an operation
+      parameters:
+        - $ref: '#/components/parameters/Wait'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/OperationRequest'}}}
+      responses:
+        '200': {$ref: '#/components/responses/Ended'}
+        '202': {$ref: '#/components/responses/Open'}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listOperations
+      summary: List operations, newest first
+      parameters:
+        - {name: state, in: query, schema: {$ref: '#/components/schemas/State'}}
+        - {name: type, in: query, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
+        - {name: cursor, in: query, description: The previous page's `next`, schema: {type: string}}
+      responses:
+        '200':
+          description: One page
+          content: {application/json: {schema: {$ref: '#/components/schemas/OperationPage'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/operations/{id}:
+    get:
+      operationId: getOperation
+      summary: Read an operation
+      parameters:
+        - $ref: '#/components/parameters/Id'
+        - $ref: '#/components/parameters/Wait'
+      responses:
+        '200':
+          description: The operation, ended or not
+          content: {application/json: {schema: {$ref: '#/components/schemas/Operation'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: cancelOperation
+      summary: Cancel an operation, and wait up to 30 seconds for it to end
+      parameters:
+        - $ref: '#/components/parameters/Id'
+      responses:
+        '200': {$ref: '#/components/responses/Ended'}
+        '202': {$ref: '#/components/responses/Open'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/operations/{id}/result:
+    get:
+      operationId: getResult
+      summary: Read an ended operation's result
+      description: 409 if it has not ended or ended with no result; 410 if the result is no longer stored.
+      parameters:
+        - $ref: '#/components/parameters/Id'
+        - $ref: '#/components/parameters/Format'
+        - $ref: '#/components/parameters/Agent'
+      responses:
+        '200':
+          description: A pause's receipt, a merged thread dump, or any other operation's report
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - $ref: '#/components/schemas/Receipt'
+                  - $ref: '#/components/schemas/ThreadDump'
+                  - $ref: '#/components/schemas/Report'
+            text/plain: {schema: {type: string}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/thread-dumps:
+    post:
+      operationId: dumpThreads
+      summary: Run a thread-dump, wait for it and return its result
+      description: 409 if the operation failed. A dump with silent agents is a 200 that names them.
+      parameters:
+        - $ref: '#/components/parameters/Selector'
+        - $ref: '#/components/parameters/Format'
+        - $ref: '#/components/parameters/Agent'
+        - {name: mode, in: query, schema: {$ref: '#/components/schemas/Mode'}}
+        - {name: gates, in: query, description: 'The gates to close, with commas', schema: {type: string}}
+        - {name: within, in: query, description: The id or name of a pause to run in, schema: {type: string}}
+        - {name: reason, in: query, schema: {type: string}}
+        - name: params
+          in: query
+          description: Every other query parameter is one of the operation's `params`
+          schema:
+            type: object
+            properties:
+              timeout: {$ref: '#/components/schemas/Duration'}
+              thread: {type: string, description: Filters threads by name}
+              locks: {type: boolean, description: 'Also list held synchronizers, which walks the heap'}
+            additionalProperties: {type: string}
+        - $ref: '#/components/parameters/IdempotencyKey'
+      responses:
+        '200':
+          description: The merged dump
+          headers: {Location: {$ref: '#/components/headers/Location'}}
+          content:
+            application/json: {schema: {$ref: '#/components/schemas/ThreadDump'}}
+            text/plain: {schema: {type: string}}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /v1/agents:
+    get:
+      operationId: listAgents
+      summary: List the roster
+      parameters:
+        - $ref: '#/components/parameters/Selector'
+      responses:
+        '200': {$ref: '#/components/responses/Agents'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/agents/{name}:
+    delete:
+      operationId: forgetAgent
+      summary: Forget the lost agents of this name, and return them
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {$ref: '#/components/responses/Agents'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/link:
+    get:
+      operationId: link
+      summary: For agents only; a WebSocket of the frames in link.proto
+      responses:
+        '101': {description: Connected}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/link/results/{id}/{instance}:
+    put:
+      operationId: uploadResult
+      summary: For agents only; uploads a result of up to 1 GiB
+      description: Needs Content-Length. 410 if the result is no longer wanted; 507 if there is no room for it.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: instance, in: path, required: true, schema: {type: string}}
+        - {name: Fleetpoint-Sha256, in: header, required: true, description: In hex, schema: {type: string}}
+      requestBody:
+        required: true
+        content: {application/octet-stream: {schema: {type: string, format: binary}}}
+      responses:
+        '204': {description: Stored}
+        default: {$ref: '#/components/responses/Problem'}
+
+  /v1/cluster:
+    get:
+      operationId: getCluster
+      summary: The coordinators, as this node knows them
+      responses:
+        '200':
+          description: The cluster
+          content: {application/json: {schema: {$ref: '#/components/schemas/Cluster'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Metrics in Prometheus's text format
+      responses:
+        '200': {$ref: '#/components/responses/Text'}
+        default: {$ref: '#/components/responses/Problem'}
+  /healthz:
+    get:
+      operationId: isAlive
+      summary: Whether this node is alive
+      responses:
+        '200': {$ref: '#/components/responses/Text'}
+        default: {$ref: '#/components/responses/Problem'}
+  /readyz:
+    get:
+      operationId: isReady
+      summary: Whether this node knows a leader; 503 if not
+      responses:
+        '200': {$ref: '#/components/responses/Text'}
+        default: {$ref: '#/components/responses/Problem'}
+  /openapi.yaml:
+    get:
+      operationId: getSpecification
+      summary: This document
+      responses:
+        '200':
+          description: The specification
+          content: {application/yaml: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /:
+    get:
+      operationId: getIndex
+      summary: A short index
+      responses:
+        '200': {$ref: '#/components/responses/Text'}
+        default: {$ref: '#/components/responses/Problem'}
+
+components:
+  parameters:
+    Id: {name: id, in: path, required: true, description: An operation's id or a pause's name, schema: {type: string}}
+    Wait:
+      name: wait
+      in: query
+      description: How long to wait for the operation to end, up to 10m
+      schema: {$ref: '#/components/schemas/Duration'}
+    Selector: {name: selector, in: query, description: All agents if left out, schema: {$ref: '#/components/schemas/Selector'}}
+    Format:
+      name: format
+      in: query
+      description: Only a thread dump has formats other than json
+      schema: {type: string, enum: [json, text, jstack], default: json}
+    Agent: {name: agent, in: query, description: Show only this agent's part, schema: {type: string}}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: A retry with the same key gets the same operation
+      schema: {type: string, maxLength: 128}
+
+  headers:
+    Location: {description: The operation's path, schema: {type: string}}
+
+  responses:
+    Problem:
+      description: An error. A 429 or 503 carries Retry-After.
+      content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
+    NotHeld:
+      description: There is no whole hold. The problem has the cause and any stragglers.
+      content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
+    Ended:
+      description: The operation has ended; its state says how
+      content: {application/json: {schema: {$ref: '#/components/schemas/Operation'}}}
+    Open:
+      description: The operation has not ended yet
+      content: {application/json: {schema: {$ref: '#/components/schemas/Operation'}}}
+    Agents:
+      description: Agents, by name
+      content: {application/json: {schema: {$ref: '#/components/schemas/AgentList'}}}
+    Text:
+      description: Plain text
+      content: {text/plain: {schema: {type: string}}}
+
+  schemas:
+    Duration: {type: string, description: '250ms, 2s, 1m30s or ISO-8601. A bare number is refused.', example: 2s}
+    Selector:
+      type: string
+      description: A Kubernetes label selector, or * for all. The agent's name is the label `name`.
+      example: app=billing,zone in (a,b),!canary
+    Time: {type: string, format: date-time}
+    Strings: {type: array, items: {type: string}}
+    State: {type: string, enum: [queued, running, held, succeeded, partial, failed, cancelled, expired]}
+    Mode: {type: string, enum: [parallel, safepoint, rolling]}
+    Priority: {type: string, enum: [low, normal, high]}
+    Verdict:
+      type: string
+      enum: [intact, broken, unconfirmed]
+      description: Intact only if the caller's own release ended the pause and every participant confirms an unbroken hold
+
+    PauseRequest:
+      type: object
+      required: [selector, gates]
+      additionalProperties: false
+      properties:
+        selector: {$ref: '#/components/schemas/Selector'}
+        gates: {type: array, items: {type: string}, description: 'Gate names, or * for all'}
+        name: {type: string, description: Lets other processes renew and release the pause}
+        drainTimeout: {type: string, default: 2s, description: How long work may take to leave the gates}
+        lease: {type: string, default: 10s, description: How long the hold lasts unless it is renewed}
+        queueTimeout: {type: string, default: 10s, description: How long the pause may wait for its turn}
+        expect: {type: object, additionalProperties: {type: integer}, description: The least number of agents for each selector}
+        ignoreLost: {type: string, description: Selects lost agents to go ahead without}
+        reason: {type: string, maxLength: 512}
+    Hold:
+      type: object
+      required: [id, state, validForMillis, participants]
+      properties:
+        id: {type: string}
+        state: {type: string, enum: [held]}
+        validForMillis: {type: integer, description: Count it from before the request was sent}
+        participants: {$ref: '#/components/schemas/Strings'}
+    Receipt:
+      type: object
+      required: [id, verdict, agents, ignored]
+      properties:
+        id: {type: string}
+        verdict: {$ref: '#/components/schemas/Verdict'}
+        detail: {type: string, description: Why it is not intact}
+        timings: {$ref: '#/components/schemas/Timings'}
+        agents: {type: array, items: {$ref: '#/components/schemas/AgentReceipt'}}
+        ignored: {type: array, items: {$ref: '#/components/schemas/Ignored'}}
+    AgentReceipt:
+      type: object
+      description: One participant's account, timed by its own clock
+      required: [name, verdict, late, gates, hookFailures, waited, refused]
+      properties:
+        name: {type: string}
+        verdict: {$ref: '#/components/schemas/Verdict'}
+        detail: {type: string}
+        late: {type: boolean, description: It joined after the safepoint began}
+        gates: {$ref: '#/components/schemas/Strings'}
+        hookFailures: {$ref: '#/components/schemas/Strings'}
+        drainingMillis: {type: number}
+        heldMillis: {type: number}
+        resumingMillis: {type: number}
+        waited: {type: integer, description: Pieces of work that waited at its gates}
+        refused: {type: integer, description: Pieces of work that its gates turned away}
+    Ignored:
+      type: object
+      description: An agent that matched the selector but was outside the promise
+      required: [name, reason]
+      properties:
+        name: {type: string}
+        reason: {type: string}
+    Straggler:
+      type: object
+      description: Work that was still inside a gate when the drain timeout passed
+      required: [agent, gate, thread, ageMillis, stack]
+      properties:
+        agent: {type: string}
+        gate: {type: string}
+        thread: {type: string}
+        ageMillis: {type: integer}
+        stack: {$ref: '#/components/schemas/Strings'}
+    Timings:
+      type: object
+      description: Only queuedMillis is given if nothing was stopped, or the leader changed during the stop
+      required: [queuedMillis]
+      properties:
+        queuedMillis: {type: number}
+        reachingMillis: {type: number}
+        heldMillis: {type: number}
+        leavingMillis: {type: number}
+        stoppedMillis: {type: number, description: From the first CLOSE to the last acknowledged RESUME}
+
+    OperationRequest:
+      type: object
+      required: [type]
+      additionalProperties: false
+      properties:
+        type: {type: string, example: force-safepoint}
+        selector: {$ref: '#/components/schemas/Selector'}
+        mode: {$ref: '#/components/schemas/Mode'}
+        gates: {$ref: '#/components/schemas/Strings'}
+        priority: {$ref: '#/components/schemas/Priority'}
+        params:
+          type: object
+          additionalProperties: {oneOf: [{type: string}, {type: number}, {type: boolean}]}
+        rolling: {$ref: '#/components/schemas/Rolling'}
+        dedupKey: {type: string, maxLength: 128, description: Joins an equal request with this key that has not started}
+        within: {type: string, description: The id or name of a pause to run in}
+        reason: {type: string, maxLength: 512}
+    Rolling:
+      type: object
+      additionalProperties: false
+      properties:
+        batchSize: {type: integer, minimum: 1, default: 1}
+        limit: {type: integer, minimum: 1, description: At most this many agents in all}
+        settle: {$ref: '#/components/schemas/Duration'}
+        maxFailures: {type: integer, minimum: 0, default: 0}
+    Operation:
+      type: object
+      required: [id, type, state, selector, mode, priority, gates, params, createdAt, requestedBy, requests, agents]
+      properties:
+        id: {type: string}
+        type: {type: string}
+        state: {$ref: '#/components/schemas/State'}
+        selector: {$ref: '#/components/schemas/Selector'}
+        mode: {$ref: '#/components/schemas/Mode'}
+        priority: {$ref: '#/components/schemas/Priority'}
+        gates: {$ref: '#/components/schemas/Strings'}
+        params: {type: object, additionalProperties: {type: string}}
+        name: {type: string, description: A pause's name}
+        within: {type: string}
+        createdAt: {$ref: '#/components/schemas/Time'}
+        endedAt: {$ref: '#/components/schemas/Time'}
+        requestedBy: {type: string, description: The client's address}
+        reason: {type: string}
+        error: {type: string}
+        verdict: {type: string, enum: [intact, broken, unconfirmed, aborted], description: An ended pause's}
+        requests: {type: integer, description: How many requests were merged into it}
+        safepointId: {type: string}
+        timings: {$ref: '#/components/schemas/Timings'}
+        agents:
+          type: array
+          description: Empty while it is queued, in lists, and once its result is gone
+          items:
+            type: object
+            required: [name, state]
+            properties:
+              name: {type: string}
+              state: {type: string}
+    OperationPage:
+      type: object
+      required: [operations, next]
+      properties:
+        operations: {type: array, items: {$ref: '#/components/schemas/Operation'}}
+        next: {type: string, nullable: true, description: The next page's cursor}
+    Report:
+      type: object
+      required: [agents, accounts, ignored, stragglers]
+      properties:
+        agents: {type: array, items: {$ref: '#/components/schemas/AgentResult'}}
+        accounts: {type: array, items: {$ref: '#/components/schemas/AgentReceipt'}}
+        ignored: {type: array, items: {$ref: '#/components/schemas/Ignored'}}
+        stragglers: {type: array, items: {$ref: '#/components/schemas/Straggler'}}
+    AgentResult:
+      type: object
+      required: [name, instanceId, state, facts]
+      properties:
+        name: {type: string}
+        instanceId: {type: string}
+        part: {type: integer}
+        state: {type: string, enum: [succeeded, skipped, failed, not-run, unknown]}
+        message: {type: string}
+        facts:
+          type: object
+          additionalProperties: {oneOf: [{type: string}, {type: number}, {type: boolean}]}
+        payloadNode: {type: string, description: The node that stored its payload}
+        lastSeenAt: {$ref: '#/components/schemas/Time'}
+
+    ThreadDump:
+      type: object
+      required: [id, selector, agents, silent, groups, deadlocks, outliers]
+      properties:
+        id: {type: string}
+        selector: {$ref: '#/components/schemas/Selector'}
+        agents: {type: array, items: {$ref: '#/components/schemas/DumpedAgent'}}
+        silent: {type: array, items: {$ref: '#/components/schemas/SilentAgent'}}
+        groups: {type: array, items: {$ref: '#/components/schemas/StackGroup'}, description: Largest first}
+        deadlocks: {type: array, items: {$ref: '#/components/schemas/Deadlock'}}
+        outliers: {type: array, items: {$ref: '#/components/schemas/Outlier'}}
+    DumpedAgent:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        instanceId: {type: string}
+        pid: {type: integer}
+        jvm: {type: string}
+        takenAt: {$ref: '#/components/schemas/Time'}
+        threads: {type: integer, description: Those that the filter matched}
+        liveThreads: {type: integer}
+        ungrouped: {type: integer, description: Threads in no group because the merge reached its limit}
+        deadlocks: {type: integer}
+    SilentAgent:
+      type: object
+      required: [name, reason]
+      properties:
+        name: {type: string}
+        lastSeenAt: {type: string, format: date-time, nullable: true}
+        reason: {type: string}
+    StackGroup:
+      type: object
+      description: Threads in the same state with the same stack
+      required: [count, agents, state, frames]
+      properties:
+        count: {type: integer}
+        agents: {type: object, additionalProperties: {type: integer}}
+        state: {type: string}
+        frames: {$ref: '#/components/schemas/Strings'}
+        truncated: {type: boolean, description: The outermost frames were left off}
+        threads: {type: array, items: {type: string}, description: The first few names}
+        lockOwners: {type: array, items: {$ref: '#/components/schemas/LockOwner'}}
+    LockOwner:
+      type: object
+      required: [agent, thread, lock, waiters]
+      properties:
+        agent: {type: string}
+        thread: {type: string}
+        lock: {type: string}
+        waiters: {type: integer}
+        state: {type: string, nullable: true}
+        at: {type: string, nullable: true}
+    Deadlock:
+      type: object
+      required: [agent, threads]
+      properties:
+        agent: {type: string}
+        threads: {type: array, items: {type: string}, description: Each waits for the next}
+        timed: {type: boolean, description: One of the waits has a timeout}
+        waits:
+          type: array
+          items:
+            type: object
+            properties:
+              thread: {type: string}
+              lock: {type: string}
+              heldBy: {type: string}
+              frames: {$ref: '#/components/schemas/Strings'}
+    Outlier:
+      type: object
+      required: [agent, reason]
+      properties:
+        agent: {type: string}
+        reason: {type: string}
+
+    AgentList:
+      type: object
+      required: [agents]
+      properties:
+        agents: {type: array, items: {$ref: '#/components/schemas/Agent'}}
+    Agent:
+      type: object
+      required: [name, instanceId, version, jdk, labels, state, gates]
+      properties:
+        name: {type: string}
+        instanceId: {type: string}
+        version: {type: string}
+        jdk: {type: string}
+        labels: {type: object, additionalProperties: {type: string}}
+        state: {type: string, enum: [connected, lost]}
+        lastSeenAt: {type: string, format: date-time, description: Absent if this leader has never heard from it}
+        gates:
+          type: array
+          items:
+            type: object
+            required: [name, inside, waiting, oldestPassMillis, refused]
+            properties:
+              name: {type: string}
+              inside: {type: integer}
+              waiting: {type: integer}
+              oldestPassMillis: {type: integer}
+              refused: {type: integer}
+    Cluster:
+      type: object
+      required: [nodeId, leader, term, nodes]
+      properties:
+        nodeId: {type: string}
+        leader: {type: string, nullable: true}
+        term: {type: integer}
+        nodes:
+          type: array
+          items:
+            type: object
+            required: [id, role]
+            properties:
+              id: {type: string}
+              role: {type: string, enum: [leader, follower]}
+              version: {type: string}
+              url: {type: string}
+    Problem:
+      type: object
+      required: [title, status, detail]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        id: {type: string, description: The operation that it is about}
+        verdict:
+          type: string
+          enum: [broken, unconfirmed]
+          description: On a refused renewal. Unconfirmed means that an agent was silent; the earlier promise stands.
+        stragglers: {type: array, items: {$ref: '#/components/schemas/Straggler'}}
