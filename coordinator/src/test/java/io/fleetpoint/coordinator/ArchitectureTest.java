@@ -1,7 +1,5 @@
 package io.fleetpoint.coordinator;
 
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -9,6 +7,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final String CORE = "io.fleetpoint.coordinator.core..";
@@ -19,26 +18,57 @@ class ArchitectureTest {
 
     @Test
     void theCoreKnowsOnlyValuesAndCollections() {
-        classes().that().resideInAPackage(CORE).should().onlyDependOnClassesThat().resideInAnyPackage(
-                        CORE, "io.fleetpoint.coordinator.api", "io.fleetpoint.coordinator.log", "io.fleetpoint.proto..",
-                        "com.google.protobuf", "org.jspecify..", "java.lang", "java.lang.invoke", "java.math", "java.nio.charset",
-                        "java.time", "java.time.temporal", "java.time.format", "java.util", "java.util.function", "java.util.regex", "java.util.stream")
+        classes()
+                .that()
+                .resideInAPackage(CORE)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        CORE,
+                        "io.fleetpoint.coordinator.api",
+                        "io.fleetpoint.coordinator.log",
+                        "io.fleetpoint.proto..",
+                        "com.google.protobuf",
+                        "org.jspecify..",
+                        "java.lang",
+                        "java.lang.invoke",
+                        "java.math",
+                        "java.nio.charset",
+                        "java.time",
+                        "java.time.temporal",
+                        "java.time.format",
+                        "java.util",
+                        "java.util.function",
+                        "java.util.regex",
+                        "java.util.stream")
                 .check(COORDINATOR);
     }
 
     @Test
     void theCoreHasNoThreadClockOrChance() {
-        noClasses().that().resideInAPackage(CORE)
-                .should().dependOnClassesThat().haveNameMatching(
+        noClasses()
+                .that()
+                .resideInAPackage(CORE)
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
                         "java\\.lang\\.(Thread.*|System|Runtime|Process.*)|java\\.time\\.(Clock|InstantSource)|java\\.util\\.(Timer|Date|Calendar|.*Random)")
-                .orShould().accessTargetWhere(describe("it reads a clock, draws a lot or forks", access ->
-                        access.getTargetOwner().getPackageName().startsWith("java.")
+                .orShould()
+                .accessTargetWhere(describe(
+                        "it reads a clock, draws a lot or forks",
+                        access -> access.getTargetOwner().getPackageName().startsWith("java.")
                                 && access.getName().matches("now|random|randomUUID|shuffle|parallel.*|wait")))
                 .check(COORDINATOR);
     }
 
     @Test
     void onlyTheRaftPackageKnowsRatis() {
-        noClasses().that().resideOutsideOfPackage("..raft").should().dependOnClassesThat().resideInAPackage("org.apache.ratis..").check(COORDINATOR);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..raft")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.ratis..")
+                .check(COORDINATOR);
     }
 }

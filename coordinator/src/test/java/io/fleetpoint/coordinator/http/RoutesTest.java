@@ -1,7 +1,10 @@
 package io.fleetpoint.coordinator.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fleetpoint.coordinator.loop.CoreLoop;
+import io.fleetpoint.coordinator.server.Specification;
+import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,18 +13,20 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-import io.fleetpoint.coordinator.server.Specification;
-import java.lang.reflect.RecordComponent;
-
 class RoutesTest {
     @Test
     void theRoutesAndTheirQueryParametersAreThoseOfTheSpecification() {
         Map<String, List<String>> specified = new TreeMap<>();
         for (var path : Specification.at("/paths").properties()) {
             for (var method : path.getValue().properties()) {
-                specified.put(method.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey(),
-                        method.getValue().path("parameters").valueStream().map(Specification::resolve)
-                                .filter(parameter -> parameter.get("in").asText().equals("query"))
+                specified.put(
+                        method.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey(),
+                        method.getValue()
+                                .path("parameters")
+                                .valueStream()
+                                .map(Specification::resolve)
+                                .filter(parameter ->
+                                        parameter.get("in").asText().equals("query"))
                                 .map(parameter -> parameter.get("name").asText())
                                 .toList());
             }
@@ -56,11 +61,15 @@ class RoutesTest {
                 Map.entry("Deadlock", "dump.FleetDump$Deadlock"),
                 Map.entry("Outlier", "dump.FleetDump$Outlier"));
         for (var schema : records.entrySet()) {
-            RecordComponent[] fields = Class.forName("io.fleetpoint.coordinator." + schema.getValue()).getRecordComponents();
+            RecordComponent[] fields = Class.forName("io.fleetpoint.coordinator." + schema.getValue())
+                    .getRecordComponents();
 
-            assertThat(Specification.at("/components/schemas/" + schema.getKey() + "/properties").fieldNames()).toIterable()
+            assertThat(Specification.at("/components/schemas/" + schema.getKey() + "/properties")
+                            .fieldNames())
+                    .toIterable()
                     .as(schema.getKey())
-                    .containsExactlyInAnyOrderElementsOf(Stream.of(fields).map(RecordComponent::getName).toList());
+                    .containsExactlyInAnyOrderElementsOf(
+                            Stream.of(fields).map(RecordComponent::getName).toList());
         }
     }
 }

@@ -1,8 +1,9 @@
 package io.fleetpoint.coordinator.link;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import com.google.protobuf.ByteString;
 import io.fleetpoint.coordinator.core.Event;
 import io.vertx.core.Vertx;
@@ -10,12 +11,12 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpServer;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
-
-import java.net.Socket;
 
 class AgentSocketsTest {
     @Test
@@ -31,13 +32,23 @@ class AgentSocketsTest {
                             sockets.send(1, frame);
                         }
                     }))
-                    .listen(0, "127.0.0.1").await();
-            try (Socket agent = new Socket("127.0.0.1", server.actualPort())) {
+                    .listen(0, "127.0.0.1")
+                    .await();
+            try (Socket agent = new Socket(InetAddress.getLoopbackAddress(), server.actualPort())) {
                 OutputStream out = agent.getOutputStream();
-                out.write(("GET /v1/link HTTP/1.1\r\nHost: test\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-                        + "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n").getBytes(StandardCharsets.UTF_8));
+                out.write("""
+                        GET /v1/link HTTP/1.1
+                        Host: test
+                        Connection: Upgrade
+                        Upgrade: websocket
+                        Sec-WebSocket-Version: 13
+                        Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==
 
-                await().untilAsserted(() -> assertThatThrownBy(() -> out.write(new byte[] {(byte) 0x82, (byte) 0x80, 0, 0, 0, 0})).isInstanceOf(IOException.class));
+                        """.replace("\n", "\r\n").getBytes(StandardCharsets.UTF_8));
+
+                await().untilAsserted(() -> assertThatThrownBy(
+                                () -> out.write(new byte[] {(byte) 0x82, (byte) 0x80, 0, 0, 0, 0}))
+                        .isInstanceOf(IOException.class));
                 assertThat(events).containsExactly(new Event.Disconnected(1, false));
             }
         } finally {

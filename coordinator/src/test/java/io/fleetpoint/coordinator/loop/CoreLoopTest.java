@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.core.Request;
@@ -18,13 +19,16 @@ class CoreLoopTest {
 
     @Test
     void anEventCausedByAnEffectWaitsUntilTheCoreHasReturned() {
-        loop = new CoreLoop(null, effect -> {
-            long caller = ((Effect.Answer) effect).caller();
-            if (caller == 1) {
-                loop.tell(ask(2));
-            }
-            trace.add("answered " + caller);
-        }, bug -> trace.add("bug"));
+        loop = new CoreLoop(
+                null,
+                effect -> {
+                    long caller = ((Effect.Answer) effect).caller();
+                    if (caller == 1) {
+                        loop.tell(ask(2));
+                    }
+                    trace.add("answered " + caller);
+                },
+                bug -> trace.add("bug"));
         loop.tell(ask(1));
 
         assertThat(trace).containsExactly("answered 1", "answered 2");
@@ -32,10 +36,13 @@ class CoreLoopTest {
 
     @Test
     void afterABugTheCoreHearsNothingMore() {
-        loop = new CoreLoop(null, effect -> {
-            trace.add("effect");
-            throw new IllegalStateException("bug");
-        }, bug -> trace.add(bug.getMessage()));
+        loop = new CoreLoop(
+                null,
+                effect -> {
+                    trace.add("effect");
+                    throw new IllegalStateException("bug");
+                },
+                bug -> trace.add(bug.getMessage()));
         loop.tell(ask(1));
         loop.tell(ask(2));
 

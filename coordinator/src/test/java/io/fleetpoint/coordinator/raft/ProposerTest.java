@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fleetpoint.coordinator.log.Batch;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
@@ -14,32 +15,42 @@ class ProposerTest {
     private final List<Batch> batches = new ArrayList<>();
     private final List<CompletableFuture<Void>> appends = new ArrayList<>();
     private final List<String> endings = new ArrayList<>();
-    private final Proposer proposer = new Proposer(new ReplicatedLog() {
-        @Override
-        public void start() {}
+    private final Proposer proposer = new Proposer(
+            new ReplicatedLog() {
+                @Override
+                public void start() {}
 
-        @Override
-        public CompletableFuture<?> append(Batch batch) {
-            batches.add(batch);
-            appends.add(new CompletableFuture<>());
-            return appends.get(appends.size() - 1);
-        }
+                @Override
+                public CompletableFuture<?> append(Batch batch) {
+                    batches.add(batch);
+                    appends.add(new CompletableFuture<>());
+                    return appends.get(appends.size() - 1);
+                }
 
-        @Override
-        public void resign(long term) {
-            endings.add("resigned " + term);
-        }
+                @Override
+                public void resign(long term) {
+                    endings.add("resigned " + term);
+                }
 
-        @Override
-        public void close() {}
-    }, Runnable::run, () -> endings.add("deposed"));
+                @Override
+                public void close() {}
+            },
+            Runnable::run,
+            () -> endings.add("deposed"));
 
     private static LogRecord record(int number, int bytes) {
-        return LogRecord.newBuilder().setAtMillis(number).setAnnounced(Node.newBuilder().setId("x".repeat(bytes))).build();
+        return LogRecord.newBuilder()
+                .setAtMillis(number)
+                .setAnnounced(Node.newBuilder().setId("x".repeat(bytes)))
+                .build();
     }
 
     private List<List<Long>> sent() {
-        return batches.stream().map(batch -> batch.getRecordsList().stream().map(LogRecord::getAtMillis).toList()).toList();
+        return batches.stream()
+                .map(batch -> batch.getRecordsList().stream()
+                        .map(LogRecord::getAtMillis)
+                        .toList())
+                .toList();
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.raft;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.fleetpoint.coordinator.log.Batch;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
@@ -53,7 +54,8 @@ class RatisLogTest {
 
         @Override
         public CompletableFuture<Snapshot> snapshot() {
-            return CompletableFuture.completedFuture(Snapshot.newBuilder().setPosition(records.get()).build());
+            return CompletableFuture.completedFuture(
+                    Snapshot.newBuilder().setPosition(records.get()).build());
         }
 
         @Override
@@ -68,8 +70,11 @@ class RatisLogTest {
     }
 
     private static Batch batch(long term, int bytes) {
-        return Batch.newBuilder().setTerm(term)
-                .addRecords(LogRecord.newBuilder().setAnnounced(Node.newBuilder().setId("x".repeat(bytes)))).build();
+        return Batch.newBuilder()
+                .setTerm(term)
+                .addRecords(
+                        LogRecord.newBuilder().setAnnounced(Node.newBuilder().setId("x".repeat(bytes))))
+                .build();
     }
 
     private long recordsAfterRestart() throws Exception {

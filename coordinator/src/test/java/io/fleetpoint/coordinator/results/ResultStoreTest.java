@@ -1,13 +1,15 @@
 package io.fleetpoint.coordinator.results;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,12 +18,13 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-import java.nio.file.attribute.FileTime;
-
 class ResultStoreTest {
     private static final Report REPORT = new Report(
-            List.of(new Report.AgentResult("a", "i", null, "succeeded", null, Map.of("freed", 7L, "ran", true), "n", null)),
-            List.of(), List.of(), List.of());
+            List.of(new Report.AgentResult(
+                    "a", "i", null, "succeeded", null, Map.of("freed", 7L, "ran", true), "n", null)),
+            List.of(),
+            List.of(),
+            List.of());
 
     @TempDir
     Path root;
@@ -54,7 +57,10 @@ class ResultStoreTest {
             for (long id = 9; id <= 11; id++) {
                 upload(store, id, 100);
             }
-            assertThatThrownBy(() -> store.reserve(251)).isInstanceOfSatisfying(ProblemException.class, e -> assertThat(e.problem().status()).isEqualTo(507));
+            assertThatThrownBy(() -> store.reserve(251))
+                    .isInstanceOfSatisfying(
+                            ProblemException.class,
+                            e -> assertThat(e.problem().status()).isEqualTo(507));
         }
         assertThat(root.toFile().list()).containsExactlyInAnyOrder("incoming", "10", "11");
     }

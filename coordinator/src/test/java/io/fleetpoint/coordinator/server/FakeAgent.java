@@ -118,7 +118,8 @@ final class FakeAgent implements WebSocket.Listener, AutoCloseable {
     /** Threads named worker-0 and so on, whose names end in noise so that many of them make a large payload. */
     static byte[] dump(int threads) throws IOException {
         Random noise = new Random(1);
-        Dump.Builder dump = Dump.newBuilder().setJvm(Jvm.newBuilder().setName("test"))
+        Dump.Builder dump = Dump.newBuilder()
+                .setJvm(Jvm.newBuilder().setName("test"))
                 .setLiveThreads(threads)
                 .addFrames(Frame.newBuilder().setClassName("bank.Teller").setMethod("count"))
                 .addStacks(CallStack.newBuilder().addFrames(0));

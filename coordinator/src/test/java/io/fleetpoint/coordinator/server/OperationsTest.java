@@ -10,6 +10,7 @@ import io.fleetpoint.proto.link.Goodbye;
 import io.fleetpoint.proto.link.Ticket;
 import io.fleetpoint.proto.link.ToAgent;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -91,8 +92,8 @@ class OperationsTest {
             slow.busy = true;
             String body =
                     "{'selector':'name=abandoned','gates':['*'],'drainTimeout':'1m','name':'left'}".replace('\'', '"');
-            try (Socket caller =
-                    new Socket("127.0.0.1", URI.create(server.url()).getPort())) {
+            try (Socket caller = new Socket(
+                    InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
                 caller.getOutputStream()
                         .write(("POST /v1/pauses HTTP/1.1\r\nHost: test\r\nContent-Length: " + body.length()
                                         + "\r\n\r\n" + body)

@@ -2,13 +2,13 @@ package io.fleetpoint.coordinator.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -29,14 +29,17 @@ class SettingsTest {
     @Test
     void aFlagBeatsAVariableWhichBeatsTheFile() throws IOException {
         String config = file("listen: localhost:1\nnode-id: from-file\ndata-dir: from-file\ninsecure: true\n");
-        Map<String, String> env = Map.of("FLEETPOINT_CONFIG", config, "FLEETPOINT_LISTEN", "localhost:2", "FLEETPOINT_NODE_ID", "from-env");
+        Map<String, String> env = Map.of(
+                "FLEETPOINT_CONFIG", config, "FLEETPOINT_LISTEN", "localhost:2", "FLEETPOINT_NODE_ID", "from-env");
 
-        assertThat(Settings.load(Map.of("listen", "[::1]:3"), env)).isEqualTo(new Settings("::1", 3, null, Path.of("from-file"), "from-env", true));
+        assertThat(Settings.load(Map.of("listen", "[::1]:3"), env))
+                .isEqualTo(new Settings("::1", 3, null, Path.of("from-file"), "from-env", true));
     }
 
     @Test
     void aFileOfCommentsSetsNothing() throws IOException {
-        assertThat(Settings.load(Map.of("config", file("# nothing yet\n")), Map.of())).isEqualTo(Settings.load(Map.of(), Map.of()));
+        assertThat(Settings.load(Map.of("config", file("# nothing yet\n")), Map.of()))
+                .isEqualTo(Settings.load(Map.of(), Map.of()));
     }
 
     @ParameterizedTest
@@ -56,12 +59,17 @@ class SettingsTest {
         String config = file(yaml.replace(';', '\n'));
 
         assertThatThrownBy(() -> Settings.load(Map.of("config", config), Map.of()))
-                .isInstanceOf(StartupException.class).hasMessageContainingAll(config, cause).hasMessageNotContaining("\n");
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll(config, cause)
+                .hasMessageNotContaining("\n");
     }
 
     @Test
     void aBadVariableOrAMissingFileIsNamed() {
-        assertThatThrownBy(() -> Settings.load(Map.of(), Map.of("FLEETPOINT_LISTEN", "x"))).hasMessageStartingWith("FLEETPOINT_LISTEN: 'x'");
-        assertThatThrownBy(() -> Settings.load(Map.of("config", directory.resolve("none").toString()), Map.of())).hasMessageContaining("no such file");
+        assertThatThrownBy(() -> Settings.load(Map.of(), Map.of("FLEETPOINT_LISTEN", "x")))
+                .hasMessageStartingWith("FLEETPOINT_LISTEN: 'x'");
+        assertThatThrownBy(() ->
+                        Settings.load(Map.of("config", directory.resolve("none").toString()), Map.of()))
+                .hasMessageContaining("no such file");
     }
 }

@@ -2,32 +2,40 @@ package io.fleetpoint.coordinator.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-import java.net.ServerSocket;
-
 class StartupTest {
     @TempDir
     Path directory;
 
     private static void refused(Settings settings, String... causes) {
-        assertThatThrownBy(() -> Server.start(settings).close()).isInstanceOf(StartupException.class).hasMessageContainingAll(causes);
+        assertThatThrownBy(() -> Server.start(settings).close())
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll(causes);
     }
 
     @Test
     void aPortInUseIsNamedAndTheDirectoryIsLeftFree() throws IOException {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
             int port = taken.getLocalPort();
-            refused(new Settings("127.0.0.1", port, null, directory, "local", false), "cannot listen on 127.0.0.1:" + port, "in use");
+            refused(
+                    new Settings("127.0.0.1", port, null, directory, "local", false),
+                    "cannot listen on 127.0.0.1:" + port,
+                    "in use");
         }
         try (TestServer server = new TestServer(directory)) {
-            refused(TestServer.settings(directory), "is locked", directory.getFileName().toString());
+            refused(
+                    TestServer.settings(directory),
+                    "is locked",
+                    directory.getFileName().toString());
             server.get("/readyz").expect(200);
         }
         refused(new Settings("127.0.0.1", 0, null, directory, "other", false), "belongs to node 'local'");
@@ -43,13 +51,19 @@ class StartupTest {
 
     @Test
     void aFileIsNoDataDirectory() throws IOException {
-        refused(TestServer.settings(Files.createFile(directory.resolve("file"))), "cannot write to the data directory", "not a directory");
+        refused(
+                TestServer.settings(Files.createFile(directory.resolve("file"))),
+                "cannot write to the data directory",
+                "not a directory");
     }
 
     @Test
     void listeningBeyondLoopbackMustBeAskedFor() throws IOException {
         // With no usable data directory, nothing would be bound even if the check were gone.
-        refused(new Settings("0.0.0.0", 0, null, Files.createFile(directory.resolve("file")), "local", false), "refusing to listen on 0.0.0.0", "--insecure");
+        refused(
+                new Settings("0.0.0.0", 0, null, Files.createFile(directory.resolve("file")), "local", false),
+                "refusing to listen on 0.0.0.0",
+                "--insecure");
     }
 
     @Test
