@@ -24,7 +24,7 @@ class StartupTest {
 
     @Test
     void aPortInUseIsNamedAndTheDirectoryIsLeftFree() throws IOException {
-        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             int port = taken.getLocalPort();
             refused(
                     new Settings("127.0.0.1", port, null, directory, "local", false),
