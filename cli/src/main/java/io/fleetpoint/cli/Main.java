@@ -72,6 +72,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        UnsafeWarning.silence();
         System.exit(run(Shell.system(), args));
     }
 
