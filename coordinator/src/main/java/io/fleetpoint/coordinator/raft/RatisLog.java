@@ -33,6 +33,13 @@ public final class RatisLog implements ReplicatedLog {
     /** A lone node never dials itself, so its recorded address need not be the port that it gets. */
     private static final String LONE_ADDRESS = "127.0.0.1:0";
 
+    static {
+        // From JDK 24 on, the JVM prints warnings when Ratis's own copy of Netty uses sun.misc.Unsafe.
+        if (Runtime.version().feature() >= 24) {
+            System.getProperties().putIfAbsent("org.apache.ratis.thirdparty.io.netty.noUnsafe", "true");
+        }
+    }
+
     private final ClientId client = ClientId.randomId();
     private final AtomicLong calls = new AtomicLong();
     private final Listener listener;

@@ -106,6 +106,7 @@ public final class Server implements AutoCloseable {
                     vertx.setPeriodic(Event.TICK_MILLIS, timer -> loop.tell(new Event.Tick()));
                     listening.complete(bound);
                 }));
+        var unusedRehearsal = inBackground(Rehearsal::play);
         url = await("cannot listen on " + authority(settings.host(), settings.port()), listening);
 
         attempt(unreadable, () -> {

@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fleetpoint.coordinator.core.Reply;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -64,6 +65,14 @@ class StartupTest {
                 new Settings("0.0.0.0", 0, null, Files.createFile(directory.resolve("file")), "local", false),
                 "refusing to listen on 0.0.0.0",
                 "--insecure");
+    }
+
+    @Test
+    void theRehearsalGoesThroughAWholePause() throws IOException {
+        assertThat(Rehearsal.play())
+                .isInstanceOfSatisfying(
+                        Reply.Found.class,
+                        found -> assertThat(found.operation().verdict()).isEqualTo("intact"));
     }
 
     @Test
