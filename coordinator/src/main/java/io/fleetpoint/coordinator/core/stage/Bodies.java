@@ -78,8 +78,7 @@ final class Bodies {
                 .setGrant(grant)
                 .setPart(part)
                 .build();
-        Task task =
-                new Task(member, ticket, term.nanos() + operation.getSpec().getTimeoutMillis() * 1_000_000, inherited);
+        Task task = new Task(member, ticket, freshDeadline(), inherited);
         pending.put(member.getInstanceId(), task);
         running++;
         send(task);
@@ -102,10 +101,8 @@ final class Bodies {
         }
     }
 
-    /** Uploads were held back while the fleet stood, so their time starts now. */
-    void allowUploads() {
-        long deadline = term.nanos() + operation.getSpec().getTimeoutMillis() * 1_000_000;
-        pending.values().stream().filter(task -> task.done != null).forEach(task -> task.deadlineNanos = deadline);
+    private long freshDeadline() {
+        return term.nanos() + operation.getSpec().getTimeoutMillis() * 1_000_000;
     }
 
     void greet(String instanceId) {
@@ -150,9 +147,12 @@ final class Bodies {
         long lostWait = operation.getSpec().getLight() ? 0 : LOST_WAIT_MILLIS;
         for (Task task : List.copyOf(pending.values())) {
             if (fleetStands && task.done != null) {
-                continue;
-            }
-            if (presence.isLostFor(task.member.getInstanceId(), task.maybeSent ? lostWait : 0)) {
+                // Repeating the command with more time keeps the agent from dropping its payload.
+                task.deadlineNanos = freshDeadline();
+                if (repeat) {
+                    send(task);
+                }
+            } else if (presence.isLostFor(task.member.getInstanceId(), task.maybeSent ? lostWait : 0)) {
                 giveUp(task, "it is lost");
             } else if (term.nanos() - task.deadlineNanos >= 0) {
                 giveUp(

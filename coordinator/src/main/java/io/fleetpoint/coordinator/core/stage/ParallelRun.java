@@ -11,16 +11,21 @@ import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.coordinator.log.Status;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** An operation that each agent runs on its own: in parallel mode, or within a pause. */
 final class ParallelRun extends StageRun {
     private final Bodies bodies;
     private final @Nullable Parts parts;
+    private final BooleanSupplier holdStands;
     private boolean holdEnded;
+    private boolean allRan;
 
-    ParallelRun(Term term, Presence presence, Stage stage, boolean inherited) {
+    /** {@code holdStands} is asked only of an operation within a pause. */
+    ParallelRun(Term term, Presence presence, Stage stage, boolean inherited, BooleanSupplier holdStands) {
         super(term, presence, stage);
+        this.holdStands = holdStands;
         Operation operation = operation();
         bodies = new Bodies(term, presence, operation, operation.getSafepointId());
         parts = operation.getSpec().getParts() == 0
@@ -35,16 +40,16 @@ final class ParallelRun extends StageRun {
     }
 
     private boolean mustStop(Operation operation) {
-        holdEnded |= operation.getWithinId() != 0 && term.ledger().stages().holdOf(operation.getWithinId()) == null;
+        // Once every body has run under the hold, its end costs nothing: only uploads remain.
+        holdEnded |= operation.getWithinId() != 0 && !allRan && !holdStands.getAsBoolean();
         return holdEnded || operation.getCancelRequested();
     }
 
     @Override
     void step() {
         Operation operation = operation();
-        // Bodies that were all done before the hold ended lose nothing by it; only their uploads remain.
-        boolean allRan = bodies.ran() && parts == null && !operation.getCancelRequested();
-        boolean stopping = !allRan && mustStop(operation);
+        boolean stopping = mustStop(operation);
+        allRan = parts == null && bodies.ran();
         if (stopping) {
             bodies.abandon();
         }

@@ -61,13 +61,30 @@ public final class Runs {
                         ? new PauseRun(term, presence, callers, stage, inherited)
                         : new SafepointRun(term, presence, stage, inherited);
             case ROLLING -> new BatchRun(term, presence, stage, inherited);
-            default -> new ParallelRun(term, presence, stage, inherited);
+            default ->
+                new ParallelRun(
+                        term,
+                        presence,
+                        stage,
+                        inherited,
+                        () -> isWhole(term.ledger()
+                                .operations()
+                                .get(stage.getOperationIds(0))
+                                .getWithinId()));
         };
         runs.put(stage.getId(), run);
         if (spec.getGatesCount() > 0) {
             stopping.put(stage.getId(), run);
         }
         run.advance();
+    }
+
+    /** An agent reports an expiry ahead of the body that it cut across, so this knows sooner than the log does. */
+    private boolean isWhole(long pauseId) {
+        Stage hold = term.ledger().stages().holdOf(pauseId);
+        return hold != null
+                && runs.get(hold.getId()) instanceof PauseRun pause
+                && pause.stop().obstacle() == null;
     }
 
     /** Drops the stage's state machine, and returns who was in its way. */

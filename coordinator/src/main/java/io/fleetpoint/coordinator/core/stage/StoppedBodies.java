@@ -74,7 +74,7 @@ final class StoppedBodies {
     private void takeTurns() {
         while (current == null || current.ran()) {
             if (turns.isEmpty() || (current != null && stop.timeline().millisSinceSeal() >= SHARING_BUDGET_MILLIS)) {
-                resume(false);
+                stop.resume(false);
                 return;
             }
             Operation next = operation(turns.removeFirst());
@@ -98,13 +98,8 @@ final class StoppedBodies {
 
     private void abort(String reason) {
         abortReason = reason;
-        resume(true);
+        stop.resume(true);
         started.values().stream().filter(bodies -> !bodies.ran()).forEach(Bodies::abandon);
-    }
-
-    private void resume(boolean abort) {
-        stop.resume(abort);
-        started.values().forEach(Bodies::allowUploads);
     }
 
     void tick() {
