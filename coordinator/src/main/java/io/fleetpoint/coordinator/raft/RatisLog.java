@@ -45,6 +45,7 @@ public final class RatisLog implements ReplicatedLog {
     private final Listener listener;
     private final LogMachine machine;
     private final RaftServer server;
+    private volatile boolean closing;
 
     public RatisLog(Path directory, String nodeId, SnapshotPolicy snapshots, Listener listener) throws IOException {
         ExitUtils.disableSystemExit();
@@ -104,14 +105,17 @@ public final class RatisLog implements ReplicatedLog {
                         }
                     });
         } catch (IOException e) {
-            listener.failed("this node can neither write its log nor step down", e);
+            if (leads(term)) {
+                listener.failed("this node can neither write its log nor step down", e);
+            }
         }
     }
 
+    /** Ratis still calls a node the leader while it closes, though it then refuses every request. */
     private boolean leads(long term) {
         try {
             DivisionInfo info = server.getDivision(GROUP).getInfo();
-            return info.isLeader() && info.getCurrentTerm() == term;
+            return !closing && info.isLeader() && info.getCurrentTerm() == term;
         } catch (IOException closed) {
             return false;
         }
@@ -129,6 +133,7 @@ public final class RatisLog implements ReplicatedLog {
 
     @Override
     public void close() throws IOException {
+        closing = true;
         machine.expectShutdown();
         server.close();
     }

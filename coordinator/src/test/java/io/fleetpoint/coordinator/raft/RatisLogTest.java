@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.raft;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.fleetpoint.coordinator.log.Batch;
 import io.fleetpoint.coordinator.log.LogRecord;
@@ -14,7 +15,9 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -31,6 +34,7 @@ class RatisLogTest {
         final BlockingQueue<Long> terms = new LinkedBlockingQueue<>();
         final AtomicLong records = new AtomicLong();
         final AtomicInteger depositions = new AtomicInteger();
+        final Semaphore applying = new Semaphore(1);
         final List<String> failures = new CopyOnWriteArrayList<>();
 
         long nextTerm() throws InterruptedException {
@@ -49,7 +53,9 @@ class RatisLogTest {
 
         @Override
         public void committed(List<LogRecord> batch) {
+            applying.acquireUninterruptibly();
             records.addAndGet(batch.size());
+            applying.release();
         }
 
         @Override
@@ -104,6 +110,30 @@ class RatisLogTest {
         }
         assertThat(counter.failures).isEmpty();
         assertThat(recordsAfterRestart()).isEqualTo(2);
+    }
+
+    @Test
+    void resigningBecauseTheLogIsClosingIsNoFault() throws Exception {
+        Counter counter = new Counter();
+        RatisLog log = new RatisLog(directory, "a", SnapshotPolicy.DEFAULT, counter);
+        log.start();
+        long term = counter.nextTerm();
+        // The close waits for this record to be applied, so the log stays half closed.
+        counter.applying.acquire();
+        var unused = log.append(batch(term, 1));
+        await().until(counter.applying::hasQueuedThreads);
+        FutureTask<?> closing = new FutureTask<>(() -> {
+            log.close();
+            return null;
+        });
+        new Thread(closing).start();
+        await().until(() -> log.append(batch(term, 1)).isCompletedExceptionally());
+
+        log.resign(term);
+        counter.applying.release();
+        closing.get();
+
+        assertThat(counter.failures).isEmpty();
     }
 
     @Test
