@@ -1,0 +1,33 @@
+package io.fleetpoint.agent.internal.protocol;
+
+import java.util.List;
+
+/** What the protocol asks of the world. No method may block, or call back into the protocol before it returns. */
+public interface Ports {
+    /** Queues an encoded {@code FromAgent} on the current connection. It may be lost. */
+    void send(byte[] frame);
+
+    /** Drops the current connection, which the protocol has already forgotten. */
+    void disconnect(String reason);
+
+    /** Runs the hook on another thread, and then calls {@link AgentProtocol#hookReturned}, even if it was abandoned. */
+    void startHook(HookCall call);
+
+    /** Interrupts a hook that has timed out. */
+    void abandonHook(HookCall call);
+
+    /** Where a running hook is. */
+    Whereabouts locateHook(HookCall call);
+
+    /**
+     * On another thread, asks {@link AgentProtocol#bodyMayStart} and, if it may, runs the body and calls {@link
+     * AgentProtocol#bodyReturned}.
+     */
+    void startBody(Job job);
+
+    /** Makes one attempt on another thread, and then calls {@link AgentProtocol#uploadEnded}. */
+    void startUpload(Upload upload);
+
+    /** A thread's name and its stack, innermost first. */
+    record Whereabouts(String thread, List<String> stack) {}
+}
