@@ -1,0 +1,73 @@
+package io.fleetpoint.agent.internal.link;
+
+import io.fleetpoint.agent.internal.protocol.Payload;
+import io.fleetpoint.agent.internal.protocol.Upload;
+import io.fleetpoint.proto.Link;
+import java.io.IOException;
+import java.util.HexFormat;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+
+/** Delivers a payload by HTTP PUT. */
+public final class Uploader {
+    private static final int ANSWER_MILLIS = 30_000;
+    private static final int CHUNK_BYTES = 16_384;
+
+    private Uploader() {}
+
+    /**
+     * Makes one attempt.
+     *
+     * @param progress called after each chunk, so that a stalled write can be told from a long one
+     */
+    public static Upload.Ending put(Wire wire, String instanceId, Upload upload, Runnable progress) throws IOException {
+        Payload payload = upload.payload();
+        String checksum = sha256(payload, progress);
+        wire.connect(ANSWER_MILLIS);
+        wire.request(
+                "PUT",
+                Link.RESULTS_PATH + upload.operationId() + "/" + instanceId,
+                "Content-Type: application/octet-stream",
+                "Content-Length: " + payload.size(),
+                Link.CHECKSUM_HEADER + ": " + checksum,
+                "Connection: close");
+        try {
+            copy(payload, wire.out(), progress);
+        } catch (IOException e) {
+            // A coordinator may decline and hang up before it has read everything; its answer still counts.
+            if (!wire.hasInput()) {
+                throw e;
+            }
+        }
+        return switch (ResponseHead.read(wire.in()).status()) {
+            case 204 -> Upload.Ending.STORED;
+            case 410, 507 -> Upload.Ending.DECLINED;
+            default -> Upload.Ending.FAILED;
+        };
+    }
+
+    private static String sha256(Payload payload, Runnable progress) throws IOException {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            copy(payload, new DigestOutputStream(OutputStream.nullOutputStream(), digest), progress);
+            return HexFormat.of().formatHex(digest.digest());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IOException("this JVM has no SHA-256", e);
+        }
+    }
+
+    private static void copy(Payload payload, OutputStream out, Runnable progress) throws IOException {
+        try (InputStream in = payload.open()) {
+            byte[] chunk = new byte[CHUNK_BYTES];
+            for (int read = in.read(chunk); read >= 0; read = in.read(chunk)) {
+                out.write(chunk, 0, read);
+                progress.run();
+            }
+        }
+        out.flush();
+    }
+}

@@ -1,0 +1,138 @@
+package io.fleetpoint.agent.internal.link;
+
+import io.fleetpoint.proto.Link;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** The client's end of the link. One thread reads; any may queue a message; only those that may block flush. */
+public final class WebSocket {
+    private static final String ACCEPT_SALT = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
+    private static final int HANDSHAKE_MILLIS = 3000;
+    private static final int MAX_QUEUED_BYTES = 2 * Link.MAX_FRAME_BYTES;
+    private static final int MAX_HEAD_BYTES = 14;
+
+    private final Wire wire;
+    private final FrameReader reader;
+    private final String leaderUrl;
+    private final Queue<ByteBuffer> outbox = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger queuedBytes = new AtomicInteger();
+    private final ReentrantLock writing = new ReentrantLock();
+
+    private WebSocket(Wire wire, String leaderUrl) {
+        this.wire = wire;
+        this.leaderUrl = leaderUrl;
+        this.reader = new FrameReader(wire.in(), data -> queue(FrameReader.PONG, data));
+    }
+
+    /** Connects the wire and shakes hands. */
+    public static WebSocket open(Wire wire) throws IOException {
+        byte[] nonce = new byte[16];
+        ThreadLocalRandom.current().nextBytes(nonce);
+        String key = Base64.getEncoder().encodeToString(nonce);
+        wire.connect(HANDSHAKE_MILLIS);
+        wire.request("GET", Link.PATH, "Upgrade: websocket", "Connection: Upgrade", "Sec-WebSocket-Version: 13", "Sec-WebSocket-Key: " + key);
+        wire.out().flush();
+        ResponseHead answer = ResponseHead.read(wire.in());
+        if (answer.status() != 101) {
+            boolean denied = answer.status() == 401 || answer.status() == 403;
+            throw new ProtocolException("it answered HTTP " + answer.status() + (denied ? "; check FLEETPOINT_TOKEN" : ""));
+        }
+        if (!answer.header("Sec-WebSocket-Accept").equals(acceptFor(key))) {
+            throw new ProtocolException("its answer to the WebSocket handshake is wrong");
+        }
+        wire.readWithoutTimeout();
+        return new WebSocket(wire, answer.header(Link.LEADER_HEADER));
+    }
+
+    public Endpoint endpoint() {
+        return wire.endpoint();
+    }
+
+    /** The leader that this node relays to, or empty. */
+    public String leaderUrl() {
+        return leaderUrl;
+    }
+
+    /** Whether {@link #read} would find a frame to begin on. */
+    public boolean hasInput() throws IOException {
+        return wire.hasInput();
+    }
+
+    /** Reads one frame, and returns the message that it completes, if any. */
+    public Optional<byte[]> read() throws IOException {
+        return reader.read();
+    }
+
+    /** Never blocks. Drops the message if the peer has stopped reading: whatever it needs, it asks for again. */
+    public void queue(byte[] message) {
+        queue(FrameReader.BINARY, message);
+    }
+
+    /** Writes what is queued, unless another thread is doing so. A failure closes the connection. */
+    public void flush() {
+        while (!outbox.isEmpty() && writing.tryLock()) {
+            try {
+                for (ByteBuffer frame = outbox.poll(); frame != null; frame = outbox.poll()) {
+                    queuedBytes.addAndGet(-frame.position());
+                    wire.out().write(frame.array(), frame.arrayOffset(), frame.position());
+                }
+                wire.out().flush();
+            } catch (IOException | OutOfMemoryError e) {
+                wire.close();
+            } finally {
+                writing.unlock();
+            }
+        }
+    }
+
+    /** Never blocks. */
+    public void close() {
+        wire.close();
+    }
+
+    private void queue(int opcode, byte[] data) {
+        if (data.length <= Link.MAX_FRAME_BYTES && queuedBytes.get() + data.length <= MAX_QUEUED_BYTES) {
+            ByteBuffer frame = encode(opcode, data);
+            queuedBytes.addAndGet(frame.position());
+            outbox.add(frame);
+        }
+    }
+
+    private static ByteBuffer encode(int opcode, byte[] data) {
+        ByteBuffer frame = ByteBuffer.allocate(MAX_HEAD_BYTES + data.length).put((byte) (FrameReader.FINAL | opcode));
+        if (data.length <= FrameReader.MAX_SHORT_LENGTH) {
+            frame.put((byte) (FrameReader.MASKED | data.length));
+        } else if (data.length <= 0xffff) {
+            frame.put((byte) (FrameReader.MASKED | FrameReader.TWO_BYTE_LENGTH)).putShort((short) data.length);
+        } else {
+            frame.put((byte) (FrameReader.MASKED | FrameReader.EIGHT_BYTE_LENGTH)).putLong(data.length);
+        }
+        int maskAt = frame.position();
+        frame.putInt(ThreadLocalRandom.current().nextInt());
+        for (int i = 0; i < data.length; i++) {
+            frame.put((byte) (data[i] ^ frame.get(maskAt + (i & 3))));
+        }
+        return frame;
+    }
+
+    private static String acceptFor(String key) throws IOException {
+        try {
+            byte[] salted = (key + ACCEPT_SALT).getBytes(StandardCharsets.US_ASCII);
+            return Base64.getEncoder().encodeToString(MessageDigest.getInstance("SHA-1").digest(salted));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IOException("this JVM has no SHA-1, which WebSocket needs", e);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package io.fleetpoint.agent.internal.settings;
+
+
+/** A setting's names as a system property and as an environment variable. */
+public enum Setting {
+    COORDINATOR("coordinator"),
+    NAME("name"),
+    LABELS("labels"),
+    TOKEN("token"),
+    MAX_PAUSE("maxPause"),
+    JOIN_TIMEOUT("joinTimeout"),
+    HOOK_TIMEOUT("hookTimeout"),
+    DEBUG("debug");
+
+    final String key;
+
+    Setting(String key) {
+        this.key = key;
+    }
+
+    String property() {
+        return "fleetpoint.".concat(key);
+    }
+
+    String variable() {
+        return "FLEETPOINT_".concat(name());
+    }
+}

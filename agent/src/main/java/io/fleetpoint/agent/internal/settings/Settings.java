@@ -1,0 +1,137 @@
+package io.fleetpoint.agent.internal.settings;
+
+import io.fleetpoint.agent.internal.link.Endpoint;
+import io.fleetpoint.agent.internal.protocol.Profile;
+import io.fleetpoint.proto.Durations;
+import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * The checked settings of one agent.
+ *
+ * @param coordinators empty for an inert agent
+ */
+public record Settings(List<Endpoint> coordinators, @Nullable String token, boolean debug, Profile profile) {
+    public static final String FOREVER = "forever";
+
+    private static final int MAX_COORDINATORS = 32;
+    private static final int MAX_TOKEN_CHARS = 4096;
+    private static final int MAX_HOST_CHARS = 100;
+
+    /**
+     * Reads every setting, or throws an {@link IllegalArgumentException} that names the bad one.
+     *
+     * @param ownLabels the builder's, which add to those from elsewhere
+     */
+    public static Settings read(Sources sources, Map<String, String> ownLabels) {
+        Map<String, String> labels = new TreeMap<>(sources.read(Setting.LABELS, Settings::labels).orElse(Map.of()));
+        labels.putAll(ownLabels);
+        Profile profile = new Profile(
+                newInstanceId(),
+                sources.read(Setting.NAME, name -> Names.check("agent name", name)).orElseGet(() -> defaultName(sources)),
+                Names.checkLabels(labels),
+                Version.CURRENT,
+                Runtime.version().toString(),
+                sources.read(Setting.MAX_PAUSE, Settings::positive).orElse(Duration.ofMinutes(2)),
+                sources.read(Setting.JOIN_TIMEOUT, Settings::unlessForever)
+                        .orElse(Optional.of(Duration.ofSeconds(3)))
+                        .orElse(null),
+                sources.read(Setting.HOOK_TIMEOUT, Settings::positive).orElse(Duration.ofSeconds(5)));
+        return new Settings(
+                sources.read(Setting.COORDINATOR, Settings::endpoints).orElse(List.of()),
+                sources.read(Setting.TOKEN, Settings::checkToken).orElse(null),
+                sources.read(Setting.DEBUG, Settings::flag).orElse(false),
+                profile);
+    }
+
+    /** Leaves out the token. */
+    @Override
+    public String toString() {
+        return profile + " of " + coordinators;
+    }
+
+    private static List<Endpoint> endpoints(String urls) {
+        List<Endpoint> endpoints = Arrays.stream(urls.split(",", -1)).map(Endpoint::parse).distinct().toList();
+        if (endpoints.size() > MAX_COORDINATORS) {
+            throw new IllegalArgumentException(endpoints.size() + " URLs are too many; the limit is " + MAX_COORDINATORS);
+        }
+        return endpoints;
+    }
+
+    private static Map<String, String> labels(String text) {
+        Map<String, String> labels = new TreeMap<>();
+        for (String pair : text.split(",", -1)) {
+            int equals = pair.indexOf('=');
+            if (equals < 0) {
+                throw new IllegalArgumentException(Text.quote(pair) + " is not a label; write them like app=billing,zone=a");
+            }
+            String key = pair.substring(0, equals).strip();
+            if (labels.put(key, pair.substring(equals + 1).strip()) != null) {
+                throw new IllegalArgumentException("the label " + Text.quote(key) + " is given twice");
+            }
+        }
+        return Names.checkLabels(labels);
+    }
+
+    private static String checkToken(String token) {
+        if (token.isEmpty() || token.length() > MAX_TOKEN_CHARS || token.chars().anyMatch(c -> c <= ' ' || c > '~')) {
+            throw new IllegalArgumentException("a token is 1 to " + MAX_TOKEN_CHARS + " visible ASCII characters");
+        }
+        return token;
+    }
+
+    private static Duration positive(String text) {
+        Duration duration = Durations.parse(text);
+        if (duration.toMillis() < 1) {
+            throw new IllegalArgumentException(Text.quote(text) + " must be at least 1ms");
+        }
+        return duration;
+    }
+
+    private static Optional<Duration> unlessForever(String text) {
+        return text.equalsIgnoreCase(FOREVER) ? Optional.empty() : Optional.of(Durations.parse(text));
+    }
+
+    private static boolean flag(String text) {
+        if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+            throw new IllegalArgumentException(Text.quote(text) + " must be true or false");
+        }
+        return Boolean.parseBoolean(text);
+    }
+
+    /** It has to be unique, not secret, and {@code SecureRandom} may block or set up the host's providers early. */
+    private static String newInstanceId() {
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        return new UUID(random.nextLong() ^ ProcessHandle.current().pid(), random.nextLong() ^ System.nanoTime()).toString();
+    }
+
+    private static String defaultName(Sources sources) {
+        String host = hostName(sources).strip().replaceAll("[^A-Za-z0-9_.-]", "-").replaceFirst("^[.-]+", "");
+        return (host.isEmpty() ? "jvm" : host.substring(0, Math.min(host.length(), MAX_HOST_CHARS))) + "-"
+                + ProcessHandle.current().pid();
+    }
+
+    /** {@code InetAddress.getLocalHost()} would ask DNS, which can take seconds. */
+    private static String hostName(Sources sources) {
+        try {
+            return Files.readString(Path.of("/proc/sys/kernel/hostname"));
+        } catch (IOException notLinux) {
+            String unix = sources.environment().apply("HOSTNAME");
+            return unix != null ? unix : Objects.requireNonNullElse(sources.environment().apply("COMPUTERNAME"), "");
+        }
+    }
+}
