@@ -18,4 +18,59 @@
       <artifactId>fleetpoint-proto</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <finalName>fleetpoint-agent</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <relocations>
+                <relocation>
+                  <pattern>com.google.protobuf</pattern>
+                  <shadedPattern>io.fleetpoint.agent.internal.shaded.protobuf</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.fleetpoint.proto.</pattern>
+                  <shadedPattern>io.fleetpoint.agent.internal.shaded.proto.</shadedPattern>
+                </relocation>
+                <!-- Protobuf must not start the host's logging. -->
+                <relocation>
+                  <pattern>java.util.logging</pattern>
+                  <shadedPattern>io.fleetpoint.agent.internal.silent</shadedPattern>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>com.google.protobuf:protobuf-java</artifact>
+                  <includes>
+                    <include>com/**/*.class</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>io.fleetpoint:fleetpoint-proto</artifact>
+                  <includes>
+                    <include>io/**/*.class</include>
+                  </includes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries>
+                    <Premain-Class>io.fleetpoint.agent.Fleetpoint</Premain-Class>
+                    <Automatic-Module-Name>io.fleetpoint.agent</Automatic-Module-Name>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

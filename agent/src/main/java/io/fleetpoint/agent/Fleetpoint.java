@@ -1,0 +1,184 @@
+package io.fleetpoint.agent;
+
+import static java.util.Objects.requireNonNull;
+import io.fleetpoint.agent.internal.runtime.AgentRuntime;
+import io.fleetpoint.agent.internal.settings.Setting;
+import io.fleetpoint.agent.internal.settings.Settings;
+import io.fleetpoint.agent.internal.settings.Sources;
+import io.fleetpoint.proto.Text;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+import io.fleetpoint.agent.internal.gate.Barrier;
+import io.fleetpoint.agent.internal.gate.Gates;
+
+/**
+ * An agent: a worker's gates, and its link to the coordinators. Safe for any number of threads, and many may share
+ * a JVM. Without a coordinator it is inert: it has no threads and its gates never pause.
+ *
+ * <pre>{@code
+ * Fleetpoint agent = Fleetpoint.builder().coordinator("http://127.0.0.1:7420").label("app", "billing").start();
+ * try (Pass pass = agent.gate("imports").enter()) {
+ *     importBatch();
+ * }
+ * }</pre>
+ */
+public final class Fleetpoint implements AutoCloseable {
+    private final Barrier barrier;
+    private final @Nullable AgentRuntime runtime;
+
+    private Fleetpoint(Barrier barrier, @Nullable AgentRuntime runtime) {
+        this.barrier = barrier;
+        this.runtime = runtime;
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * The agent that {@code -javaagent}, the system properties or the environment set up; inert if they name no
+     * coordinator.
+     *
+     * @throws IllegalArgumentException if a setting is wrong
+     * @throws IllegalStateException if a copy of this library in another class loader runs the shared agent
+     */
+    public static Fleetpoint shared() {
+        return Shared.get();
+    }
+
+    /** The JVM's entry point for {@code -javaagent}. It never throws, since that would end the JVM. */
+    public static void premain(@Nullable String options) {
+        if (options != null && !options.isEmpty()) {
+            System.err.println("fleetpoint: ignoring the options after the agent's jar; use -Dfleetpoint.* or FLEETPOINT_*");
+        }
+        try {
+            Shared.get();
+        } catch (RuntimeException | LinkageError e) {
+            Shared.fallBackToInert();
+            System.err.println("fleetpoint: the agent is off: " + Text.oneLine(String.valueOf(e.getMessage())));
+        }
+    }
+
+    static Fleetpoint start(Settings settings) {
+        if (settings.coordinators().isEmpty()) {
+            return inert();
+        }
+        AgentRuntime runtime = AgentRuntime.start(settings);
+        return new Fleetpoint(runtime.barrier(), runtime);
+    }
+
+    static Fleetpoint inert() {
+        return new Fleetpoint(Gates.inert(), null);
+    }
+
+    /**
+     * The gate with this name, made on first use.
+     *
+     * @throws IllegalArgumentException if the name is not allowed
+     * @throws IllegalStateException if the agent has 256 gates already
+     */
+    public Gate gate(String name) {
+        return barrier.gate(name);
+    }
+
+    /** The value of {@link Pass#HEADER} for a call that this thread makes; empty if it holds no pass. */
+    public Optional<String> passHeader() {
+        return barrier.passHeader();
+    }
+
+    /** False while a rolling operation wants traffic kept away from this worker. For a readiness probe. */
+    public boolean isReady() {
+        return runtime == null || runtime.isReady();
+    }
+
+    /**
+     * Makes every gate refuse work for good, and leaves the fleet once the work inside has finished. Waits at most
+     * two seconds for that; the rest happens in the background.
+     */
+    @Override
+    public void close() {
+        if (runtime == null) {
+            barrier.refuseAllForGood();
+        } else {
+            runtime.close();
+            Shared.closed(this);
+        }
+    }
+
+    /** Settings that are not given here come from {@code -Dfleetpoint.*}, and failing that from {@code FLEETPOINT_*}. */
+    public static final class Builder {
+        private final Map<Setting, String> given = new EnumMap<>(Setting.class);
+        private final Map<String, String> labels = new TreeMap<>();
+
+        private Builder() {}
+
+        /** One URL, or several with commas. */
+        public Builder coordinator(String urls) {
+            return set(Setting.COORDINATOR, urls);
+        }
+
+        /** By default HOST-PID. */
+        public Builder name(String name) {
+            return set(Setting.NAME, name);
+        }
+
+        /** Adds a label by which operations select this agent. */
+        public Builder label(String key, String value) {
+            labels.put(requireNonNull(key, "a label's key is null"), requireNonNull(value, "a label's value is null"));
+            return this;
+        }
+
+        /** The bearer token, if the coordinators ask for one. */
+        public Builder token(String token) {
+            return set(Setting.TOKEN, token);
+        }
+
+        /** The longest that any pause may stop this worker; by default two minutes. */
+        public Builder maxPause(Duration limit) {
+            return set(Setting.MAX_PAUSE, limit.toString());
+        }
+
+        /** How long work waits at start-up to learn whether a pause is on; by default three seconds. */
+        public Builder joinTimeout(Duration limit) {
+            return set(Setting.JOIN_TIMEOUT, limit.toString());
+        }
+
+        /** Lets no work in until a coordinator has welcomed this agent, however long that takes. */
+        public Builder joinTimeoutForever() {
+            return set(Setting.JOIN_TIMEOUT, Settings.FOREVER);
+        }
+
+        /** How long one hook may take; by default five seconds. */
+        public Builder hookTimeout(Duration limit) {
+            return set(Setting.HOOK_TIMEOUT, limit.toString());
+        }
+
+        /** Whether to say on standard error when the agent joins, and why it cannot. */
+        public Builder debug(boolean debug) {
+            return set(Setting.DEBUG, Boolean.toString(debug));
+        }
+
+        /**
+         * Returns at once, and connects in the background.
+         *
+         * @throws IllegalArgumentException if a setting is wrong
+         */
+        public Fleetpoint start() {
+            return Fleetpoint.start(settings());
+        }
+
+        Settings settings() {
+            return Settings.read(new Sources(given, System::getProperty, System::getenv), labels);
+        }
+
+        private Builder set(Setting setting, String value) {
+            given.put(setting, requireNonNull(value));
+            return this;
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package io.fleetpoint.agent.internal.body;
+
+import io.fleetpoint.agent.internal.protocol.Job;
+import io.fleetpoint.agent.internal.protocol.Payload;
+import io.fleetpoint.agent.internal.protocol.Result;
+
+import io.fleetpoint.agent.internal.dump.ThreadDumper;
+
+/** {@code thread-dump}. */
+final class ThreadDumpBody implements Body {
+    @Override
+    public Result run(Job job) {
+        return Result.succeeded(Payload.of(ThreadDumper.capture(job.params())));
+    }
+}

@@ -1,0 +1,234 @@
+package io.fleetpoint.agent.internal.runtime;
+
+import static java.util.Objects.requireNonNull;
+import io.fleetpoint.agent.internal.body.Bodies;
+import io.fleetpoint.agent.internal.link.WebSocket;
+import io.fleetpoint.agent.internal.protocol.AgentProtocol;
+import io.fleetpoint.agent.internal.protocol.HookCall;
+import io.fleetpoint.agent.internal.protocol.Job;
+import io.fleetpoint.agent.internal.protocol.Ports;
+import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.agent.internal.protocol.Upload;
+import io.fleetpoint.agent.internal.settings.Settings;
+import io.fleetpoint.proto.Names;
+import java.util.List;
+
+import io.fleetpoint.agent.internal.gate.Barrier;
+import io.fleetpoint.agent.internal.gate.Gates;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A running agent. Three threads stay: the {@link Reader}; a sender, which writes what other threads have queued;
+ * and a watchdog, which keeps the deadline and therefore never writes. Application threads only raise flags.
+ */
+public final class AgentRuntime {
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long EXIT_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long CLOSE_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private final Thread sender = Threads.daemon("sender", this::sendLoop);
+    private final Thread watchdog = Threads.daemon("watchdog", this::watchLoop);
+    private final Thread exitHook = Threads.daemon("exit", this::exit);
+    private final AtomicBoolean drainChanged = new AtomicBoolean();
+    private final AtomicBoolean declarationsChanged = new AtomicBoolean();
+    private final AtomicBoolean framesQueued = new AtomicBoolean();
+    private final Completions completions = new Completions();
+    private final HookThreads hooks = new HookThreads();
+    private final ExecutorService bodyThreads = Threads.onDemand("operation");
+    private final Bodies bodies = new Bodies();
+    private final UploadThread uploads;
+    private final Barrier barrier;
+    private final Turns turns;
+    private final Reader reader;
+
+    private AgentRuntime(Settings settings) {
+        uploads = new UploadThread(settings);
+        barrier = new Gates(new Flags(), completions, true);
+        turns = new Turns(new AgentProtocol(settings.profile(), barrier, new RealPorts(), System.nanoTime()));
+        reader = new Reader(settings, turns);
+    }
+
+    /** Returns at once. */
+    public static AgentRuntime start(Settings settings) {
+        AgentRuntime agent = new AgentRuntime(settings);
+        agent.watchdog.start();
+        agent.sender.start();
+        try {
+            Runtime.getRuntime().addShutdownHook(agent.exitHook);
+        } catch (IllegalStateException alreadyExiting) {
+            agent.exit();
+        }
+        agent.reader.start();
+        return agent;
+    }
+
+    public Barrier barrier() {
+        return barrier;
+    }
+
+    public boolean isReady() {
+        return turns.ask(AgentProtocol::isReady);
+    }
+
+    /** Waits a while for work to leave and, if a leader can be reached, for it to hear the goodbye. */
+    public void close() {
+        turns.take(AgentProtocol::close);
+        await((protocol, nowNanos) -> protocol.isFinished() || (protocol.hasDrained() && !protocol.isConnected()), CLOSE_WAIT_NANOS);
+        LockSupport.unpark(watchdog);
+    }
+
+    private void exit() {
+        reader.stopBlocking();
+        turns.take(AgentProtocol::exiting);
+        await((protocol, nowNanos) -> protocol.goodbyeWasHeard() || !protocol.isConnected(), EXIT_WAIT_NANOS);
+        uploads.shutdown();
+        if (barrier.hooks(List.of(Names.ALL)).isEmpty()) {
+            reader.stop();
+        }
+    }
+
+    private void await(Turns.Question done, long limitNanos) {
+        long startedNanos = System.nanoTime();
+        while (!turns.ask(done) && System.nanoTime() - startedNanos < limitNanos && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+    }
+
+    private void watchLoop() {
+        while (!turns.isFinished()) {
+            long sleepNanos = TICK_NANOS;
+            try {
+                sleepNanos = Math.min(TICK_NANOS, turns.tick());
+                completions.staff();
+                uploads.cutIfStalled();
+            } catch (Throwable e) {
+                // Most likely the heap is full. The next tick takes up whatever this one left undone.
+            }
+            Threads.park(sleepNanos);
+        }
+        release();
+    }
+
+    private void sendLoop() {
+        while (!turns.isFinished()) {
+            try {
+                if (declarationsChanged.getAndSet(false)) {
+                    turns.take(AgentProtocol::declarationsChanged);
+                }
+                if (drainChanged.getAndSet(false)) {
+                    turns.take(AgentProtocol::drainChanged);
+                }
+                flush();
+            } catch (Throwable e) {
+                // Ticks notice a drain too, and heartbeats carry the declarations.
+            }
+            // Waiting for a lock may have used up the permit that announced more work.
+            if (!hasWorkToSend() && !turns.isFinished()) {
+                Threads.park(Long.MAX_VALUE);
+            }
+        }
+    }
+
+    private boolean hasWorkToSend() {
+        return declarationsChanged.get() || drainChanged.get() || framesQueued.get();
+    }
+
+    private void flush() {
+        framesQueued.set(false);
+        WebSocket socket = reader.socket();
+        if (socket != null) {
+            socket.flush();
+        }
+    }
+
+    private void release() {
+        reader.stop();
+        LockSupport.unpark(sender);
+        hooks.shutdown();
+        bodyThreads.shutdownNow();
+        uploads.shutdown();
+        completions.shutdown();
+        try {
+            Runtime.getRuntime().removeShutdownHook(exitHook);
+        } catch (IllegalStateException alreadyExiting) {
+            // The hook has started, and finds nothing left to do.
+        }
+    }
+
+    private void raise(AtomicBoolean flag) {
+        flag.set(true);
+        LockSupport.unpark(sender);
+    }
+
+    private final class Flags implements Barrier.Listener {
+        @Override
+        public void drainChanged() {
+            raise(drainChanged);
+        }
+
+        @Override
+        public void declarationsChanged() {
+            raise(declarationsChanged);
+        }
+    }
+
+    private final class RealPorts implements Ports {
+        @Override
+        public void send(byte[] frame) {
+            requireNonNull(reader.socket()).queue(frame);
+            if (!reader.isCurrentThread()) {
+                raise(framesQueued);
+            }
+        }
+
+        @Override
+        public void disconnect(String reason) {
+            reader.drop(reason);
+        }
+
+        @Override
+        public void startHook(HookCall call) {
+            hooks.start(call, thrown -> turns.take((protocol, nowNanos) -> protocol.hookReturned(call, thrown, nowNanos)));
+        }
+
+        @Override
+        public void abandonHook(HookCall call) {
+            hooks.abandon(call);
+        }
+
+        @Override
+        public Whereabouts locateHook(HookCall call) {
+            return hooks.locate(call);
+        }
+
+        @Override
+        public void startBody(Job job) {
+            bodyThreads.execute(() -> {
+                Result result = Result.failed("the agent ran out of memory");
+                if (turns.ask((protocol, nowNanos) -> protocol.bodyMayStart(job, nowNanos))) {
+                    try {
+                        result = bodies.run(job);
+                    } finally {
+                        bodyReturned(job, result);
+                    }
+                }
+            });
+        }
+
+        @Override
+        public void startUpload(Upload upload) {
+            uploads.start(
+                    requireNonNull(reader.socket()).endpoint(),
+                    upload,
+                    ending -> turns.take((protocol, nowNanos) -> protocol.uploadEnded(ending, nowNanos)));
+        }
+
+        private void bodyReturned(Job job, Result result) {
+            turns.take((protocol, nowNanos) -> protocol.bodyReturned(job, result, nowNanos));
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package io.fleetpoint.agent.internal.runtime;
+
+import io.fleetpoint.agent.internal.link.DialPlan;
+import io.fleetpoint.agent.internal.link.Endpoint;
+import io.fleetpoint.agent.internal.link.WebSocket;
+import io.fleetpoint.agent.internal.link.Wire;
+import io.fleetpoint.agent.internal.protocol.AgentProtocol;
+import io.fleetpoint.agent.internal.settings.Settings;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** The link's thread: it dials, reads, and writes the answer to each frame itself, so a stop costs no hand-off. */
+final class Reader {
+    private static final long POLL_NANOS = 1_000_000;
+
+    private final Settings settings;
+    private final Turns turns;
+    private final Debug debug;
+    private final Thread thread = Threads.daemon("link", this::run);
+    private volatile @Nullable Wire wire;
+    private volatile @Nullable WebSocket socket;
+    private volatile @Nullable String dropReason;
+    private volatile boolean polling;
+    private volatile boolean stopped;
+    private boolean welcomed;
+
+    Reader(Settings settings, Turns turns) {
+        this.settings = settings;
+        this.turns = turns;
+        this.debug = new Debug(settings.debug());
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    boolean isCurrentThread() {
+        return Thread.currentThread().equals(thread);
+    }
+
+    /** The connection that the protocol knows of, or knew of last. */
+    @Nullable WebSocket socket() {
+        return socket;
+    }
+
+    void drop(String reason) {
+        dropReason = reason;
+        WebSocket open = socket;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    /** An exiting JVM waits 300 ms for a thread that is in a native call, so from now on reads must not block. */
+    void stopBlocking() {
+        polling = true;
+        turns.take((protocol, nowNanos) -> {
+            if (!protocol.isConnected()) {
+                closeWire();
+            }
+        });
+    }
+
+    void stop() {
+        stopped = true;
+        closeWire();
+        LockSupport.unpark(thread);
+    }
+
+    private void closeWire() {
+        Wire open = wire;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    private void run() {
+        DialPlan plan = new DialPlan(settings.coordinators(), new SplittableRandom(), System.nanoTime());
+        while (!stopped) {
+            long waitMillis = 1000;
+            try {
+                waitMillis = attempt(plan);
+            } catch (Throwable e) {
+                // Most likely the heap is full, which may pass.
+            }
+            long untilNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMillis);
+            while (!stopped && untilNanos - System.nanoTime() > 0) {
+                Threads.park(untilNanos - System.nanoTime());
+            }
+        }
+    }
+
+    /** Lives through one connection, and returns how many milliseconds to wait before the next. */
+    private long attempt(DialPlan plan) {
+        welcomed = false;
+        dropReason = null;
+        Endpoint endpoint = plan.next();
+        try {
+            WebSocket opened = dial(endpoint);
+            Optional<Endpoint> leader = plan.shortcut(endpoint, opened.leaderUrl(), System.nanoTime());
+            if (leader.isPresent()) {
+                opened.close();
+                endpoint = leader.get();
+                opened = dial(endpoint);
+            }
+            converse(opened);
+        } catch (IOException | RuntimeException | LinkageError e) {
+            explain(endpoint, e);
+        } finally {
+            closeWire();
+            turns.take(AgentProtocol::disconnected);
+        }
+        return plan.ended(endpoint, welcomed, System.nanoTime());
+    }
+
+    private WebSocket dial(Endpoint endpoint) throws IOException {
+        Wire next = new Wire(endpoint, settings.token());
+        wire = next;
+        if (stopped) {
+            next.close();
+        }
+        return WebSocket.open(next);
+    }
+
+    private void converse(WebSocket opened) throws IOException {
+        Rehearsal.once();
+        turns.take((protocol, nowNanos) -> {
+            socket = opened;
+            protocol.connected(nowNanos);
+        });
+        while (!stopped) {
+            opened.flush();
+            if (polling && !opened.hasInput()) {
+                Threads.park(POLL_NANOS);
+            } else {
+                opened.read().ifPresent(frame -> receive(opened, frame));
+            }
+        }
+    }
+
+    private void receive(WebSocket opened, byte[] frame) {
+        turns.take((protocol, nowNanos) -> protocol.received(frame, nowNanos));
+        if (!welcomed && turns.ask((protocol, nowNanos) -> protocol.isWelcomed())) {
+            welcomed = true;
+            opened.flush();
+            debug.reset();
+            debug.say(() -> "joined " + opened.endpoint() + " as " + settings.profile().name());
+        }
+    }
+
+    private void explain(Endpoint endpoint, Throwable failure) {
+        if (!stopped) {
+            debug.say(() -> (welcomed ? "lost " : "cannot join ") + endpoint + ": "
+                    + Objects.requireNonNullElse(dropReason, failure.toString()));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package io.fleetpoint.agent.internal.runtime;
+
+import io.fleetpoint.agent.internal.protocol.AgentProtocol;
+import io.fleetpoint.agent.internal.protocol.HookCall;
+import io.fleetpoint.agent.internal.protocol.Job;
+import io.fleetpoint.agent.internal.protocol.Ports;
+import io.fleetpoint.agent.internal.protocol.Profile;
+import io.fleetpoint.agent.internal.protocol.Upload;
+import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.link.Close;
+import io.fleetpoint.proto.link.Pong;
+import io.fleetpoint.proto.link.Renew;
+import io.fleetpoint.proto.link.Resume;
+import io.fleetpoint.proto.link.Seal;
+import io.fleetpoint.proto.link.ToAgent;
+import io.fleetpoint.proto.link.Welcome;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+import io.fleetpoint.agent.internal.gate.Gates;
+
+/**
+ * Plays one safepoint against gates of its own. That loads protobuf and the protocol's classes outside any agent's
+ * lock, so that neither the watchdog nor the fleet's first stop waits for a class loader.
+ */
+final class Rehearsal implements Ports {
+    private static boolean played;
+
+    private Rehearsal() {}
+
+    static synchronized void once() {
+        if (played) {
+            return;
+        }
+        Duration minute = Duration.ofMinutes(1);
+        Gates gates = Gates.inert();
+        gates.gate("rehearsal");
+        Profile profile = new Profile("0", "rehearsal", Map.of("a", "b"), "", "", minute, minute, minute);
+        AgentProtocol protocol = new AgentProtocol(profile, gates, new Rehearsal(), 0);
+        protocol.connected(0);
+        Close.Builder close = Close.newBuilder().setSafepointId(1).addGates(Names.ALL).setLeaseMillis(1);
+        for (ToAgent.Builder frame : List.of(
+                ToAgent.newBuilder().setWelcome(Welcome.newBuilder().setClose(close)),
+                ToAgent.newBuilder().setPong(Pong.newBuilder().setHeartbeatMillis(1)),
+                ToAgent.newBuilder().setSeal(Seal.newBuilder().setSafepointId(1)),
+                ToAgent.newBuilder().setRenew(Renew.newBuilder().setSafepointId(1)),
+                ToAgent.newBuilder().setResume(Resume.newBuilder().setSafepointId(1)))) {
+            protocol.received(frame.setClusterId("rehearsal").build().toByteArray(), 0);
+        }
+        protocol.exiting(0);
+        played = true;
+    }
+
+    @Override
+    public void send(byte[] frame) {}
+
+    @Override
+    public void disconnect(String reason) {}
+
+    @Override
+    public void startHook(HookCall call) {}
+
+    @Override
+    public void abandonHook(HookCall call) {}
+
+    @Override
+    public Whereabouts locateHook(HookCall call) {
+        return new Whereabouts("", List.of());
+    }
+
+    @Override
+    public void startBody(Job job) {}
+
+    @Override
+    public void startUpload(Upload upload) {}
+}
