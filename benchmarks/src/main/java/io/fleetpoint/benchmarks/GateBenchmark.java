@@ -1,8 +1,8 @@
 package io.fleetpoint.benchmarks;
 
+import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.agent.internal.gate.Gates;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -29,7 +29,9 @@ import org.openjdk.jmh.annotations.Warmup;
 @Warmup(iterations = 3, time = 1)
 @Measurement(iterations = 5, time = 1)
 public class GateBenchmark {
-    private final Gate gate = Gates.inert().gate("bench");
+    /** With no coordinator the agent is inert, and an inert gate runs the same code as any open one. */
+    private final Gate gate = Fleetpoint.builder().start().gate("bench");
+
     private final Semaphore semaphore = new Semaphore(Integer.MAX_VALUE, true);
     private final Lock readLock = new ReentrantReadWriteLock().readLock();
 

@@ -1,0 +1,76 @@
+package io.fleetpoint.benchmarks.lab;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** Calls one coordinator. Any answer but a success is an {@link IOException}. */
+public final class Rest {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final String url;
+
+    public Rest(String url) {
+        this.url = url;
+    }
+
+    public JsonNode get(String path) throws IOException, InterruptedException {
+        return JSON.readTree(text(HttpRequest.newBuilder(URI.create(url + path))));
+    }
+
+    public JsonNode post(String path, Map<String, ?> body) throws IOException, InterruptedException {
+        return JSON.readTree(text(HttpRequest.newBuilder(URI.create(url + path))
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body)))));
+    }
+
+    private static String text(HttpRequest.Builder request) throws IOException, InterruptedException {
+        HttpResponse<String> response =
+                HTTP.send(request.timeout(PATIENCE).build(), HttpResponse.BodyHandlers.ofString());
+        if (response.statusCode() >= 300) {
+            throw new IOException(response.statusCode() + " from " + response.uri() + ": " + response.body());
+        }
+        return response.body();
+    }
+
+    /** Waits until this many agents are connected, each with a gate. */
+    public void awaitAgents(int count) throws Exception {
+        await(count + " agents", () -> {
+            int ready = 0;
+            for (JsonNode agent : get("/v1/agents").path("agents")) {
+                ready += agent.path("state").asText().equals("connected")
+                                && !agent.path("gates").isEmpty()
+                        ? 1
+                        : 0;
+            }
+            return ready == count;
+        });
+    }
+
+    /** Polls until the condition holds. A failed request counts as not yet. */
+    public static void await(String what, Callable<Boolean> condition) throws Exception {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        IOException last = null;
+        while (System.nanoTime() - deadline < 0) {
+            try {
+                if (condition.call()) {
+                    return;
+                }
+            } catch (IOException e) {
+                last = e;
+            }
+            Thread.sleep(100);
+        }
+        throw new IOException("gave up waiting for " + what, last);
+    }
+}

@@ -1,0 +1,23 @@
+package io.fleetpoint.benchmarks.lab;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Measurements in milliseconds. */
+public final class Samples {
+    private final List<Double> values = new ArrayList<>();
+
+    public void add(double millis) {
+        values.add(millis);
+    }
+
+    /** By the nearest-rank method. */
+    public double percentile(double percent) {
+        List<Double> sorted = values.stream().sorted().toList();
+        return sorted.get(Math.max(0, (int) Math.ceil(percent / 100 * sorted.size()) - 1));
+    }
+
+    public double median() {
+        return percentile(50);
+    }
+}
