@@ -12,6 +12,8 @@ import io.fleetpoint.cli.command.ResultCommand;
 import io.fleetpoint.cli.command.RunCommand;
 import io.fleetpoint.cli.command.ServerCommand;
 import io.fleetpoint.cli.command.ThreadDumpCommand;
+import io.fleetpoint.cli.demo.DemoCommand;
+import io.fleetpoint.cli.demo.WorkerCommand;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.Shell;
@@ -42,6 +44,7 @@ import picocli.CommandLine.TypeConversionException;
         })
 public final class Main {
     private static final List<String> COMMANDS = List.of(
+            "demo",
             "server",
             "agents",
             "forget",
@@ -53,7 +56,8 @@ public final class Main {
             "ops",
             "result",
             "cancel",
-            "cluster");
+            "cluster",
+            "demo-worker");
 
     @Option(
             names = {"-h", "--help"},
@@ -118,6 +122,8 @@ public final class Main {
 
     private static Object command(String name, Shell shell) {
         return switch (name) {
+            case "demo" -> new DemoCommand(shell);
+            case "demo-worker" -> new WorkerCommand(shell);
             case "server" -> ServerCommand.spec(shell);
             case "agents" -> new AgentsCommand(shell);
             case "forget" -> new ForgetCommand(shell);

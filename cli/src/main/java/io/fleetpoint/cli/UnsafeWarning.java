@@ -1,6 +1,5 @@
 package io.fleetpoint.cli;
 
-
 import java.lang.reflect.Field;
 
 /**

@@ -80,7 +80,7 @@ final class Watch {
             tree.forward(signal);
             tell(shell::note, "passed SIG" + signal + " to the command; holding until it has ended");
         }
-        String consequence = onBroken == OnBroken.TERM ? "" : "; the command runs on";
+        String consequence = onBroken == OnBroken.TERM ? "; ending the command" : "; the command runs on";
         if (broken != null && !toldBroken) {
             toldBroken = true;
             tell(shell::complain, "the hold is broken: " + broken + consequence);
@@ -108,12 +108,12 @@ final class Watch {
         if (broken || leftNanos <= noticeNanos) {
             killAtNanos = nowNanos + Math.min(noticeNanos, leftNanos) / 2;
             tree.terminate();
-            tell(
-                    shell::complain,
-                    broken
-                            ? "ending the command"
-                            : "ending the command, since the promised time runs out in " + Words.nanos(leftNanos) + ": "
-                                    + doubt());
+            if (!broken) {
+                tell(
+                        shell::complain,
+                        "ending the command, since the promised time runs out in " + Words.nanos(leftNanos) + ": "
+                                + doubt());
+            }
         }
     }
 
