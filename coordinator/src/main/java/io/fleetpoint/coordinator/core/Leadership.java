@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.core;
 
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.StragglerView;
+import io.fleetpoint.coordinator.core.catalogue.Schedule;
 import io.fleetpoint.coordinator.core.ledger.Applied;
 import io.fleetpoint.coordinator.core.presence.Census;
 import io.fleetpoint.coordinator.core.presence.Contact;
@@ -10,6 +11,7 @@ import io.fleetpoint.coordinator.core.presence.Presence;
 import io.fleetpoint.coordinator.core.presence.Reception;
 import io.fleetpoint.coordinator.core.queue.Callers;
 import io.fleetpoint.coordinator.core.queue.Scheduler;
+import io.fleetpoint.coordinator.core.queue.Timetable;
 import io.fleetpoint.coordinator.core.stage.Runs;
 import io.fleetpoint.coordinator.log.Began;
 import io.fleetpoint.coordinator.log.Conclusion;
@@ -30,11 +32,13 @@ final class Leadership implements Reception.Listener {
     private final Reception reception;
     private final Callers callers;
     private final Scheduler scheduler;
+    private final Timetable timetable;
     private final Runs runs;
     private final Desk desk;
 
-    Leadership(Term term) {
+    Leadership(Term term, List<Schedule> schedules) {
         this.term = term;
+        timetable = new Timetable(term, schedules);
         presence = new Presence(term);
         census = new Census(term, presence);
         departures = new Departures(term, presence);
@@ -63,6 +67,7 @@ final class Leadership implements Reception.Listener {
             runs.uploaded(uploaded.operationId(), uploaded.instanceId());
         } else if (event instanceof Event.Tick) {
             departures.tick();
+            timetable.tick();
             runs.tick();
             callers.tick(runs::show);
         }

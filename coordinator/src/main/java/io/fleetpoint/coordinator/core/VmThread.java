@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.core;
 
 import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.core.catalogue.Schedule;
 import io.fleetpoint.coordinator.core.ledger.Applied;
 import io.fleetpoint.coordinator.core.ledger.Ledger;
 import io.fleetpoint.coordinator.core.ledger.Views;
@@ -23,11 +24,17 @@ public final class VmThread {
 
     private final Consumer<Effect> effects;
     private Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
+    private List<Schedule> schedules = List.of();
     private long electedTerm = NOT_ELECTED;
     private @Nullable Leadership leadership;
 
     public VmThread(Consumer<Effect> effects) {
         this.effects = effects;
+    }
+
+    /** Sets what this node submits by itself whenever it comes to lead. */
+    public void schedule(List<Schedule> configured) {
+        schedules = List.copyOf(configured);
     }
 
     public void on(Event event, Moment now) {
@@ -69,7 +76,7 @@ public final class VmThread {
         if (leadership != null) {
             leadership.applied(record, applied);
         } else if (record.hasLed() && record.getLed().getTerm() == electedTerm) {
-            leadership = new Leadership(new Term(ledger, effects, now));
+            leadership = new Leadership(new Term(ledger, effects, now), schedules);
         }
         applied.changes().forEach(change -> effects.accept(new Effect.Changed(change, leading())));
         applied.retired().forEach(id -> effects.accept(new Effect.Retired(id)));

@@ -81,6 +81,13 @@ final class Puppet {
         return heard(kind).get(heard(kind).size() - 1);
     }
 
+    List<String> actionsRun() {
+        return heard(ToAgent.BodyCase.RUN).stream()
+                .map(command -> command.getRun().getParamsOrThrow("name"))
+                .distinct()
+                .toList();
+    }
+
     void beat() {
         say(FromAgent.newBuilder().setHeartbeat(heartbeat()));
     }

@@ -8,6 +8,7 @@ import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.core.catalogue.Schedule;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
@@ -30,6 +31,7 @@ final class Rig {
     final List<String> notes = new ArrayList<>();
     final List<Puppet> agents = new ArrayList<>();
     VmThread core;
+    List<Schedule> schedules = List.of();
     boolean committing = true;
     private long nanos;
     private long term;
@@ -45,6 +47,7 @@ final class Rig {
         committing = true;
         agents.forEach(agent -> agent.connection = 0);
         core = new VmThread(this::perform);
+        core.schedule(schedules);
         send(new Event.Committed(List.copyOf(log)));
         send(new Event.Elected(++term, Node.newBuilder().setId("n" + term).build(), "cluster"));
     }
@@ -72,6 +75,22 @@ final class Rig {
                 agents.stream().filter(agent -> agent.connection != 0).forEach(Puppet::beat);
             }
         }
+    }
+
+    /** As if the node had stood still. */
+    void jump(long millis) {
+        nanos += millis * 1_000_000;
+        send(new Event.Tick());
+    }
+
+    String submit(Ask ask) {
+        return found(ask(new Request.Submit(ask.spec(), "", 0))).id();
+    }
+
+    List<String> outcomes(String id) {
+        return reports.get(Long.parseLong(id)).agents().stream()
+                .map(result -> result.name() + " " + result.state())
+                .toList();
     }
 
     long next() {

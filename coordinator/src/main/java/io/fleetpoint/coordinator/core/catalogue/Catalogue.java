@@ -1,9 +1,12 @@
 package io.fleetpoint.coordinator.core.catalogue;
 
+import static io.fleetpoint.coordinator.core.catalogue.OperationType.Trait.FREEZES;
 import static io.fleetpoint.coordinator.core.catalogue.OperationType.Trait.LIGHT;
 import static io.fleetpoint.coordinator.core.catalogue.OperationType.Trait.MERGES;
 import static io.fleetpoint.coordinator.core.catalogue.OperationType.Trait.NO_BODY;
+import static io.fleetpoint.coordinator.core.catalogue.OperationType.Trait.OPEN_PARAMS;
 import static io.fleetpoint.coordinator.log.Spec.Mode.PARALLEL;
+import static io.fleetpoint.coordinator.log.Spec.Mode.ROLLING;
 import static io.fleetpoint.coordinator.log.Spec.Mode.SAFEPOINT;
 
 import io.fleetpoint.coordinator.api.ProblemException;
@@ -22,6 +25,8 @@ public final class Catalogue {
     public static final String PAUSE = "pause";
 
     private static final Duration BRIEF = Duration.ofSeconds(10);
+    private static final Duration LONG = Duration.ofMinutes(1);
+    private static final int MAX_PARTS = 10_000;
 
     private static final Map<String, OperationType> TYPES = Stream.of(
                     new OperationType(PAUSE, SAFEPOINT, "operator", BRIEF, Set.of(NO_BODY), List.of()),
@@ -33,7 +38,15 @@ public final class Catalogue {
                             "diagnostics",
                             BRIEF,
                             Set.of(LIGHT, MERGES),
-                            List.of(Param.text("thread"), Param.flag("locks"))))
+                            List.of(Param.text("thread"), Param.flag("locks"))),
+                    new OperationType("gc", ROLLING, "operator", LONG, Set.of(MERGES, FREEZES), List.of()),
+                    new OperationType(
+                            "action",
+                            PARALLEL,
+                            "operator",
+                            LONG,
+                            Set.of(OPEN_PARAMS),
+                            List.of(Param.identifier("name").required(), Param.number("parts", 1, MAX_PARTS))))
             .collect(Collectors.toUnmodifiableMap(OperationType::name, type -> type));
 
     private Catalogue() {}

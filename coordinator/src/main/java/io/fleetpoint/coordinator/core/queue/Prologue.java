@@ -87,7 +87,7 @@ final class Prologue {
                     ? new Go(List.of())
                     : new Refuse("lost, and perhaps still writing: " + Phrases.some(lost)
                             + "; once you know that it is stopped, run fleetpoint forget NAME"
-                            + (Specs.isPause(spec) ? " or set ignoreLost" : ""));
+                            + (Specs.isPause(spec) ? " or pause with ignoreLost (--ignore-lost)" : ""));
         }
         if (!returning.isEmpty()) {
             return new Wait(Phrases.some(returning) + " to reconnect");

@@ -1,0 +1,121 @@
+package io.fleetpoint.coordinator.core;
+
+import static io.fleetpoint.proto.link.Done.Outcome.FAILED;
+import static io.fleetpoint.proto.link.Done.Outcome.SUCCEEDED;
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.CLOSE;
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.READINESS;
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.RESUME;
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.RUN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetpoint.proto.link.Account;
+import io.fleetpoint.proto.link.Ticket;
+import org.junit.jupiter.api.Test;
+
+/** How a started operation runs: in parallel, in parts, rolling, or within a pause. */
+class ModesTest {
+    final Rig rig = new Rig();
+    final Puppet a = rig.join("a", "billing");
+    final Puppet b = rig.join("b", "billing");
+
+    @Test
+    void anOutcomeThatWasNotHeardIsUnknown() {
+        String id = rig.submit(Ask.action("flush"));
+        a.finish(SUCCEEDED);
+        b.disconnect();
+        rig.pass(7100);
+        assertThat(rig.operation(id).state()).isEqualTo("partial");
+        assertThat(rig.outcomes(id)).containsExactly("a succeeded", "b unknown");
+    }
+
+    @Test
+    void aNewLeaderRepeatsTheSameTicket() {
+        String id = rig.submit(Ask.action("flush"));
+        Ticket ticket = a.last(RUN).getRun().getTicket();
+        rig.failOver();
+        a.connect();
+        b.connect();
+        assertThat(a.heard(RUN))
+                .hasSize(2)
+                .allMatch(command -> command.getRun().getTicket().equals(ticket));
+        a.finish(SUCCEEDED);
+        b.finish(SUCCEEDED);
+        assertThat(rig.operation(id).state()).isEqualTo("succeeded");
+    }
+
+    @Test
+    void partsGoToWhoeverIsFreeAndALostWorkersPartIsNeverReassigned() {
+        String id = rig.submit(Ask.action("flush").param("parts", "4"));
+        a.finish(SUCCEEDED);
+        rig.failOver();
+        a.connect();
+        a.finish(FAILED);
+        a.finish(SUCCEEDED);
+        rig.pass(10_100);
+        assertThat(rig.outcomes(id)).containsExactly("a succeeded", "b unknown", "a failed", "a succeeded");
+        assertThat(a.heard(RUN))
+                .noneMatch(command -> command.getRun().getTicket().getPart() == 2);
+    }
+
+    @Test
+    void aRollWithdrawsSettlesRunsAndRestoresOneBatchAtATime() {
+        String id = rig.submit(Ask.action("flush").rolling("1s", 0));
+        assertThat(a.last(READINESS).getReadiness().getWithdrawMillis()).isPositive();
+        rig.pass(980);
+        assertThat(a.heard(RUN)).isEmpty();
+        rig.pass(20);
+        assertThat(b.heard(READINESS)).isEmpty();
+        a.finish(SUCCEEDED);
+        assertThat(a.last(READINESS).getReadiness().getWithdrawMillis()).isZero();
+        rig.pass(1000);
+        b.finish(SUCCEEDED);
+        assertThat(rig.outcomes(id)).containsExactly("a succeeded", "b succeeded");
+        assertThat(a.heard(CLOSE)).isEmpty();
+    }
+
+    @Test
+    void aRollStopsAfterTooManyFailures() {
+        String id = rig.submit(Ask.action("flush").rolling("0s", 0));
+        a.finish(FAILED);
+        assertThat(rig.outcomes(id)).containsExactly("a failed", "b not-run");
+        assertThat(b.heard(RUN)).isEmpty();
+    }
+
+    @Test
+    void aPauseGetsInBetweenBatchesAndASecondRollDoesNot() {
+        rig.submit(Ask.action("first").rolling("0s", 0));
+        rig.submit(Ask.action("second").rolling("0s", 0));
+        long pause = rig.pause("*");
+        a.finish(SUCCEEDED);
+        a.seal();
+        b.seal();
+        rig.ask(new Request.ReleasePause(rig.held(pause).id()));
+        a.resume();
+        b.resume();
+        assertThat(b.actionsRun()).containsExactly("first");
+        assertThat(a.actionsRun()).containsExactly("first");
+    }
+
+    @Test
+    void anOperationWithinAPauseRunsUnderItsIdAndResumesNobody() {
+        String pause = rig.hold("*", a, b);
+        String id = rig.submit(Ask.action("flush").within(pause));
+        assertThat(Long.toString(a.last(RUN).getRun().getSafepointId()))
+                .isEqualTo(rig.operation(pause).safepointId());
+        a.finish(SUCCEEDED);
+        b.finish(SUCCEEDED);
+        assertThat(rig.operation(id).state()).isEqualTo("succeeded");
+        assertThat(a.heard(RESUME)).isEmpty();
+    }
+
+    @Test
+    void itFailsIfAHoldExpiresUnderItEvenBeforeTheLogKnows() {
+        String id = rig.submit(Ask.action("flush").within(rig.hold("*", a, b)));
+        a.finish(SUCCEEDED);
+        rig.committing = false;
+        b.account(Account.Ending.EXPIRED, false);
+        b.finish(SUCCEEDED);
+        rig.commit();
+        assertThat(rig.operation(id).error()).contains("ended before this operation did");
+    }
+}
