@@ -1,10 +1,14 @@
 package io.fleetpoint.agent;
 
 import static java.util.Objects.requireNonNull;
+
+import io.fleetpoint.agent.internal.gate.Barrier;
+import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.runtime.AgentRuntime;
 import io.fleetpoint.agent.internal.settings.Setting;
 import io.fleetpoint.agent.internal.settings.Settings;
 import io.fleetpoint.agent.internal.settings.Sources;
+import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -12,9 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-
-import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.Gates;
 
 /**
  * An agent: a worker's gates, and its link to the coordinators. Safe for any number of threads, and many may share
@@ -54,7 +55,8 @@ public final class Fleetpoint implements AutoCloseable {
     /** The JVM's entry point for {@code -javaagent}. It never throws, since that would end the JVM. */
     public static void premain(@Nullable String options) {
         if (options != null && !options.isEmpty()) {
-            System.err.println("fleetpoint: ignoring the options after the agent's jar; use -Dfleetpoint.* or FLEETPOINT_*");
+            System.err.println(
+                    "fleetpoint: ignoring the options after the agent's jar; use -Dfleetpoint.* or FLEETPOINT_*");
         }
         try {
             Shared.get();
@@ -84,6 +86,20 @@ public final class Fleetpoint implements AutoCloseable {
      */
     public Gate gate(String name) {
         return barrier.gate(name);
+    }
+
+    /**
+     * Offers an operation of this worker's own. An inert agent never runs it.
+     *
+     * @throws IllegalArgumentException if the name is not allowed
+     * @throws IllegalStateException if the name is taken, or the agent has 256 actions already
+     */
+    public void action(String name, Action handler) {
+        Names.check("action name", name);
+        requireNonNull(handler, "an action's handler is null");
+        if (runtime != null) {
+            runtime.addAction(name, handler);
+        }
     }
 
     /** The value of {@link Pass#HEADER} for a call that this thread makes; empty if it holds no pass. */

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Shared {
     /** Has the process id in it, since launchers hand their system properties on to child JVMs. */
-    private static final String CLAIM = "io.fleetpoint.shared.".concat(Long.toString(ProcessHandle.current().pid()));
+    private static final String CLAIM =
+            "io.fleetpoint.shared.".concat(Long.toString(ProcessHandle.current().pid()));
 
     private static volatile @Nullable Fleetpoint instance;
 
@@ -43,9 +44,10 @@ final class Shared {
                 ? System.getProperty(CLAIM)
                 : System.getProperties().putIfAbsent(CLAIM, owner());
         if (other != null) {
-            throw new IllegalStateException("this JVM's shared Fleetpoint agent belongs to another copy of the library, in "
-                    + other + ", so gates made through the copy in " + owner()
-                    + " would never pause; keep one copy, for example by giving fleetpoint-agent the scope 'provided'");
+            throw new IllegalStateException(
+                    "this JVM's shared Fleetpoint agent belongs to another copy of the library, in "
+                            + other + ", so gates made through the copy in " + owner()
+                            + " would never pause; keep one copy, for example by giving fleetpoint-agent the scope 'provided'");
         }
         instance = Fleetpoint.start(settings);
         return instance;

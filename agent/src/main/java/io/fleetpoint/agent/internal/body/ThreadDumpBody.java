@@ -1,10 +1,9 @@
 package io.fleetpoint.agent.internal.body;
 
+import io.fleetpoint.agent.internal.dump.ThreadDumper;
 import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Result;
-
-import io.fleetpoint.agent.internal.dump.ThreadDumper;
 
 /** {@code thread-dump}. */
 final class ThreadDumpBody implements Body {

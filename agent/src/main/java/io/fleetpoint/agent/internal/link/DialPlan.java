@@ -49,7 +49,9 @@ public final class DialPlan {
         }
         Long failed = failedNanos.get(leader);
         boolean justFailed = failed != null && nowNanos - failed < JUST_FAILED_NANOS;
-        return endpoints.contains(leader) && !leader.equals(follower) && !justFailed ? Optional.of(leader) : Optional.empty();
+        return endpoints.contains(leader) && !leader.equals(follower) && !justFailed
+                ? Optional.of(leader)
+                : Optional.empty();
     }
 
     /** Notes the end of a connection or an attempt, and returns how many milliseconds to wait. */

@@ -1,10 +1,9 @@
 package io.fleetpoint.agent.internal.link;
 
 import io.fleetpoint.proto.Text;
-import java.util.Locale;
-
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.Locale;
 
 /**
  * A coordinator's URL, in a form that makes equal addresses equal.
@@ -33,7 +32,11 @@ public record Endpoint(boolean secure, String host, int port, String prefix) {
             throw notAUrl(url);
         }
         int port = uri.getPort() > 0 ? uri.getPort() : secure ? 443 : 80;
-        return new Endpoint(secure, uri.getHost().toLowerCase(Locale.ROOT), port, uri.getRawPath().replaceFirst("/$", ""));
+        return new Endpoint(
+                secure,
+                uri.getHost().toLowerCase(Locale.ROOT),
+                port,
+                uri.getRawPath().replaceFirst("/$", ""));
     }
 
     /** The host without the brackets of an IPv6 address. */
@@ -47,6 +50,7 @@ public record Endpoint(boolean secure, String host, int port, String prefix) {
     }
 
     private static IllegalArgumentException notAUrl(String url) {
-        return new IllegalArgumentException(Text.quote(url) + " is not a coordinator's URL; write it like http://127.0.0.1:7420");
+        return new IllegalArgumentException(
+                Text.quote(url) + " is not a coordinator's URL; write it like http://127.0.0.1:7420");
     }
 }

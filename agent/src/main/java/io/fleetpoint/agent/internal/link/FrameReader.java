@@ -1,16 +1,15 @@
 package io.fleetpoint.agent.internal.link;
 
 import io.fleetpoint.proto.Link;
-import java.io.IOException;
-import java.util.Optional;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
+import java.io.IOException;
 import java.io.InputStream;
 import java.net.ProtocolException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a server's WebSocket frames (RFC 6455), and joins them into binary messages of bounded size. */
 final class FrameReader {
@@ -45,7 +44,9 @@ final class FrameReader {
         require((first & RESERVED) == 0 && (second & MASKED) == 0, "a frame with reserved bits or a mask");
         boolean last = (first & FINAL) != 0;
         int opcode = first & 0x0f;
-        long length = second == EIGHT_BYTE_LENGTH ? in.readLong() : second == TWO_BYTE_LENGTH ? in.readUnsignedShort() : second;
+        long length = second == EIGHT_BYTE_LENGTH
+                ? in.readLong()
+                : second == TWO_BYTE_LENGTH ? in.readUnsignedShort() : second;
         if (opcode == CLOSE) {
             throw new EOFException("it closed the link");
         }

@@ -1,17 +1,16 @@
 package io.fleetpoint.agent.internal.link;
 
 import io.fleetpoint.proto.Text;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.ProtocolException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-
-import java.io.EOFException;
-import java.io.InputStream;
-import java.net.ProtocolException;
 
 /** The status and headers of an HTTP answer. Header names are in lower case. */
 record ResponseHead(int status, Map<String, String> headers) {
@@ -40,7 +39,9 @@ record ResponseHead(int status, Map<String, String> headers) {
         for (String line : lines.subList(1, lines.size())) {
             int colon = line.indexOf(':');
             if (colon > 0) {
-                headers.put(line.substring(0, colon).toLowerCase(Locale.ROOT), line.substring(colon + 1).strip());
+                headers.put(
+                        line.substring(0, colon).toLowerCase(Locale.ROOT),
+                        line.substring(colon + 1).strip());
             }
         }
         return new ResponseHead(Integer.parseInt(status.group(1)), headers);

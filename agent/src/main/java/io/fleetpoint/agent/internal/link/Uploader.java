@@ -4,13 +4,12 @@ import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Upload;
 import io.fleetpoint.proto.Link;
 import java.io.IOException;
-import java.util.HexFormat;
-
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 
 /** Delivers a payload by HTTP PUT. */
 public final class Uploader {

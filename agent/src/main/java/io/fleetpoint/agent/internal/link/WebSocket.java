@@ -2,14 +2,13 @@ package io.fleetpoint.agent.internal.link;
 
 import io.fleetpoint.proto.Link;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.util.Optional;
-
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
@@ -42,12 +41,19 @@ public final class WebSocket {
         ThreadLocalRandom.current().nextBytes(nonce);
         String key = Base64.getEncoder().encodeToString(nonce);
         wire.connect(HANDSHAKE_MILLIS);
-        wire.request("GET", Link.PATH, "Upgrade: websocket", "Connection: Upgrade", "Sec-WebSocket-Version: 13", "Sec-WebSocket-Key: " + key);
+        wire.request(
+                "GET",
+                Link.PATH,
+                "Upgrade: websocket",
+                "Connection: Upgrade",
+                "Sec-WebSocket-Version: 13",
+                "Sec-WebSocket-Key: " + key);
         wire.out().flush();
         ResponseHead answer = ResponseHead.read(wire.in());
         if (answer.status() != 101) {
             boolean denied = answer.status() == 401 || answer.status() == 403;
-            throw new ProtocolException("it answered HTTP " + answer.status() + (denied ? "; check FLEETPOINT_TOKEN" : ""));
+            throw new ProtocolException(
+                    "it answered HTTP " + answer.status() + (denied ? "; check FLEETPOINT_TOKEN" : ""));
         }
         if (!answer.header("Sec-WebSocket-Accept").equals(acceptFor(key))) {
             throw new ProtocolException("its answer to the WebSocket handshake is wrong");
@@ -117,7 +123,8 @@ public final class WebSocket {
         } else if (data.length <= 0xffff) {
             frame.put((byte) (FrameReader.MASKED | FrameReader.TWO_BYTE_LENGTH)).putShort((short) data.length);
         } else {
-            frame.put((byte) (FrameReader.MASKED | FrameReader.EIGHT_BYTE_LENGTH)).putLong(data.length);
+            frame.put((byte) (FrameReader.MASKED | FrameReader.EIGHT_BYTE_LENGTH))
+                    .putLong(data.length);
         }
         int maskAt = frame.position();
         frame.putInt(ThreadLocalRandom.current().nextInt());
@@ -130,7 +137,8 @@ public final class WebSocket {
     private static String acceptFor(String key) throws IOException {
         try {
             byte[] salted = (key + ACCEPT_SALT).getBytes(StandardCharsets.US_ASCII);
-            return Base64.getEncoder().encodeToString(MessageDigest.getInstance("SHA-1").digest(salted));
+            return Base64.getEncoder()
+                    .encodeToString(MessageDigest.getInstance("SHA-1").digest(salted));
         } catch (NoSuchAlgorithmException e) {
             throw new IOException("this JVM has no SHA-1, which WebSocket needs", e);
         }

@@ -1,23 +1,22 @@
 package io.fleetpoint.agent.internal.link;
 
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
-
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.StringJoiner;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
 
 /** One connection to a coordinator. Any thread may close it at any time, even while it connects, without blocking. */
 public final class Wire implements Closeable {
@@ -96,7 +95,8 @@ public final class Wire implements Closeable {
         } catch (GeneralSecurityException e) {
             throw new IOException("cannot set up TLS: " + e.getMessage(), e);
         }
-        SSLSocket socket = (SSLSocket) context.getSocketFactory().createSocket(raw, endpoint.bareHost(), endpoint.port(), true);
+        SSLSocket socket =
+                (SSLSocket) context.getSocketFactory().createSocket(raw, endpoint.bareHost(), endpoint.port(), true);
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");
         socket.setSSLParameters(parameters);

@@ -1,15 +1,16 @@
 package io.fleetpoint.agent.internal.protocol;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.fleetpoint.agent.internal.gate.Barrier;
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.Heartbeat;
 import io.fleetpoint.proto.link.Hello;
 import io.fleetpoint.proto.link.ToAgent;
+import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-
-import io.fleetpoint.agent.internal.gate.Barrier;
 
 /**
  * One agent as a state machine. Inputs come one at a time, with a time that never goes back; the same inputs
@@ -31,6 +32,7 @@ public final class AgentProtocol {
     private final Uploads uploads;
     private final Jobs jobs;
     private final Departure departure;
+    private List<String> actions = List.of();
     private boolean declarationsUnsent;
 
     /** The barrier must be shut: it stays so until the first welcome or the join timeout. */
@@ -104,6 +106,12 @@ public final class AgentProtocol {
     public void declarationsChanged(long nowNanos) {
         declarationsUnsent = true;
         changed(nowNanos);
+    }
+
+    /** Sets the names of the worker's actions. Only a worker that offers an action is given its parts. */
+    public void offer(Collection<String> names, long nowNanos) {
+        actions = List.copyOf(names);
+        declarationsChanged(nowNanos);
     }
 
     /** A hook has returned; {@code thrown} describes what it threw, if anything. */
@@ -253,7 +261,11 @@ public final class AgentProtocol {
 
     private Heartbeat heartbeat() {
         declarationsUnsent = false;
-        return Heartbeat.newBuilder().addAllGates(barrier.census()).setSafepointId(holds.heldId()).build();
+        return Heartbeat.newBuilder()
+                .addAllGates(barrier.census())
+                .addAllActions(actions)
+                .setSafepointId(holds.heldId())
+                .build();
     }
 
     private void hangUp(String reason) {

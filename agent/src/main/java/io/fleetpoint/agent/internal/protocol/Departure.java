@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.protocol;
 
-
 import io.fleetpoint.agent.internal.gate.Barrier;
 
 /** How an agent leaves: with its JVM, or by {@code close()}. */
@@ -66,7 +65,9 @@ final class Departure {
             }
         }
         if (stage == Stage.TAKING_LEAVE
-                && (session.goodbyeWasHeard() || !session.everConnected() || nowNanos - goodbyeNanos >= PATIENCE_NANOS)) {
+                && (session.goodbyeWasHeard()
+                        || !session.everConnected()
+                        || nowNanos - goodbyeNanos >= PATIENCE_NANOS)) {
             stage = Stage.GONE;
             session.drop("the agent was closed");
             holds.giveUp(nowNanos);

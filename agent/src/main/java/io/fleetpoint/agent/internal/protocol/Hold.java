@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.protocol;
 
+import io.fleetpoint.agent.Gate;
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Close;
@@ -8,8 +9,6 @@ import io.fleetpoint.proto.link.Standing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-
-import io.fleetpoint.agent.Gate;
 import java.util.concurrent.TimeUnit;
 
 /** What an agent knows of one safepoint, from its CLOSE to its account. {@link Holds} moves it along. */

@@ -1,15 +1,14 @@
 package io.fleetpoint.agent.internal.protocol;
 
+import io.fleetpoint.agent.Gate;
+import io.fleetpoint.agent.internal.gate.Barrier;
+import io.fleetpoint.agent.internal.gate.GateHooks;
 import io.fleetpoint.proto.Names;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-
-import io.fleetpoint.agent.Gate;
-import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.GateHooks;
 
 /** The hooks of safepoints. They share one lane, so an old {@code onResume} ends before a new {@code onClosing}. */
 final class HoldHooks {

@@ -1,5 +1,8 @@
 package io.fleetpoint.agent.internal.protocol;
 
+import io.fleetpoint.agent.Gate;
+import io.fleetpoint.agent.internal.gate.Barrier;
+import io.fleetpoint.agent.internal.gate.GateHooks;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.FromAgent;
@@ -14,10 +17,6 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-
-import io.fleetpoint.agent.Gate;
-import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.GateHooks;
 
 /** Drives the gates through safepoints: one hold, one deadline, and the accounts of those that have ended. */
 final class Holds {
@@ -156,7 +155,10 @@ final class Holds {
             report(held, nowNanos);
         } else {
             boolean sealed = held.isSealed();
-            held.end(Account.Ending.RESUMED, resume.getAborted() ? Gate.Outcome.ABORTED : Gate.Outcome.RELEASED, nowNanos);
+            held.end(
+                    Account.Ending.RESUMED,
+                    resume.getAborted() ? Gate.Outcome.ABORTED : Gate.Outcome.RELEASED,
+                    nowNanos);
             if (resume.getAborted() && !sealed) {
                 reportStragglers(held, nowNanos);
             }
@@ -233,7 +235,8 @@ final class Holds {
     }
 
     private void retire(Hold ended, long nowNanos) {
-        List<String> ownGates = barrier.hooks(ended.gates).stream().map(GateHooks::gate).toList();
+        List<String> ownGates =
+                barrier.hooks(ended.gates).stream().map(GateHooks::gate).toList();
         ended.opened(ownGates, barrier.waited(), barrier.refused(), nowNanos);
         finished.put(ended.id, ended);
         hold = null;

@@ -1,8 +1,7 @@
 package io.fleetpoint.agent.internal.protocol;
 
-import org.jspecify.annotations.Nullable;
-
 import io.fleetpoint.agent.Gate;
+import org.jspecify.annotations.Nullable;
 
 /** One call of one hook. Calls are told apart by identity. */
 public final class HookCall {

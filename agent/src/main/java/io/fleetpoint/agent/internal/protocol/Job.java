@@ -7,9 +7,8 @@ import io.fleetpoint.proto.link.Ticket;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a body, from its ticket to its outcome. Jobs are told apart by identity. */
 public final class Job {
@@ -29,7 +28,9 @@ public final class Job {
     Ticket ticket;
     Stage stage = Stage.QUEUED;
     long deadlineNanos;
-    @Nullable Done done;
+
+    @Nullable
+    Done done;
 
     private final long operationId;
     private final int part;

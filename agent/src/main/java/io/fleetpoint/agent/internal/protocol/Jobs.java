@@ -1,6 +1,7 @@
 package io.fleetpoint.agent.internal.protocol;
 
 import static java.util.Objects.requireNonNull;
+
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.Done;
 import io.fleetpoint.proto.link.Fact;
@@ -94,7 +95,9 @@ final class Jobs {
                 .setOutcome(Done.Outcome.valueOf(result.outcome().name()))
                 .setMessage(Text.clip(result.message(), MAX_MESSAGE_CHARS));
         new TreeMap<>(result.facts())
-                .entrySet().stream().limit(MAX_FACTS).forEach(fact -> done.putFacts(fact.getKey(), fact(fact.getValue())));
+                .entrySet().stream()
+                        .limit(MAX_FACTS)
+                        .forEach(fact -> done.putFacts(fact.getKey(), fact(fact.getValue())));
         Payload payload = result.payload();
         if (payload != null && !isCurrent(job)) {
             payload.discard();
@@ -145,7 +148,9 @@ final class Jobs {
     }
 
     private boolean hasRoomFor(Job job) {
-        long alike = onThreads.stream().filter(other -> other.diagnostic == job.diagnostic).count();
+        long alike = onThreads.stream()
+                .filter(other -> other.diagnostic == job.diagnostic)
+                .count();
         return alike < (job.diagnostic ? 1 : MAX_ORDINARY_AT_ONCE);
     }
 
@@ -182,7 +187,8 @@ final class Jobs {
 
     private void answer(Job job) {
         if (isCurrent(job)) {
-            session.send(FromAgent.newBuilder().setDone(requireNonNull(job.done).toBuilder().setTicket(job.ticket)));
+            session.send(FromAgent.newBuilder()
+                    .setDone(requireNonNull(job.done).toBuilder().setTicket(job.ticket)));
         }
     }
 

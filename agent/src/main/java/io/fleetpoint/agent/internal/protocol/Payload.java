@@ -1,8 +1,7 @@
 package io.fleetpoint.agent.internal.protocol;
 
-import java.io.IOException;
-
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 
 /** A result too large for a control frame. */

@@ -1,14 +1,13 @@
 package io.fleetpoint.agent.internal.protocol;
 
+import io.fleetpoint.agent.internal.gate.Barrier;
+import io.fleetpoint.agent.internal.gate.GateHooks;
 import io.fleetpoint.proto.link.FromAgent;
 import io.fleetpoint.proto.link.Prepare;
 import io.fleetpoint.proto.link.Prepared;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.GateHooks;
 
 /** Runs {@code prepare} hooks once for each operation, in a lane of their own so that they delay no resume. */
 final class Preparations {
@@ -46,7 +45,8 @@ final class Preparations {
         } else {
             for (GateHooks gate : barrier.hooks(prepare.getGatesList())) {
                 preparation.hooksLeft += gate.prepare().size();
-                gate.prepare().forEach(hook -> lane.add(new HookCall(HookCall.Kind.PREPARE, gate.gate(), hook, preparation)));
+                gate.prepare()
+                        .forEach(hook -> lane.add(new HookCall(HookCall.Kind.PREPARE, gate.gate(), hook, preparation)));
             }
         }
         if (known.size() >= REMEMBERED) {
@@ -82,7 +82,9 @@ final class Preparations {
         void answerIfFinished() {
             if (hooksLeft == 0 && equals(known.get(operationId))) {
                 session.send(FromAgent.newBuilder()
-                        .setPrepared(Prepared.newBuilder().setOperationId(operationId).setVeto(veto)));
+                        .setPrepared(Prepared.newBuilder()
+                                .setOperationId(operationId)
+                                .setVeto(veto)));
             }
         }
     }

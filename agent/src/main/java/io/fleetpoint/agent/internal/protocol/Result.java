@@ -8,7 +8,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param facts a few small values: texts, whole numbers and flags
  */
-public record Result(Outcome outcome, String message, Map<String, Object> facts, @Nullable Payload payload) {
+public record Result(
+        Outcome outcome,
+        String message,
+        Map<String, Object> facts,
+        @Nullable Payload payload) {
     public enum Outcome {
         SUCCEEDED,
         FAILED,

@@ -1,7 +1,6 @@
 package io.fleetpoint.agent.internal.protocol;
 
 import io.fleetpoint.proto.link.Readiness;
-
 import java.util.concurrent.TimeUnit;
 
 /** Whether a rolling step has taken the worker out of rotation. */

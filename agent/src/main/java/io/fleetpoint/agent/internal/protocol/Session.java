@@ -57,7 +57,10 @@ final class Session {
         if (goodbyeSaid) {
             hello.setGoodbye(Goodbye.newBuilder().setSealedUnder(sealedUnder));
         }
-        ports.send(FromAgent.newBuilder().setHello(hello.setAttempt(++attempts)).build().toByteArray());
+        ports.send(FromAgent.newBuilder()
+                .setHello(hello.setAttempt(++attempts))
+                .build()
+                .toByteArray());
     }
 
     void closed() {

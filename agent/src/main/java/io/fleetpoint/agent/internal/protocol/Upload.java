@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.protocol;
 
-
 /** One attempt to deliver a payload. */
 public record Upload(long operationId, Payload payload) {
     public enum Ending {

@@ -81,7 +81,8 @@ final class Uploads {
 
     private boolean isDue(Kept one, long nowNanos) {
         long held = holds.heldId();
-        boolean keptBack = one.job.uploadAfterResume && held != 0 && (one.job.safepointId == 0 || one.job.safepointId == held);
+        boolean keptBack =
+                one.job.uploadAfterResume && held != 0 && (one.job.safepointId == 0 || one.job.safepointId == held);
         return !one.stored && !keptBack && nowNanos - one.notBeforeNanos >= 0;
     }
 

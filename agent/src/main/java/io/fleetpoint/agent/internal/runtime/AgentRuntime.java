@@ -1,7 +1,11 @@
 package io.fleetpoint.agent.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
+
+import io.fleetpoint.agent.Action;
 import io.fleetpoint.agent.internal.body.Bodies;
+import io.fleetpoint.agent.internal.gate.Barrier;
+import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.link.WebSocket;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
@@ -12,9 +16,6 @@ import io.fleetpoint.agent.internal.protocol.Upload;
 import io.fleetpoint.agent.internal.settings.Settings;
 import io.fleetpoint.proto.Names;
 import java.util.List;
-
-import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.Gates;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -70,6 +71,11 @@ public final class AgentRuntime {
         return barrier;
     }
 
+    public void addAction(String name, Action action) {
+        bodies.actions().register(name, action);
+        raise(declarationsChanged);
+    }
+
     public boolean isReady() {
         return turns.ask(AgentProtocol::isReady);
     }
@@ -77,7 +83,9 @@ public final class AgentRuntime {
     /** Waits a while for work to leave and, if a leader can be reached, for it to hear the goodbye. */
     public void close() {
         turns.take(AgentProtocol::close);
-        await((protocol, nowNanos) -> protocol.isFinished() || (protocol.hasDrained() && !protocol.isConnected()), CLOSE_WAIT_NANOS);
+        await(
+                (protocol, nowNanos) -> protocol.isFinished() || (protocol.hasDrained() && !protocol.isConnected()),
+                CLOSE_WAIT_NANOS);
         LockSupport.unpark(watchdog);
     }
 
@@ -93,7 +101,9 @@ public final class AgentRuntime {
 
     private void await(Turns.Question done, long limitNanos) {
         long startedNanos = System.nanoTime();
-        while (!turns.ask(done) && System.nanoTime() - startedNanos < limitNanos && !Thread.currentThread().isInterrupted()) {
+        while (!turns.ask(done)
+                && System.nanoTime() - startedNanos < limitNanos
+                && !Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(POLL_NANOS);
         }
     }
@@ -117,7 +127,8 @@ public final class AgentRuntime {
         while (!turns.isFinished()) {
             try {
                 if (declarationsChanged.getAndSet(false)) {
-                    turns.take(AgentProtocol::declarationsChanged);
+                    turns.take((protocol, nowNanos) ->
+                            protocol.offer(bodies.actions().names(), nowNanos));
                 }
                 if (drainChanged.getAndSet(false)) {
                     turns.take(AgentProtocol::drainChanged);
@@ -192,7 +203,8 @@ public final class AgentRuntime {
 
         @Override
         public void startHook(HookCall call) {
-            hooks.start(call, thrown -> turns.take((protocol, nowNanos) -> protocol.hookReturned(call, thrown, nowNanos)));
+            hooks.start(
+                    call, thrown -> turns.take((protocol, nowNanos) -> protocol.hookReturned(call, thrown, nowNanos)));
         }
 
         @Override

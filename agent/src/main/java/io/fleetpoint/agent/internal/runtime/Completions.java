@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.runtime;
 
-
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;

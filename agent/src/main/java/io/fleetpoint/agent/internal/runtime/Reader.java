@@ -10,10 +10,9 @@ import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import org.jspecify.annotations.Nullable;
-
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** The link's thread: it dials, reads, and writes the answer to each frame itself, so a stop costs no hand-off. */
 final class Reader {
@@ -45,7 +44,8 @@ final class Reader {
     }
 
     /** The connection that the protocol knows of, or knew of last. */
-    @Nullable WebSocket socket() {
+    @Nullable
+    WebSocket socket() {
         return socket;
     }
 
@@ -150,7 +150,8 @@ final class Reader {
             welcomed = true;
             opened.flush();
             debug.reset();
-            debug.say(() -> "joined " + opened.endpoint() + " as " + settings.profile().name());
+            debug.say(() ->
+                    "joined " + opened.endpoint() + " as " + settings.profile().name());
         }
     }
 

@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.runtime;
 
+import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
 import io.fleetpoint.agent.internal.protocol.Job;
@@ -17,8 +18,6 @@ import io.fleetpoint.proto.link.Welcome;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-
-import io.fleetpoint.agent.internal.gate.Gates;
 
 /**
  * Plays one safepoint against gates of its own. That loads protobuf and the protocol's classes outside any agent's
@@ -39,7 +38,8 @@ final class Rehearsal implements Ports {
         Profile profile = new Profile("0", "rehearsal", Map.of("a", "b"), "", "", minute, minute, minute);
         AgentProtocol protocol = new AgentProtocol(profile, gates, new Rehearsal(), 0);
         protocol.connected(0);
-        Close.Builder close = Close.newBuilder().setSafepointId(1).addGates(Names.ALL).setLeaseMillis(1);
+        Close.Builder close =
+                Close.newBuilder().setSafepointId(1).addGates(Names.ALL).setLeaseMillis(1);
         for (ToAgent.Builder frame : List.of(
                 ToAgent.newBuilder().setWelcome(Welcome.newBuilder().setClose(close)),
                 ToAgent.newBuilder().setPong(Pong.newBuilder().setHeartbeatMillis(1)),

@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.runtime;
 
-
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -23,7 +22,12 @@ final class Threads {
     /** Threads on demand. The protocol bounds how many are busy. */
     static ExecutorService onDemand(String role) {
         return new ThreadPoolExecutor(
-                0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), work -> daemon(role, work));
+                0,
+                Integer.MAX_VALUE,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new SynchronousQueue<>(),
+                work -> daemon(role, work));
     }
 
     /** Parks one of the agent's own threads. A host's stray interrupt must not turn that into a spin. */

@@ -1,7 +1,6 @@
 package io.fleetpoint.agent.internal.runtime;
 
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
-
 import java.util.concurrent.locks.ReentrantLock;
 
 /**

@@ -6,10 +6,9 @@ import io.fleetpoint.agent.internal.link.Wire;
 import io.fleetpoint.agent.internal.protocol.Upload;
 import io.fleetpoint.agent.internal.settings.Settings;
 import java.io.IOException;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-
-import java.util.concurrent.ExecutorService;
 
 /** Makes one upload at a time, and lets the watchdog cut off one that has stalled. */
 final class UploadThread {

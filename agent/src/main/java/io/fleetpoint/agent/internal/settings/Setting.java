@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.settings;
 
-
 /** A setting's names as a system property and as an environment variable. */
 public enum Setting {
     COORDINATOR("coordinator"),

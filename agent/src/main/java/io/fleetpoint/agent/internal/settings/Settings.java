@@ -16,16 +16,16 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
-
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The checked settings of one agent.
  *
  * @param coordinators empty for an inert agent
  */
-public record Settings(List<Endpoint> coordinators, @Nullable String token, boolean debug, Profile profile) {
+public record Settings(
+        List<Endpoint> coordinators, @Nullable String token, boolean debug, Profile profile) {
     public static final String FOREVER = "forever";
 
     private static final int MAX_COORDINATORS = 32;
@@ -38,11 +38,13 @@ public record Settings(List<Endpoint> coordinators, @Nullable String token, bool
      * @param ownLabels the builder's, which add to those from elsewhere
      */
     public static Settings read(Sources sources, Map<String, String> ownLabels) {
-        Map<String, String> labels = new TreeMap<>(sources.read(Setting.LABELS, Settings::labels).orElse(Map.of()));
+        Map<String, String> labels =
+                new TreeMap<>(sources.read(Setting.LABELS, Settings::labels).orElse(Map.of()));
         labels.putAll(ownLabels);
         Profile profile = new Profile(
                 newInstanceId(),
-                sources.read(Setting.NAME, name -> Names.check("agent name", name)).orElseGet(() -> defaultName(sources)),
+                sources.read(Setting.NAME, name -> Names.check("agent name", name))
+                        .orElseGet(() -> defaultName(sources)),
                 Names.checkLabels(labels),
                 Version.CURRENT,
                 Runtime.version().toString(),
@@ -65,9 +67,13 @@ public record Settings(List<Endpoint> coordinators, @Nullable String token, bool
     }
 
     private static List<Endpoint> endpoints(String urls) {
-        List<Endpoint> endpoints = Arrays.stream(urls.split(",", -1)).map(Endpoint::parse).distinct().toList();
+        List<Endpoint> endpoints = Arrays.stream(urls.split(",", -1))
+                .map(Endpoint::parse)
+                .distinct()
+                .toList();
         if (endpoints.size() > MAX_COORDINATORS) {
-            throw new IllegalArgumentException(endpoints.size() + " URLs are too many; the limit is " + MAX_COORDINATORS);
+            throw new IllegalArgumentException(
+                    endpoints.size() + " URLs are too many; the limit is " + MAX_COORDINATORS);
         }
         return endpoints;
     }
@@ -77,7 +83,8 @@ public record Settings(List<Endpoint> coordinators, @Nullable String token, bool
         for (String pair : text.split(",", -1)) {
             int equals = pair.indexOf('=');
             if (equals < 0) {
-                throw new IllegalArgumentException(Text.quote(pair) + " is not a label; write them like app=billing,zone=a");
+                throw new IllegalArgumentException(
+                        Text.quote(pair) + " is not a label; write them like app=billing,zone=a");
             }
             String key = pair.substring(0, equals).strip();
             if (labels.put(key, pair.substring(equals + 1).strip()) != null) {
@@ -116,11 +123,13 @@ public record Settings(List<Endpoint> coordinators, @Nullable String token, bool
     /** It has to be unique, not secret, and {@code SecureRandom} may block or set up the host's providers early. */
     private static String newInstanceId() {
         ThreadLocalRandom random = ThreadLocalRandom.current();
-        return new UUID(random.nextLong() ^ ProcessHandle.current().pid(), random.nextLong() ^ System.nanoTime()).toString();
+        return new UUID(random.nextLong() ^ ProcessHandle.current().pid(), random.nextLong() ^ System.nanoTime())
+                .toString();
     }
 
     private static String defaultName(Sources sources) {
-        String host = hostName(sources).strip().replaceAll("[^A-Za-z0-9_.-]", "-").replaceFirst("^[.-]+", "");
+        String host =
+                hostName(sources).strip().replaceAll("[^A-Za-z0-9_.-]", "-").replaceFirst("^[.-]+", "");
         return (host.isEmpty() ? "jvm" : host.substring(0, Math.min(host.length(), MAX_HOST_CHARS))) + "-"
                 + ProcessHandle.current().pid();
     }
@@ -131,7 +140,9 @@ public record Settings(List<Endpoint> coordinators, @Nullable String token, bool
             return Files.readString(Path.of("/proc/sys/kernel/hostname"));
         } catch (IOException notLinux) {
             String unix = sources.environment().apply("HOSTNAME");
-            return unix != null ? unix : Objects.requireNonNullElse(sources.environment().apply("COMPUTERNAME"), "");
+            return unix != null
+                    ? unix
+                    : Objects.requireNonNullElse(sources.environment().apply("COMPUTERNAME"), "");
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.silent;
 
-
 /** The levels that protobuf names. */
 public enum Level {
     SEVERE,

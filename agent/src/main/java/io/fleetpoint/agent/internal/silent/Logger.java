@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.silent;
 
-
 /** The methods that protobuf calls. None does anything. */
 public final class Logger {
     private static final Logger SILENT = new Logger();
