@@ -12,16 +12,114 @@
   <artifactId>fleetpoint-system-tests</artifactId>
   <description>Real processes under faults</description>
 
+  <properties>
+    <!-- The homes of more JDKs to run the host tests on, separated by commas. -->
+    <test.jdks/>
+    <test.tags>!real-parts</test.tags>
+    <host.protobuf.version>3.25.5</host.protobuf.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.fleetpoint</groupId>
       <artifactId>fleetpoint-agent</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that its jar is built first: the tests run it, and link to none of it. -->
     <dependency>
       <groupId>io.fleetpoint</groupId>
-      <artifactId>fleetpoint-coordinator</artifactId>
+      <artifactId>fleetpoint-cli</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <configuration>
+          <skip>true</skip>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.google.protobuf</groupId>
+                  <artifactId>protobuf-java</artifactId>
+                  <version>${host.protobuf.version}</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/host-libs</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <groups>${test.tags}</groups>
+          <systemPropertyVariables>
+            <test.cliJar>${project.basedir}/../cli/target/fleetpoint.jar</test.cliJar>
+            <test.agentJar>${project.basedir}/../agent/target/fleetpoint-agent.jar</test.agentJar>
+            <test.protobufJar>${project.build.directory}/host-libs/protobuf-java-${host.protobuf.version}.jar</test.protobufJar>
+            <test.classes>${project.build.testOutputDirectory}</test.classes>
+            <test.labs>${project.build.directory}/labs</test.labs>
+            <test.jdks>${test.jdks}</test.jdks>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- Runs the tests tagged real-parts instead: those that need more than one JDK. -->
+    <profile>
+      <id>real-parts</id>
+      <properties>
+        <test.tags>real-parts</test.tags>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,44 @@
+package io.fleetpoint.system;
+
+import static io.fleetpoint.system.harness.Patience.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.fleetpoint.system.harness.Built;
+import io.fleetpoint.system.harness.Child;
+import io.fleetpoint.system.harness.Jdk;
+import io.fleetpoint.system.harness.Lab;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class DemoIT {
+    @RegisterExtension
+    static final Lab lab = new Lab();
+
+    @Test
+    void theDemoRunsFromTheJarAloneAndCleansUp() throws Exception {
+        Path folder = Files.createDirectory(lab.directory().resolve("some folder"));
+        Path temp = Files.createDirectory(lab.directory().resolve("temp"));
+        Path jar = Files.copy(Built.CLI_JAR, folder.resolve("copy.jar"));
+        List<String> command = new ArrayList<>(Jdk.CURRENT.runJar(jar, List.of("demo")));
+        command.add(1, "-Djava.io.tmpdir=" + temp);
+
+        Child demo = lab.start("demo", command);
+        Set<ProcessHandle> started = new HashSet<>();
+        until("the demo ends", () -> {
+            started.addAll(demo.descendants());
+            return !demo.isAlive();
+        });
+
+        demo.exits(0);
+        assertThat(demo.output()).contains("intact").containsIgnoringCase("threads");
+        assertThat(started).hasSizeGreaterThan(1).noneMatch(ProcessHandle::isAlive);
+        assertThat(temp).isEmptyDirectory();
+        assertThat(folder.toFile().list()).containsExactly("copy.jar");
+        Files.delete(jar);
+    }
+}

@@ -1,0 +1,11 @@
+package io.fleetpoint.system;
+
+import io.fleetpoint.system.harness.Jdk;
+import java.util.List;
+
+class HostIT extends HostChecks {
+    @Override
+    List<Jdk> jdks() {
+        return List.of(Jdk.CURRENT);
+    }
+}

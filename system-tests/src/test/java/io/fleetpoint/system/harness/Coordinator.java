@@ -1,0 +1,79 @@
+package io.fleetpoint.system.harness;
+
+import static io.fleetpoint.system.harness.Patience.until;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A {@code fleetpoint server} that keeps its port and its data directory across restarts. */
+public final class Coordinator {
+    private final Lab lab;
+    private final int port;
+    private final Path dataDirectory;
+    private final List<String> options;
+    private Child process;
+    private Rest rest;
+
+    /** Starts nothing yet, so that the nodes of a cluster can be launched together and awaited afterwards. */
+    public Coordinator(Lab lab, String... options) throws IOException {
+        this.lab = lab;
+        this.options = List.of(options);
+        port = Ports.free();
+        dataDirectory = lab.directory().resolve("data-" + port);
+    }
+
+    public static Coordinator start(Lab lab) throws IOException {
+        return new Coordinator(lab).launch().awaitReady();
+    }
+
+    public Coordinator launch() throws IOException {
+        List<String> arguments = new ArrayList<>(
+                List.of("server", "--listen", Ports.address(port), "--data-dir", dataDirectory.toString()));
+        arguments.addAll(options);
+        process = lab.fleetpoint(Map.of(), arguments);
+        // The old client's pooled connections died with the old process.
+        rest = new Rest(url());
+        return this;
+    }
+
+    public Coordinator awaitReady() {
+        process.awaitOutput("Fleetpoint is listening on " + url());
+        until("the coordinator is ready", () -> rest.get("/readyz").status() == 200);
+        return this;
+    }
+
+    /** Starts a client command that talks to this coordinator. */
+    public Child cli(String... arguments) throws IOException {
+        return lab.fleetpoint(Map.of("FLEETPOINT_COORDINATOR", url()), List.of(arguments));
+    }
+
+    /** Starts {@code fleetpoint pause} on every gate of one app, around a shell script. */
+    public Child pause(String app, String script, String... pauseOptions) throws IOException {
+        List<String> arguments = new ArrayList<>(List.of("pause", "-l", "app=" + app, "--gate", "*"));
+        arguments.addAll(List.of(pauseOptions));
+        arguments.addAll(List.of("--", "sh", "-c", script));
+        return cli(arguments.toArray(String[]::new));
+    }
+
+    public Rest rest() {
+        return rest;
+    }
+
+    public Child process() {
+        return process;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public String url() {
+        return Ports.url(port);
+    }
+
+    public Path dataDirectory() {
+        return dataDirectory;
+    }
+}

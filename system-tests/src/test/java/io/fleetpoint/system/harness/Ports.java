@@ -1,0 +1,41 @@
+package io.fleetpoint.system.harness;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.concurrent.ThreadLocalRandom;
+
+import java.net.BindException;
+
+/** Loopback ports for servers that must come back on the same one. */
+public final class Ports {
+    public static final String HOST = "127.0.0.1";
+
+    // Below the ports that the kernel hands out, so that no outgoing connection takes one during a restart.
+    private static final int FIRST = 12_000;
+    private static final int COUNT = 20_000;
+    private static int cursor = ThreadLocalRandom.current().nextInt(COUNT);
+
+    private Ports() {}
+
+    public static synchronized int free() throws IOException {
+        for (int tried = 1; ; tried++) {
+            try (ServerSocket probe = new ServerSocket()) {
+                probe.bind(new InetSocketAddress(HOST, FIRST + cursor++ % COUNT));
+                return probe.getLocalPort();
+            } catch (BindException taken) {
+                if (tried == COUNT) {
+                    throw taken;
+                }
+            }
+        }
+    }
+
+    public static String address(int port) {
+        return HOST + ":" + port;
+    }
+
+    public static String url(int port) {
+        return "http://" + address(port);
+    }
+}
