@@ -12,6 +12,11 @@
   <artifactId>fleetpoint-agent</artifactId>
   <description>The library inside workers, also a -javaagent</description>
 
+  <properties>
+    <!-- The race tests need the reorderings that only the optimising compiler makes. -->
+    <test.jvm>-XX:+TieredCompilation</test.jvm>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.fleetpoint</groupId>

@@ -16,6 +16,8 @@
     <!-- The homes of more JDKs to run the host tests on, separated by commas. -->
     <test.jdks/>
     <test.tags>!real-parts</test.tags>
+    <!-- Much of a test is waiting for a deadline, so two classes run side by side. -->
+    <test.forks>2</test.forks>
     <host.protobuf.version>3.25.5</host.protobuf.version>
   </properties>
 
@@ -91,6 +93,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <forkCount>${test.forks}</forkCount>
           <groups>${test.tags}</groups>
           <systemPropertyVariables>
             <test.cliJar>${project.basedir}/../cli/target/fleetpoint.jar</test.cliJar>
@@ -99,6 +102,7 @@
             <test.classes>${project.build.testOutputDirectory}</test.classes>
             <test.labs>${project.build.directory}/labs</test.labs>
             <test.jdks>${test.jdks}</test.jdks>
+            <test.fork>${surefire.forkNumber}</test.fork>
           </systemPropertyVariables>
         </configuration>
         <executions>

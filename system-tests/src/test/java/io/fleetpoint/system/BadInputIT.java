@@ -1,6 +1,7 @@
 package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fleetpoint.system.harness.Child;
 import io.fleetpoint.system.harness.Coordinator;
 import io.fleetpoint.system.harness.Hold;
@@ -17,7 +18,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -26,9 +29,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 
 /** All the bad input arrives while a bystander's pause is held, which must come through it intact. */
 class BadInputIT {
@@ -67,29 +67,27 @@ class BadInputIT {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
-            {"selector": "app=biling", "gates": ["work"]}                      | 409 | app=biling billing
-            {"selector": "app in (billing", "gates": ["work"]}                 | 400 | selector
-            {"gates": ["work"]}                                                | 400 | selector
-            {"selector": "app=billing", "gates": ["wrok"]}                     | 409 | wrok work
-            {"selector": "app=billing"}                                        | 400 | gates
-            {"selector": "app=billing", "gates": 7}                            | 400 | gates
-            {"selector": "app=billing", "gates": ["work"], "lease": "10"}      | 400 | lease unit
-            {"selector": "app=billing", "gates": ["work"], "lease": "10 secs"} | 400 | lease secs
-            {"selector": "app=billing", "gates": ["work"], "lease": "2h"}      | 409 | lease billing-1
-            {"selector": "app=billing", "gates": ["work"], "laese": "10s"}     | 400 | laese
-            {"selector": "app=billing", "gates": ["work"                       | 400 | JSON
-            """)
+    @CsvSource(delimiter = '|', textBlock = """
+        {"selector": "app=biling", "gates": ["work"]}                      | 409 | app=biling billing
+        {"selector": "app in (billing", "gates": ["work"]}                 | 400 | selector
+        {"gates": ["work"]}                                                | 400 | selector
+        {"selector": "app=billing", "gates": ["wrok"]}                     | 409 | wrok work
+        {"selector": "app=billing"}                                        | 400 | gates
+        {"selector": "app=billing", "gates": 7}                            | 400 | gates
+        {"selector": "app=billing", "gates": ["work"], "lease": "10"}      | 400 | lease unit
+        {"selector": "app=billing", "gates": ["work"], "lease": "10 secs"} | 400 | lease secs
+        {"selector": "app=billing", "gates": ["work"], "lease": "2h"}      | 409 | lease billing-1
+        {"selector": "app=billing", "gates": ["work"], "laese": "10s"}     | 400 | laese
+        {"selector": "app=billing", "gates": ["work"                       | 400 | JSON
+        """)
     void aMistypedPauseIsRefusedWithItsCause(String body, int status, String words) {
         assertThat(rest.send("POST", "/v1/pauses", body).join().problem(status)).contains(words.split(" "));
     }
 
     @Test
     void unknownTypesOperationsAndFormatsAreNamed() {
-        assertThat(rest.post("/v1/operations", Map.of("type", "thread-dupm", "selector", "*")).problem(400))
+        assertThat(rest.post("/v1/operations", Map.of("type", "thread-dupm", "selector", "*"))
+                        .problem(400))
                 .contains("thread-dupm", "thread-dump");
         assertThat(rest.get("/v1/operations/987654321").problem(404)).contains("987654321");
         assertThat(rest.post("/v1/pauses/nightyl/release").problem(404)).contains("nightyl");
@@ -116,7 +114,10 @@ class BadInputIT {
             }
         };
         URI uri = URI.create("ws://" + Ports.address(coordinator.port()) + "/v1/link");
-        WebSocket link = HttpClient.newHttpClient().newWebSocketBuilder().buildAsync(uri, listener).join();
+        WebSocket link = HttpClient.newHttpClient()
+                .newWebSocketBuilder()
+                .buildAsync(uri, listener)
+                .join();
 
         link.sendBinary(ByteBuffer.wrap(new byte[] {-1, -1, -1, -1}), true).join();
 
@@ -126,15 +127,12 @@ class BadInputIT {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
-            pause -l app=biling --gate work -- touch ran              | 75 | app=biling billing
-            pause -l app=billing --gate wrok -- touch ran             | 75 | wrok work
-            pause -l app=billing --gate work --lease 10 -- touch ran  | 2  | --lease unit
-            pause -l app=billing --gate work --laese 10s -- touch ran | 2  | --laese
-            """)
+    @CsvSource(delimiter = '|', textBlock = """
+        pause -l app=biling --gate work -- touch ran              | 75 | app=biling billing
+        pause -l app=billing --gate wrok -- touch ran             | 75 | wrok work
+        pause -l app=billing --gate work --lease 10 -- touch ran  | 2  | --lease unit
+        pause -l app=billing --gate work --laese 10s -- touch ran | 2  | --laese
+        """)
     void aMistypedCommandLineGetsOneMessageAndRunsNothing(String line, int status, String words) throws Exception {
         assertOneMessage(coordinator.cli(line.split(" ")).exits(status), words.split(" "));
         assertThat(lab.directory().resolve("ran")).doesNotExist();
@@ -161,7 +159,7 @@ class BadInputIT {
     @Test
     void aDataDirectoryFromANewerVersionIsNamedAndLeftAlone() throws Exception {
         Path newer = Files.createDirectory(lab.directory().resolve("data"));
-        Path format = Files.writeString(newer.resolve("format"), "999\n");
+        Path format = Files.writeString(newer.resolve("format-version"), "999\n");
 
         assertOneMessage(serverOn(newer), newer.toString(), "newer");
 

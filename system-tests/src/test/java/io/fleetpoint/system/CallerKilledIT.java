@@ -1,6 +1,7 @@
 package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.system.harness.Child;
 import io.fleetpoint.system.harness.Coordinator;
@@ -49,7 +50,10 @@ class CallerKilledIT {
         worker.tell("proceed");
 
         JsonNode operation = rest.awaitEnd(id);
-        assertThat(Json.text(operation, "state")).as("%s", operation).isIn("failed", "cancelled");
+        // One that has closed nothing stays queued until its timeout, so that a retry could still take it up.
+        String state = step == Step.PREPARING ? "expired" : "failed";
+        assertThat(Json.text(operation, "state")).as("%s", operation).isEqualTo(state);
+        assertThat(Json.text(operation, "error")).contains("its caller");
         worker.awaitWork();
         assertThat(lab.directory().resolve("ran")).doesNotExist();
     }
@@ -79,7 +83,9 @@ class CallerKilledIT {
         Worker worker = Step.RESUMING.launchWorker(lab, coordinator).awaitJoined();
         Child caller = pause(worker, "1m", "10m", "true");
         Step.RESUMING.awaitReached(worker);
-        assertThat(caller.isAlive()).as("the caller still waits for its receipt").isTrue();
+        assertThat(caller.isAlive())
+                .as("the caller still waits for its receipt")
+                .isTrue();
 
         caller.kill();
         worker.tell("proceed");

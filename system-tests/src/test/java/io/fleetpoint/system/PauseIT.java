@@ -2,6 +2,7 @@ package io.fleetpoint.system;
 
 import static io.fleetpoint.system.harness.Patience.until;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.system.harness.Answer;
 import io.fleetpoint.system.harness.Child;
@@ -64,7 +65,8 @@ class PauseIT {
 
     @Test
     void theCallerRenewsForACommandThatOutlastsTheFirstDeadline() throws Exception {
-        Child caller = coordinator.pause("billing", "echo running; sleep 5; echo finished; read line", "--lease=2500ms");
+        Child caller =
+                coordinator.pause("billing", "echo running; sleep 5; echo finished; read line", "--lease=2500ms");
         caller.awaitOutput("running\n");
         long heldNanos = System.nanoTime();
         caller.awaitOutput("finished\n");
@@ -153,7 +155,7 @@ class PauseIT {
     void aVetoRefusesThePauseBeforeAnythingCloses() throws Exception {
         Worker worker = Worker.start(lab, coordinator, "replica-1", "hooks", "veto");
 
-        assertThat(rest.post("/v1/pauses", Rest.pauseOf("replica")).problem(409))
+        assertThat(rest.post("/v1/pauses", Rest.pauseOf("replica")).expect(409).text("detail"))
                 .contains("replica-1", "the replica is behind");
 
         assertThat(worker.process().out()).contains("hook prepare").doesNotContain("hook onClosing");

@@ -1,6 +1,7 @@
 package io.fleetpoint.system.harness;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -58,7 +59,7 @@ public final class Lab implements BeforeAllCallback, BeforeEachCallback, AfterEa
     public String deadUrl() throws IOException {
         Socket socket = new Socket();
         scopes.element().sockets().add(socket);
-        socket.bind(new InetSocketAddress(Ports.HOST, 0));
+        socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         return Ports.url(socket.getLocalPort());
     }
 

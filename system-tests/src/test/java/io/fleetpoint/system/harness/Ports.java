@@ -1,19 +1,19 @@
 package io.fleetpoint.system.harness;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
-
-import java.net.BindException;
 
 /** Loopback ports for servers that must come back on the same one. */
 public final class Ports {
     public static final String HOST = "127.0.0.1";
 
     // Below the ports that the kernel hands out, so that no outgoing connection takes one during a restart.
-    private static final int FIRST = 12_000;
-    private static final int COUNT = 20_000;
+    // Each of the test JVMs that run side by side has its own share.
+    private static final int COUNT = 5000;
+    private static final int FIRST = 12_000 + Integer.getInteger("test.fork", 0) % 4 * COUNT;
     private static int cursor = ThreadLocalRandom.current().nextInt(COUNT);
 
     private Ports() {}
