@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * that it counts, so once its count is zero it stays zero.
  */
 final class Admission {
-    private final ReentrantLock lock = new ReentrantLock();
+    private final ReentrantLock lock = new BargingLock();
     private final EntryTable table;
     private final Barrier.Listener listener;
     private final Set<Arrival> waiters = new LinkedHashSet<>();
@@ -170,11 +170,12 @@ final class Admission {
      * next closure counts them even if they have not woken yet: back-to-back pauses cannot starve them.
      */
     private void change(Runnable rules) {
-        List<Arrival> decided = new ArrayList<>();
+        ArrayList<Arrival> decided = new ArrayList<>();
         lock.lock();
         try {
             Closure before = latest;
             rules.run();
+            decided.ensureCapacity(waiters.size());
             for (Iterator<Arrival> queue = waiters.iterator(); queue.hasNext(); ) {
                 Arrival waiter = queue.next();
                 if (decide(waiter, waiter.blocked == null ? Entry.FREE : waiter.blocked.standing())) {
@@ -188,8 +189,19 @@ final class Admission {
             }
         } finally {
             lock.unlock();
+            wake(decided);
         }
-        decided.forEach(waiter -> waiter.wake.run());
+    }
+
+    /** These have left the queue, so even with a full heap this is their only chance. It allocates nothing itself. */
+    private static void wake(List<Arrival> decided) {
+        for (int i = 0; i < decided.size(); i++) {
+            try {
+                decided.get(i).wake.run();
+            } catch (OutOfMemoryError e) {
+                // A future could be neither completed nor failed. Those behind it may fare better.
+            }
+        }
     }
 
     private void setFlag(LocalGate gate) {
@@ -197,7 +209,7 @@ final class Admission {
     }
 
     private boolean isSealedForGood(LocalGate gate) {
-        return sealedForGood.stream().anyMatch(kept -> kept.covers(gate));
+        return !sealedForGood.isEmpty() && sealedForGood.stream().anyMatch(kept -> kept.covers(gate));
     }
 
     /** A failed move means that the pass has left; whatever takes the entry next will see the flags. */

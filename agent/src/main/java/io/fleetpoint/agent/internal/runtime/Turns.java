@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.runtime;
 
+import io.fleetpoint.agent.internal.gate.BargingLock;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -18,7 +19,7 @@ final class Turns {
         boolean ask(AgentProtocol protocol, long nowNanos);
     }
 
-    private final ReentrantLock lock = new ReentrantLock();
+    private final ReentrantLock lock = new BargingLock();
     private final AgentProtocol protocol;
     private volatile boolean finished;
 
