@@ -198,7 +198,9 @@ final class Holds {
         if (old != null) {
             old.end(Account.Ending.SUPERSEDED, Gate.Outcome.ABORTED, nowNanos);
             hooks.queueResume(old);
-            retire(old, nowNanos);
+            // It stays the hold until the next one is: gates that no hold owns have no deadline.
+            remember(old, nowNanos);
+            answerFinished(old.id);
         }
         hold = next;
         highestId = next.id;
@@ -234,16 +236,21 @@ final class Holds {
         }
     }
 
+    /** Call this only once the gates are open. */
     private void retire(Hold ended, long nowNanos) {
+        remember(ended, nowNanos);
+        hold = null;
+        answerFinished(ended.id);
+    }
+
+    private void remember(Hold ended, long nowNanos) {
         List<String> ownGates =
                 barrier.hooks(ended.gates).stream().map(GateHooks::gate).toList();
         ended.opened(ownGates, barrier.waited(), barrier.refused(), nowNanos);
         finished.put(ended.id, ended);
-        hold = null;
         if (finished.size() > REMEMBERED_ACCOUNTS) {
             finished.pollFirstEntry();
         }
-        answerFinished(ended.id);
     }
 
     private void report(Hold held, long nowNanos) {

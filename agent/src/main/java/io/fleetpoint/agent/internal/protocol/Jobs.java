@@ -119,7 +119,7 @@ final class Jobs {
         known.put(Key.of(job.ticket), job);
         if (inquiry) {
             refuse(job, "it had not started when the leader asked");
-        } else if (queued.size() + onThreads.size() >= MAX_UNFINISHED) {
+        } else if (alike(job, queued) + alike(job, onThreads) >= MAX_UNFINISHED) {
             refuse(job, "the agent already has " + MAX_UNFINISHED + " unfinished operations");
         } else {
             queued.add(job);
@@ -148,10 +148,14 @@ final class Jobs {
     }
 
     private boolean hasRoomFor(Job job) {
-        long alike = onThreads.stream()
+        return alike(job, onThreads) < (job.diagnostic ? 1 : MAX_ORDINARY_AT_ONCE);
+    }
+
+    /** Diagnostics are counted apart: a thread dump is wanted most when other bodies are stuck. */
+    private static long alike(Job job, Set<Job> others) {
+        return others.stream()
                 .filter(other -> other.diagnostic == job.diagnostic)
                 .count();
-        return alike < (job.diagnostic ? 1 : MAX_ORDINARY_AT_ONCE);
     }
 
     private void dispatch(Job job) {

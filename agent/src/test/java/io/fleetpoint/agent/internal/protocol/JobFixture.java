@@ -1,0 +1,16 @@
+package io.fleetpoint.agent.internal.protocol;
+
+import io.fleetpoint.proto.link.Run;
+import io.fleetpoint.proto.link.Ticket;
+import java.util.Map;
+
+/** Makes jobs for the tests of bodies. */
+public final class JobFixture {
+    private JobFixture() {}
+
+    /** A job that was asked for at this {@link System#nanoTime}. */
+    public static Job job(String type, Map<String, String> params, long requestedNanos) {
+        Run.Builder run = Run.newBuilder().setTicket(Ticket.newBuilder().setOperationId(7));
+        return new Job(run.setType(type).putAllParams(params).build(), requestedNanos);
+    }
+}
