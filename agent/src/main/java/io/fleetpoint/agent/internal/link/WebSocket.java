@@ -71,9 +71,9 @@ public final class WebSocket {
         return leaderUrl;
     }
 
-    /** Whether {@link #read} would find a frame to begin on. */
-    public boolean hasInput() throws IOException {
-        return wire.hasInput();
+    /** Whether {@link #read} would find a frame to begin on, or the end of the connection. */
+    public boolean awaitInput(int millis) throws IOException {
+        return wire.awaitInput(millis);
     }
 
     /** Reads one frame, and returns the message that it completes, if any. */

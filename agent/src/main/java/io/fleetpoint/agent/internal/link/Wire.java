@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
@@ -74,6 +75,21 @@ public final class Wire implements Closeable {
     /** Under TLS, bytes that have not been decrypted yet show only on the raw socket. */
     boolean hasInput() throws IOException {
         return in.available() > 0 || raw.getInputStream().available() > 0;
+    }
+
+    /** Whether a byte or the end of the stream arrives in time. Only a read can tell that the peer has hung up. */
+    boolean awaitInput(int millis) throws IOException {
+        raw.setSoTimeout(millis);
+        try {
+            in.mark(1);
+            in.read();
+            in.reset();
+            return true;
+        } catch (SocketTimeoutException quiet) {
+            return false;
+        } finally {
+            readWithoutTimeout();
+        }
     }
 
     /** Closes the raw socket, since closing a TLS socket writes to it and may block. */

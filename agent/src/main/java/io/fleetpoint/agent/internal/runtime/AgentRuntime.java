@@ -89,11 +89,13 @@ public final class AgentRuntime {
         LockSupport.unpark(watchdog);
     }
 
-    private void exit() {
+    /** The shutdown hook. */
+    void exit() {
         reader.stopBlocking();
         turns.take(AgentProtocol::exiting);
         await((protocol, nowNanos) -> protocol.goodbyeWasHeard() || !protocol.isConnected(), EXIT_WAIT_NANOS);
-        uploads.shutdown();
+        // An upload's blocked thread would delay the exit. If the host lingers, the protocol tries again.
+        uploads.cut();
         if (barrier.hooks(List.of(Names.ALL)).isEmpty()) {
             reader.stop();
         }

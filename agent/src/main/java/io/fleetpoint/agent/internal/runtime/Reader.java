@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The link's thread: it dials, reads, and writes the answer to each frame itself, so a stop costs no hand-off. */
 final class Reader {
-    private static final long POLL_NANOS = 1_000_000;
+    private static final int POLL_MILLIS = 1;
 
     private final Settings settings;
     private final Turns turns;
@@ -57,7 +57,7 @@ final class Reader {
         }
     }
 
-    /** An exiting JVM waits 300 ms for a thread that is in a native call, so from now on reads must not block. */
+    /** An exiting JVM waits 300 ms for a thread that is in a native call, so from now on reads block only briefly. */
     void stopBlocking() {
         polling = true;
         turns.take((protocol, nowNanos) -> {
@@ -136,9 +136,7 @@ final class Reader {
         });
         while (!stopped) {
             opened.flush();
-            if (polling && !opened.hasInput()) {
-                Threads.park(POLL_NANOS);
-            } else {
+            if (!polling || opened.awaitInput(POLL_MILLIS)) {
                 opened.read().ifPresent(frame -> receive(opened, frame));
             }
         }

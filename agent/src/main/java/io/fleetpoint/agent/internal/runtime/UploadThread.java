@@ -51,6 +51,11 @@ final class UploadThread {
 
     void shutdown() {
         pool.shutdown();
+        cut();
+    }
+
+    /** Fails the upload in flight, if any. */
+    void cut() {
         Wire open = wire;
         if (open != null) {
             open.close();
