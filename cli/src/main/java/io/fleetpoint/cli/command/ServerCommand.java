@@ -3,6 +3,7 @@ package io.fleetpoint.cli.command;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.Shell;
+import io.fleetpoint.coordinator.server.Option;
 import io.fleetpoint.coordinator.server.Server;
 import io.fleetpoint.coordinator.server.Settings;
 import io.fleetpoint.coordinator.server.StartupException;
@@ -33,7 +34,7 @@ public final class ServerCommand implements Callable<Integer> {
                         "%nExamples:",
                         "  fleetpoint server",
                         "  fleetpoint server --listen 127.0.0.1:8000 --data-dir /var/lib/fleetpoint");
-        for (Settings.Option option : Settings.OPTIONS) {
+        for (Option option : Option.ALL) {
             OptionSpec.Builder flag = OptionSpec.builder("--" + option.name());
             String description = option.description();
             if (option.label() == null) {

@@ -1,10 +1,62 @@
 package io.fleetpoint.coordinator.server;
 
+import io.fleetpoint.coordinator.peers.Address;
 import io.fleetpoint.proto.Text;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
 
 /** A setting's value as typed, and where it was typed, so that an error can point there. */
 record Given(String text, String source) {
+    private static final Pattern NODE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}");
+
     StartupException isNot(String expected) {
         return new StartupException(source + ": " + Text.quote(text) + " is not " + expected);
+    }
+
+    Address address() {
+        return Address.parse(text)
+                .orElseThrow(() -> isNot("HOST:PORT with a port up to 65535, such as 127.0.0.1:7420 or [::1]:7420"));
+    }
+
+    String url() {
+        String expected = "a URL such as http://fleetpoint.internal:7420";
+        try {
+            URI url = new URI(text);
+            if (url.getHost() == null || !("http".equals(url.getScheme()) || "https".equals(url.getScheme()))) {
+                throw isNot(expected);
+            }
+            return text.replaceFirst("/$", "");
+        } catch (URISyntaxException e) {
+            throw isNot(expected);
+        }
+    }
+
+    Path path() {
+        if (text.isBlank()) {
+            throw isNot("a path");
+        }
+        try {
+            return Path.of(text);
+        } catch (InvalidPathException e) {
+            throw isNot("a path");
+        }
+    }
+
+    String nodeId() {
+        if (!NODE.matcher(text).matches()) {
+            throw isNot("1 to 63 ASCII letters, digits or _ . -, starting with a letter or a digit");
+        }
+        return text;
+    }
+
+    boolean isOn() {
+        return switch (text) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw isNot("true or false");
+        };
     }
 }

@@ -9,6 +9,7 @@ import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.loop.Switchboard;
 import io.fleetpoint.coordinator.metrics.Metrics;
+import io.fleetpoint.coordinator.peers.Address;
 import io.fleetpoint.coordinator.raft.Proposer;
 import io.fleetpoint.coordinator.raft.RatisLog;
 import io.fleetpoint.coordinator.raft.ReplicatedLog;
@@ -83,6 +84,7 @@ public final class Server implements AutoCloseable {
         Wiring wiring = new Wiring(vertx.getOrCreateContext(), faults);
         CoreLoop loop = wiring.loop();
         parts.push(loop::stop);
+        loop.execute(() -> loop.core().schedule(settings.schedules()));
         ReplicatedLog log =
                 own(attempt(unreadable, () -> new RatisLog(directory.log(), settings.nodeId(), snapshots, wiring)));
 
@@ -98,16 +100,16 @@ public final class Server implements AutoCloseable {
         wiring.connect(new Wiring.Adapters(proposer, backend));
         RestApi api = own(new RestApi(vertx, backend));
         CompletableFuture<String> listening = new CompletableFuture<>();
-        loop.execute(() -> api.listen(address, settings.port())
+        loop.execute(() -> api.listen(address, settings.listen().port())
                 .onFailure(listening::completeExceptionally)
                 .onSuccess(port -> {
-                    String bound = "http://" + authority(settings.host(), port);
+                    String bound = "http://" + new Address(settings.listen().host(), port);
                     wiring.introduce(self(settings, bound));
                     vertx.setPeriodic(Event.TICK_MILLIS, timer -> loop.tell(new Event.Tick()));
                     listening.complete(bound);
                 }));
         var unusedRehearsal = inBackground(Rehearsal::play);
-        url = await("cannot listen on " + authority(settings.host(), settings.port()), listening);
+        url = await("cannot listen on " + settings.listen(), listening);
 
         attempt(unreadable, () -> {
             log.start();
@@ -119,10 +121,10 @@ public final class Server implements AutoCloseable {
     }
 
     private static InetAddress resolve(Settings settings) {
-        String listen = authority(settings.host(), settings.port());
+        Address listen = settings.listen();
         InetAddress address;
         try {
-            address = InetAddress.getByName(settings.host());
+            address = InetAddress.getByName(listen.host());
         } catch (UnknownHostException e) {
             throw new StartupException("cannot listen on " + listen + ": the host is unknown", e);
         }
@@ -151,10 +153,6 @@ public final class Server implements AutoCloseable {
                 .setUrl(Objects.requireNonNullElse(settings.advertise(), bound))
                 .setVersion(Objects.requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "dev"))
                 .build();
-    }
-
-    private static String authority(String host, int port) {
-        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
     private <T extends AutoCloseable> T own(T part) {

@@ -3,9 +3,11 @@ package io.fleetpoint.coordinator.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fleetpoint.coordinator.peers.Address;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,7 +25,14 @@ class SettingsTest {
     @Test
     void theDefaultsAreLoopbackAndUnknownVariablesAreIgnored() {
         assertThat(Settings.load(Map.of(), Map.of("FLEETPOINT_PORT", "tcp://10.0.0.1:7420", "FLEETPOINT_LISTEN", "")))
-                .isEqualTo(new Settings("127.0.0.1", 7420, null, Path.of("./fleetpoint-data"), "local", false));
+                .isEqualTo(new Settings(
+                        new Address("127.0.0.1", 7420),
+                        null,
+                        Path.of("./fleetpoint-data"),
+                        "local",
+                        false,
+                        null,
+                        List.of()));
     }
 
     @Test
@@ -33,7 +42,8 @@ class SettingsTest {
                 "FLEETPOINT_CONFIG", config, "FLEETPOINT_LISTEN", "localhost:2", "FLEETPOINT_NODE_ID", "from-env");
 
         assertThat(Settings.load(Map.of("listen", "[::1]:3"), env))
-                .isEqualTo(new Settings("::1", 3, null, Path.of("from-file"), "from-env", true));
+                .isEqualTo(new Settings(
+                        new Address("::1", 3), null, Path.of("from-file"), "from-env", true, null, List.of()));
     }
 
     @Test
@@ -44,17 +54,17 @@ class SettingsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            node-id: a;datadir: x    | line 2: unknown key 'datadir'
-            node-id: a;node-id: b    | line 2: node-id is set twice
-            listen: 7420             | line 1, listen: '7420' is not HOST:PORT
-            listen: localhost:70000  | up to 65535
-            listen: [a, b]           | needs a single value
-            advertise: host:7420     | is not a URL
-            insecure: maybe          | is not true or false
-            node-id: a/b             | 1 to 63
-            - a                      | must hold keys and values
-            listen: "open            | not valid YAML
-            """)
+        node-id: a;datadir: x    | line 2: unknown key 'datadir'
+        node-id: a;node-id: b    | line 2: node-id is set twice
+        listen: 7420             | line 1, listen: '7420' is not HOST:PORT
+        listen: localhost:70000  | up to 65535
+        listen: [a, b]           | needs a single value
+        advertise: host:7420     | is not a URL
+        insecure: maybe          | is not true or false
+        node-id: a/b             | 1 to 63
+        - a                      | must hold keys and values
+        listen: "open            | not valid YAML
+        """)
     void aMistakeInTheFileIsNamedOnOneLine(String yaml, String cause) throws IOException {
         String config = file(yaml.replace(';', '\n'));
 

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.peers.Address;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,7 +30,7 @@ class StartupTest {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             int port = taken.getLocalPort();
             refused(
-                    new Settings("127.0.0.1", port, null, directory, "local", false),
+                    new Settings(new Address("127.0.0.1", port), null, directory, "local", false, null, List.of()),
                     "cannot listen on 127.0.0.1:" + port,
                     "in use");
         }
@@ -39,7 +41,9 @@ class StartupTest {
                     directory.getFileName().toString());
             server.get("/readyz").expect(200);
         }
-        refused(new Settings("127.0.0.1", 0, null, directory, "other", false), "belongs to node 'local'");
+        refused(
+                new Settings(new Address("127.0.0.1", 0), null, directory, "other", false, null, List.of()),
+                "belongs to node 'local'");
     }
 
     @Test
@@ -62,7 +66,14 @@ class StartupTest {
     void listeningBeyondLoopbackMustBeAskedFor() throws IOException {
         // With no usable data directory, nothing would be bound even if the check were gone.
         refused(
-                new Settings("0.0.0.0", 0, null, Files.createFile(directory.resolve("file")), "local", false),
+                new Settings(
+                        new Address("0.0.0.0", 0),
+                        null,
+                        Files.createFile(directory.resolve("file")),
+                        "local",
+                        false,
+                        null,
+                        List.of()),
                 "refusing to listen on 0.0.0.0",
                 "--insecure");
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fleetpoint.coordinator.peers.Address;
 import io.fleetpoint.coordinator.raft.SnapshotPolicy;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -12,6 +13,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** A server in this JVM, and a client that holds every answer against {@code openapi.yaml}. */
@@ -67,7 +69,7 @@ final class TestServer implements AutoCloseable {
     }
 
     static Settings settings(Path directory) {
-        return new Settings("127.0.0.1", 0, null, directory, "local", false);
+        return new Settings(new Address("127.0.0.1", 0), null, directory, "local", false, null, List.of());
     }
 
     String url() {

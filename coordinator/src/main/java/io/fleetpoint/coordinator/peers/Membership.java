@@ -1,0 +1,15 @@
+package io.fleetpoint.coordinator.peers;
+
+import java.util.List;
+
+/** The cluster that this node is configured to be part of. {@code peers} includes {@code self}. */
+public record Membership(Peer self, List<Peer> peers, ClusterSecret secret) {
+    public List<Peer> others() {
+        return peers.stream().filter(peer -> !peer.equals(self)).toList();
+    }
+
+    public boolean isOnLoopback() {
+        return peers.stream()
+                .allMatch(peer -> peer.raft().isLoopback() && peer.grid().isLoopback());
+    }
+}

@@ -1,0 +1,91 @@
+package io.fleetpoint.coordinator.server;
+
+import io.fleetpoint.coordinator.peers.Address;
+import io.fleetpoint.coordinator.peers.ClusterSecret;
+import io.fleetpoint.coordinator.peers.Membership;
+import io.fleetpoint.coordinator.peers.Peer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and checks the options that make a node part of a cluster. */
+final class ClusterSettings {
+    static final String SECRET_VARIABLE = "FLEETPOINT_CLUSTER_SECRET";
+
+    private static final int MAX_NODES = 9;
+    private static final int LEAST_SECRET_CHARS = 16;
+
+    private ClusterSettings() {}
+
+    /** Null for a node on its own, which is also what a list of one peer means. */
+    static @Nullable Membership read(Values values, String secretVariable) {
+        Given listed = values.find(Option.PEERS).orElse(null);
+        if (listed == null) {
+            return null;
+        }
+        List<Peer> peers = peers(listed, values.find(Option.GRID_PEERS).orElse(null));
+        Given nodeId = values.get(Option.NODE_ID);
+        Peer self = peers.stream()
+                .filter(peer -> peer.id().equals(nodeId.text()))
+                .findFirst()
+                .orElseThrow(() -> nodeId.isNot("one of the peers; set --node-id to one of "
+                        + peers.stream().map(Peer::id).collect(Collectors.joining(", "))));
+        if (peers.size() == 1) {
+            return null;
+        }
+        String secret = values.find(Option.CLUSTER_SECRET_FILE)
+                .map(file -> TypedFile.read(file.path(), "cluster secret file"))
+                .orElse(secretVariable)
+                .strip();
+        Membership membership = new Membership(self, peers, new ClusterSecret(secret));
+        if (secret.length() < LEAST_SECRET_CHARS && !membership.isOnLoopback()) {
+            throw new StartupException("a cluster beyond loopback needs a secret of at least " + LEAST_SECRET_CHARS
+                    + " characters, the same on every node; set " + SECRET_VARIABLE + " or --cluster-secret-file");
+        }
+        return membership;
+    }
+
+    private static List<Peer> peers(Given listed, @Nullable Given gridListed) {
+        Map<String, Address> raft = addresses(listed);
+        Map<String, Address> grid = gridListed == null ? Map.of() : addresses(gridListed);
+        if (gridListed != null && !raft.keySet().containsAll(grid.keySet())) {
+            throw gridListed.isNot("a list of the nodes in --peers");
+        }
+        List<Peer> peers = new ArrayList<>();
+        Set<Address> taken = new HashSet<>();
+        raft.forEach((id, address) -> {
+            Peer peer = new Peer(id, address, grid.getOrDefault(id, new Address(address.host(), address.port() + 1)));
+            for (Address used : List.of(peer.raft(), peer.grid())) {
+                if (!taken.add(used) || used.port() < 1 || used.port() > 65_535) {
+                    throw new StartupException(listed.source() + ": node " + id + " cannot use " + used
+                            + "; each node needs a fixed Raft port of its own, and the next one up for Hazelcast");
+                }
+            }
+            peers.add(peer);
+        });
+        return List.copyOf(peers);
+    }
+
+    private static Map<String, Address> addresses(Given listed) {
+        Map<String, Address> addresses = new TreeMap<>();
+        for (String entry : listed.text().strip().split("\\s*,\\s*", 0)) {
+            String[] halves = entry.split("\\s*=\\s*", 2);
+            if (halves.length != 2) {
+                throw new Given(entry, listed.source()).isNot("ID=HOST:PORT, such as a=127.0.0.1:7421");
+            }
+            String id = new Given(halves[0], listed.source()).nodeId();
+            if (addresses.put(id, new Given(halves[1], listed.source()).address()) != null) {
+                throw new StartupException(listed.source() + ": node " + id + " is listed twice");
+            }
+        }
+        if (addresses.isEmpty() || addresses.size() > MAX_NODES) {
+            throw listed.isNot("a list of 1 to " + MAX_NODES + " nodes");
+        }
+        return addresses;
+    }
+}

@@ -1,0 +1,42 @@
+package io.fleetpoint.coordinator.server;
+
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One setting: the flag {@code --name}, the key {@code name} in the YAML file, and {@link #variable()}.
+ *
+ * @param label what its value is, for help texts; null for a switch, whose value is true or false
+ */
+public record Option(
+        String name, @Nullable String label, @Nullable String defaultValue, String description) {
+    static final Option LISTEN = new Option(
+            "listen", "HOST:PORT", "127.0.0.1:7420", "Where to serve REST and agents. Port 0 takes a free one.");
+    static final Option ADVERTISE = new Option(
+            "advertise", "URL", null, "The URL at which others reach this node, if it is not the listen address.");
+    static final Option DATA_DIR =
+            new Option("data-dir", "DIR", "./fleetpoint-data", "Where the log and the results are kept.");
+    static final Option CONFIG =
+            new Option("config", "FILE", null, "A YAML file whose keys are the names of these options.");
+    static final Option NODE_ID =
+            new Option("node-id", "ID", "local", "This node's name. A data directory keeps the one it began with.");
+    static final Option PEERS = new Option(
+            "peers", "ID=HOST:PORT,...", null, "Every node of the cluster, this one included, with its Raft port.");
+    static final Option GRID_PEERS = new Option(
+            "grid-peers", "ID=HOST:PORT,...", null, "The Hazelcast port of each node where it is not the next one up.");
+    static final Option CLUSTER_SECRET_FILE = new Option(
+            "cluster-secret-file",
+            "FILE",
+            null,
+            "Holds the secret that all nodes share, in place of FLEETPOINT_CLUSTER_SECRET.");
+    static final Option INSECURE = new Option(
+            "insecure", null, "false", "Listen beyond loopback, though anyone who connects can then pause the fleet.");
+
+    public static final List<Option> ALL =
+            List.of(LISTEN, ADVERTISE, DATA_DIR, CONFIG, NODE_ID, PEERS, GRID_PEERS, CLUSTER_SECRET_FILE, INSECURE);
+
+    public String variable() {
+        return "FLEETPOINT_" + name.toUpperCase(Locale.ROOT).replace('-', '_');
+    }
+}
