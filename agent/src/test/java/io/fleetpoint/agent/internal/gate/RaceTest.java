@@ -39,29 +39,29 @@ class RaceTest implements Barrier.Listener {
     private volatile List<String> held = List.of();
     private volatile boolean stopped;
 
-    /** A closer that sleeps lets workers get going, and preempts one when it wakes. */
-    private int sleepOneIn = 16;
+    private interface Round {
+        void play() throws InterruptedException;
+    }
 
     /** One worker races the closer on another core; many are also preempted at arbitrary instructions. */
     @ParameterizedTest
     @ValueSource(ints = {1, 3, 8})
     void noInterleavingPassesASealedGateAndNoReleaseLeavesWorkParked(int threads) throws Exception {
-        race(threads, RacingWorker::step);
+        race(threads, RacingWorker::step, this::pause);
     }
 
     @Test
     void noReturnFromASafeRegionPassesASealedGate() throws Exception {
-        sleepOneIn = 1;
-        race(3, RacingWorker::stepThroughSafeRegions);
+        race(3, RacingWorker::stepThroughSafeRegions, this::ambush);
     }
 
-    private void race(int threads, Consumer<RacingWorker> step) throws InterruptedException {
+    private void race(int threads, Consumer<RacingWorker> step, Round round) throws InterruptedException {
         List<Thread> running =
                 IntStream.range(0, threads).mapToObj(seed -> start(seed, step)).toList();
         try {
             long start = System.nanoTime();
             do {
-                pause();
+                round.play();
             } while (System.nanoTime() - start < RUN_NANOS && failure.get() == null);
         } finally {
             stopped = true;
@@ -92,6 +92,20 @@ class RaceTest implements Barrier.Listener {
         if (random.nextInt(4) > 0) {
             release();
         }
+    }
+
+    /**
+     * Wakes from a sleep, which preempts a worker at an arbitrary instruction, and then holds until every worker
+     * has run into its gate: a shorter hold may be over before the one that slipped through runs again.
+     */
+    private void ambush() throws InterruptedException {
+        LockSupport.parkNanos(1);
+        barrier.close(List.of("*"), true);
+        drain(barrier::empty);
+        held = List.of("a", "b", "c");
+        spinUntil("a worker ran on at sealed gates", () -> barrier.waited() == workers.size());
+        held = List.of();
+        barrier.open();
     }
 
     private void hold(List<String> names) throws InterruptedException {
@@ -135,17 +149,22 @@ class RaceTest implements Barrier.Listener {
     /** The next release would rescue a waiter that this one missed, so some releases are left to stand. */
     private void awaitProgress(RacingWorker worker) {
         long before = worker.steps.get();
+        spinUntil("a worker stayed parked at open gates", () -> worker.steps.get() != before);
+    }
+
+    private void spinUntil(String otherwise, BooleanSupplier done) {
         long start = System.nanoTime();
-        while (worker.steps.get() == before && failure.get() == null) {
+        while (!done.getAsBoolean() && failure.get() == null) {
             assertThat(TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start))
-                    .as("seconds that a worker stayed parked at open gates")
+                    .as("seconds that %s", otherwise)
                     .isLessThan(STUCK_SECONDS);
             LockSupport.parkNanos(1);
         }
     }
 
+    /** A closer that sleeps lets workers get going, and preempts one when it wakes. */
     private void dawdle() {
-        if (random.nextInt(sleepOneIn) == 0) {
+        if (random.nextInt(16) == 0) {
             LockSupport.parkNanos(1);
         }
         for (int spins = random.nextInt(64); spins > 0; spins--) {
