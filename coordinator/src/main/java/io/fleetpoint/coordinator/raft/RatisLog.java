@@ -1,8 +1,11 @@
 package io.fleetpoint.coordinator.raft;
 
+import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.log.Batch;
+import io.fleetpoint.coordinator.peers.Membership;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -13,6 +16,7 @@ import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.SnapshotManagementRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
@@ -20,10 +24,11 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.ExitUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The log as a Ratis group of one node. */
+/** The log as a Ratis group. */
 public final class RatisLog implements ReplicatedLog {
     private static final Logger LOG = LoggerFactory.getLogger(RatisLog.class);
     private static final RaftGroupId GROUP =
@@ -44,20 +49,41 @@ public final class RatisLog implements ReplicatedLog {
     private final AtomicLong calls = new AtomicLong();
     private final Listener listener;
     private final LogMachine machine;
+    private final List<RaftPeer> peers;
     private final RaftServer server;
     private volatile boolean closing;
 
     public RatisLog(Path directory, String nodeId, SnapshotPolicy snapshots, Listener listener) throws IOException {
+        this(directory, nodeId, null, snapshots, listener);
+    }
+
+    /** @param cluster null for a node on its own */
+    public RatisLog(
+            Path directory, String nodeId, @Nullable Membership cluster, SnapshotPolicy snapshots, Listener listener)
+            throws IOException {
         ExitUtils.disableSystemExit();
         this.listener = listener;
         machine = new LogMachine(listener, snapshots.bytes(), this::requestSnapshot);
-        RaftPeer self =
-                RaftPeer.newBuilder().setId(nodeId).setAddress(LONE_ADDRESS).build();
+        peers = cluster == null
+                ? List.of(RaftPeer.newBuilder()
+                        .setId(nodeId)
+                        .setAddress(LONE_ADDRESS)
+                        .build())
+                : cluster.peers().stream()
+                        .map(peer -> RaftPeer.newBuilder()
+                                .setId(peer.id())
+                                .setAddress(peer.raft().toString())
+                                .build())
+                        .toList();
         server = RaftServer.newBuilder()
-                .setServerId(self.getId())
-                .setGroup(RaftGroup.valueOf(GROUP, self))
+                .setServerId(RaftPeerId.valueOf(nodeId))
+                .setGroup(RaftGroup.valueOf(GROUP, peers))
                 .setStateMachine(machine)
-                .setProperties(RatisTuning.forLoneNode(directory, snapshots))
+                .setProperties(
+                        cluster == null
+                                ? RatisTuning.forLoneNode(directory, snapshots)
+                                : RatisTuning.forCluster(
+                                        directory, snapshots, cluster.self().raft()))
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
     }
@@ -119,6 +145,50 @@ public final class RatisLog implements ReplicatedLog {
         } catch (IOException closed) {
             return false;
         }
+    }
+
+    @Override
+    public @Nullable String leaderId() {
+        try {
+            RaftPeerId leader = server.getDivision(GROUP).getInfo().getLeaderId();
+            return leader == null ? null : leader.toString();
+        } catch (IOException notStarted) {
+            return null;
+        }
+    }
+
+    @Override
+    public List<String> nodeIds() {
+        return peers.stream().map(peer -> peer.getId().toString()).toList();
+    }
+
+    @Override
+    public CompletableFuture<?> stepDown() {
+        RaftPeer heir = peers.stream()
+                .filter(peer -> !peer.getId().equals(server.getId()))
+                .findFirst()
+                .orElse(null);
+        if (heir == null) {
+            return CompletableFuture.failedFuture(
+                    new ProblemException(409, "this node is on its own, so there is no other to lead"));
+        }
+        try {
+            return server.transferLeadershipAsync(new TransferLeadershipRequest(
+                            client, server.getId(), GROUP, calls.incrementAndGet(), heir.getId(), 3000))
+                    .handle((reply, failure) -> {
+                        if (failure != null || !reply.isSuccess()) {
+                            throw new ProblemException(503, "node " + heir.getId() + " did not take over");
+                        }
+                        return reply;
+                    });
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(new ProblemException(503, "this node does not lead"));
+        }
+    }
+
+    @Override
+    public CompletableFuture<?> replace(String nodeId) {
+        return CompletableFuture.failedFuture(new ProblemException(409, "this version cannot replace a node"));
     }
 
     private void requestSnapshot() {

@@ -1,5 +1,6 @@
 package io.fleetpoint.coordinator.raft;
 
+import io.fleetpoint.coordinator.peers.Address;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -16,17 +17,28 @@ final class RatisTuning {
     private RatisTuning() {}
 
     static RaftProperties forLoneNode(Path directory, SnapshotPolicy snapshots) {
-        RaftProperties properties = new RaftProperties();
-        storage(properties, directory, snapshots);
-        timing(properties);
-        GrpcConfigKeys.Server.setHost(properties, "127.0.0.1");
-        GrpcConfigKeys.Server.setPort(properties, 0);
-        // Epoll would unpack a native library into the temp folder at every start.
-        GrpcConfigKeys.setUseEpoll(properties, false);
+        RaftProperties properties = common(directory, snapshots, new Address("127.0.0.1", 0));
         // With no rival there is nobody to wait for, and nobody to make way for after a long JVM pause.
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(1));
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(5));
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, NEVER);
+        return properties;
+    }
+
+    static RaftProperties forCluster(Path directory, SnapshotPolicy snapshots, Address own) {
+        RaftProperties properties = common(directory, snapshots, own);
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(1000));
+        return properties;
+    }
+
+    private static RaftProperties common(Path directory, SnapshotPolicy snapshots, Address own) {
+        RaftProperties properties = new RaftProperties();
+        storage(properties, directory, snapshots);
+        timing(properties);
+        GrpcConfigKeys.Server.setHost(properties, own.host());
+        GrpcConfigKeys.Server.setPort(properties, own.port());
+        // Epoll would unpack a native library into the temp folder at every start.
+        GrpcConfigKeys.setUseEpoll(properties, false);
         return properties;
     }
 

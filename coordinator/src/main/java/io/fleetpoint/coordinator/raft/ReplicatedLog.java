@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** An ordered, durable log with one leader to a term. */
-public interface ReplicatedLog extends Closeable {
+public interface ReplicatedLog extends Cluster, Closeable {
     /** Replays what is stored to the listener, and stands for election. */
     void start() throws IOException;
 

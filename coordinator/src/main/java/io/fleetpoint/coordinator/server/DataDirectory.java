@@ -28,12 +28,13 @@ final class DataDirectory implements Closeable {
         this.lock = lock;
     }
 
-    static DataDirectory open(Path path, String nodeId) {
+    static DataDirectory open(Settings settings) {
+        Path path = settings.dataDir();
         try {
             create(path.toAbsolutePath());
             DataDirectory directory = lock(path.toRealPath());
             try {
-                directory.check(nodeId);
+                directory.check(settings.nodeId());
                 return directory;
             } catch (IOException | RuntimeException e) {
                 directory.close();

@@ -47,7 +47,7 @@ public final class Server implements AutoCloseable {
 
     private Server() {}
 
-    /** Returns once the node leads and listens, or throws a {@link StartupException}. */
+    /** Returns once the node listens and, if it is on its own, leads; or throws a {@link StartupException}. */
     public static Server start(Settings settings) {
         return start(
                 settings, SnapshotPolicy.DEFAULT, () -> Runtime.getRuntime().halt(FAULT_STATUS));
@@ -72,7 +72,7 @@ public final class Server implements AutoCloseable {
 
     private void open(Settings settings, SnapshotPolicy snapshots, Faults faults) {
         InetAddress address = resolve(settings);
-        DataDirectory directory = own(DataDirectory.open(settings.dataDir(), settings.nodeId()));
+        DataDirectory directory = own(DataDirectory.open(settings));
         String unreadable = "cannot open " + directory;
 
         // Starting is mostly loading classes, which these do side by side.
@@ -85,8 +85,9 @@ public final class Server implements AutoCloseable {
         CoreLoop loop = wiring.loop();
         parts.push(loop::stop);
         loop.execute(() -> loop.core().schedule(settings.schedules()));
-        ReplicatedLog log =
-                own(attempt(unreadable, () -> new RatisLog(directory.log(), settings.nodeId(), snapshots, wiring)));
+        ReplicatedLog log = own(attempt(
+                unreadable,
+                () -> new RatisLog(directory.log(), settings.nodeId(), settings.cluster(), snapshots, wiring)));
 
         Proposer proposer = new Proposer(log, loop, () -> loop.tell(new Event.Deposed()));
         Backend backend = new Backend(
@@ -116,7 +117,11 @@ public final class Server implements AutoCloseable {
             return log;
         });
         await("cannot set up the API", warmUp);
-        var unused = loop.firstLead().thenRun(() -> faults.started().complete(null));
+        if (settings.cluster() == null) {
+            var unused = loop.firstLead().thenRun(() -> faults.started().complete(null));
+        } else {
+            faults.started().complete(null);
+        }
         await("cannot start on " + directory, faults.started());
     }
 
@@ -132,6 +137,10 @@ public final class Server implements AutoCloseable {
             throw new StartupException(
                     "refusing to listen on " + listen + ": anyone who can connect could pause the fleet"
                             + " and read its dumps; listen on loopback, or pass --insecure if the network is trusted");
+        }
+        if (settings.cluster() != null && !settings.cluster().isOnLoopback() && !settings.insecure()) {
+            throw new StartupException("refusing to form a cluster beyond loopback: anyone who can reach a Raft port"
+                    + " could read and rewrite the log; pass --insecure if the network is trusted");
         }
         return address;
     }

@@ -33,6 +33,26 @@ class ProposerTest {
                 }
 
                 @Override
+                public String leaderId() {
+                    throw new UnsupportedOperationException();
+                }
+
+                @Override
+                public List<String> nodeIds() {
+                    throw new UnsupportedOperationException();
+                }
+
+                @Override
+                public CompletableFuture<?> stepDown() {
+                    throw new UnsupportedOperationException();
+                }
+
+                @Override
+                public CompletableFuture<?> replace(String nodeId) {
+                    throw new UnsupportedOperationException();
+                }
+
+                @Override
                 public void close() {}
             },
             Runnable::run,
