@@ -201,9 +201,44 @@ paths:
       operationId: getCluster
       summary: The coordinators, as this node knows them
       responses:
+        '200': {$ref: '#/components/responses/Cluster'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/cluster/step-down:
+    post:
+      operationId: stepDown
+      summary: Make the leader hand over to another node
+      responses:
+        '200': {$ref: '#/components/responses/Cluster'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/cluster/nodes/{id}/replace:
+    post:
+      operationId: replaceNode
+      summary: Let a node whose disk was emptied rejoin
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        '200': {$ref: '#/components/responses/Cluster'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/peer/node:
+    put:
+      operationId: announceNode
+      summary: Between nodes only; a follower gives the leader its address
+      responses:
+        '204': {description: Noted}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/events:
+    get:
+      operationId: streamEvents
+      summary: Changes as server-sent events, from now or from an earlier event of any node
+      description: |
+        An event's name is its `kind`, and its data an Event. `gap` says that some are no longer known.
+        The stream ends when its node is cut off from the leader.
+      parameters:
+        - {name: Last-Event-ID, in: header, schema: {type: string}}
+      responses:
         '200':
-          description: The cluster
-          content: {application/json: {schema: {$ref: '#/components/schemas/Cluster'}}}
+          description: The stream
+          content: {text/event-stream: {schema: {$ref: '#/components/schemas/Event'}}}
         default: {$ref: '#/components/responses/Problem'}
   /metrics:
     get:
@@ -283,6 +318,9 @@ components:
     Agents:
       description: Agents, by name
       content: {application/json: {schema: {$ref: '#/components/schemas/AgentList'}}}
+    Cluster:
+      description: The cluster
+      content: {application/json: {schema: {$ref: '#/components/schemas/Cluster'}}}
     Text:
       description: Plain text
       content: {text/plain: {schema: {type: string}}}
@@ -582,9 +620,27 @@ components:
             required: [id, role]
             properties:
               id: {type: string}
-              role: {type: string, enum: [leader, follower]}
+              role:
+                type: string
+                enum: [leader, follower, waiting, unreachable, unknown]
+                description: '`waiting` runs but knows no leader; `unknown` has never said where it is'
               version: {type: string}
               url: {type: string}
+    Event:
+      type: object
+      required: [kind]
+      properties:
+        kind:
+          type: string
+          description: >-
+            leader-elected, agent-joined, agent-left, agent-forgotten, request-merged, gap,
+            or `operation-` and the state that it reached
+        position: {type: integer}
+        ordinal: {type: integer}
+        at: {type: string, format: date-time}
+        operation: {$ref: '#/components/schemas/Operation'}
+        agent: {type: string}
+        leader: {type: string}
     Problem:
       type: object
       required: [title, status, detail]

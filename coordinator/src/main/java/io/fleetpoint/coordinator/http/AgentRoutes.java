@@ -21,10 +21,16 @@ final class AgentRoutes {
     }
 
     Future<?> connect(Call call) {
-        return backend.sockets().accept(call.request());
+        return backend.peering().watch().isHere()
+                ? backend.sockets().accept(call.request(), call.isFromPeer())
+                : backend.peering().links().accept(call.request());
     }
 
     Future<?> upload(Call call) {
+        return backend.peering().requests().atLeader(call.routing(), null, () -> store(call));
+    }
+
+    private Future<?> store(Call call) {
         return backend.uploads()
                 .receive(call.request(), call.path("id"), call.path("instance"))
                 .compose(stored -> call.routing().response().setStatusCode(204).end());

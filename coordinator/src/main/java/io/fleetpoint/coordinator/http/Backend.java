@@ -1,10 +1,12 @@
 package io.fleetpoint.coordinator.http;
 
+import io.fleetpoint.coordinator.events.RecentEvents;
 import io.fleetpoint.coordinator.link.AgentSockets;
 import io.fleetpoint.coordinator.link.Uploads;
 import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.loop.Switchboard;
 import io.fleetpoint.coordinator.metrics.Metrics;
+import io.fleetpoint.coordinator.relay.Peering;
 import io.fleetpoint.coordinator.results.ResultStore;
 
 /** What the routes are answered from. */
@@ -15,4 +17,6 @@ public record Backend(
         AgentSockets sockets,
         Uploads uploads,
         ResultStore results,
-        Metrics metrics) {}
+        Metrics metrics,
+        Peering peering,
+        RecentEvents events) {}

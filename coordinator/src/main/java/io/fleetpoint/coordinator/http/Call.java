@@ -12,9 +12,10 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Objects;
+import java.util.function.Function;
 
 /** One request, and the means to answer it. */
-record Call(RoutingContext routing, Query query, Buffer body, Switchboard switchboard) {
+record Call(RoutingContext routing, Query query, Buffer body, Backend backend) {
     HttpServerRequest request() {
         return routing.request();
     }
@@ -32,7 +33,22 @@ record Call(RoutingContext routing, Query query, Buffer body, Switchboard switch
     }
 
     String requestedBy() {
-        return request().remoteAddress().hostAddress();
+        return backend.peering().client().clientOf(request());
+    }
+
+    boolean isFromPeer() {
+        return backend.peering().client().vouchesFor(request());
+    }
+
+    void requirePeer() {
+        if (!isFromPeer()) {
+            throw new ProblemException(403, "only a node of this cluster, with the same cluster secret, may call this");
+        }
+    }
+
+    /** Runs the handler if this node leads, and else has the leader answer. */
+    Future<?> atLeader(Function<Call, Future<?>> handler) {
+        return backend.peering().requests().atLeader(routing, body, () -> handler.apply(this));
     }
 
     String idempotencyKey() {
@@ -44,7 +60,7 @@ record Call(RoutingContext routing, Query query, Buffer body, Switchboard switch
         if (routing.response().closed()) {
             throw new ProblemException(400, "the client has gone");
         }
-        Switchboard.Asking asking = switchboard.ask(question);
+        Switchboard.Asking asking = backend.switchboard().ask(question);
         routing.addEndHandler(ended -> asking.leave().run());
         return asking.reply().map(reply -> {
             if (reply instanceof Reply.Refused refused) {

@@ -2,8 +2,6 @@ package io.fleetpoint.coordinator.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetpoint.coordinator.api.ClusterView;
-import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.VmThread;
 import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.metrics.Metrics;
@@ -11,20 +9,19 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 
 /** What a node says about itself, whether or not it leads. */
 final class NodeRoutes {
     private static final String TEXT = "text/plain; charset=utf-8";
     private static final String INDEX = """
-            Fleetpoint
+        Fleetpoint
 
-            /v1/agents       the fleet
-            /v1/operations   pauses, thread dumps and other operations
-            /v1/cluster      the coordinators
-            /metrics         for Prometheus
-            /openapi.yaml    the whole API
-            """;
+        /v1/agents       the fleet
+        /v1/operations   pauses, thread dumps and other operations
+        /v1/cluster      the coordinators
+        /metrics         for Prometheus
+        /openapi.yaml    the whole API
+        """;
 
     private final Backend backend;
     private final VmThread core;
@@ -32,19 +29,6 @@ final class NodeRoutes {
     NodeRoutes(Backend backend) {
         this.backend = backend;
         core = backend.loop().core();
-    }
-
-    Future<?> cluster(Call call) {
-        String leader = core.leading() ? backend.nodeId() : null;
-        List<ClusterView.NodeView> nodes = core.nodes().stream()
-                .map(node -> new ClusterView.NodeView(
-                        node.getId(),
-                        node.getId().equals(leader) ? "leader" : "follower",
-                        node.getVersion(),
-                        node.getUrl()))
-                .toList();
-        return call.answer(
-                200, new ClusterView(backend.nodeId(), leader, core.led().getTerm(), nodes));
     }
 
     Future<?> metrics(Call call) {
@@ -60,8 +44,8 @@ final class NodeRoutes {
     }
 
     Future<?> ready(Call call) {
-        if (!core.leading()) {
-            throw new ProblemException(503, "this node knows no leader yet");
+        if (backend.peering().watch().leader() == null) {
+            throw backend.peering().watch().noLeader();
         }
         return alive(call);
     }

@@ -8,6 +8,7 @@ import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.relay.PeerClient;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
@@ -120,19 +121,24 @@ public final class RestApi implements AutoCloseable {
 
     private Future<?> serve(RoutingContext routing, Route route) {
         refuseOtherSites(routing.request());
+        if (PeerClient.claimsToBeAPeer(routing.request())
+                && !backend.peering().client().vouchesFor(routing.request())) {
+            throw new ProblemException(
+                    403, "node " + backend.nodeId() + " has another cluster secret than the node that called it");
+        }
         Query query = Query.parse(routing.request().uri());
         if (route.input() != Route.Input.OPEN_QUERY) {
             query.allowOnly(route.query());
         }
         if (route.input() == Route.Input.STREAM) {
-            return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend.switchboard()));
+            return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend));
         }
         return Bodies.read(routing).compose(body -> {
-            if (route.input() != Route.Input.JSON
+            if (route.input() != Route.Input.BODY
                     && !List.of("", "{}").contains(body.toString().strip())) {
                 throw new ProblemException(400, route.method() + " " + route.path() + " takes no body");
             }
-            return route.handler().apply(new Call(routing, query, body, backend.switchboard()));
+            return route.handler().apply(new Call(routing, query, body, backend));
         });
     }
 

@@ -17,7 +17,8 @@ record Route(HttpMethod method, String path, List<String> query, Input input, Fu
         NONE,
         /** No body, and any query parameter: the handler checks those that are not listed. */
         OPEN_QUERY,
-        JSON,
+        /** A body, which is read into memory. */
+        BODY,
         /** The handler reads the request itself. */
         STREAM
     }

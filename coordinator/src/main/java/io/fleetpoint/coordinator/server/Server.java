@@ -10,14 +10,17 @@ import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.loop.Switchboard;
 import io.fleetpoint.coordinator.metrics.Metrics;
 import io.fleetpoint.coordinator.peers.Address;
+import io.fleetpoint.coordinator.peers.Membership;
 import io.fleetpoint.coordinator.raft.Proposer;
 import io.fleetpoint.coordinator.raft.RatisLog;
 import io.fleetpoint.coordinator.raft.ReplicatedLog;
 import io.fleetpoint.coordinator.raft.SnapshotPolicy;
+import io.fleetpoint.coordinator.relay.Peering;
 import io.fleetpoint.coordinator.results.ResultStore;
 import io.fleetpoint.coordinator.results.Retention;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import io.vertx.core.dns.AddressResolverOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -90,6 +93,8 @@ public final class Server implements AutoCloseable {
                 () -> new RatisLog(directory.log(), settings.nodeId(), settings.cluster(), snapshots, wiring)));
 
         Proposer proposer = new Proposer(log, loop, () -> loop.tell(new Event.Deposed()));
+        Peering peering = Peering.of(vertx, loop.core(), log, settings.nodeId(), settings.cluster());
+        own(peering.links());
         Backend backend = new Backend(
                 settings.nodeId(),
                 loop,
@@ -97,7 +102,9 @@ public final class Server implements AutoCloseable {
                 new AgentSockets(vertx, loop::tell),
                 new Uploads(vertx, loop, results),
                 results,
-                own(await("cannot set up the metrics", metrics)));
+                own(await("cannot set up the metrics", metrics)),
+                peering,
+                wiring.events());
         wiring.connect(new Wiring.Adapters(proposer, backend));
         RestApi api = own(new RestApi(vertx, backend));
         CompletableFuture<String> listening = new CompletableFuture<>();
@@ -105,7 +112,9 @@ public final class Server implements AutoCloseable {
                 .onFailure(listening::completeExceptionally)
                 .onSuccess(port -> {
                     String bound = "http://" + new Address(settings.listen().host(), port);
-                    wiring.introduce(self(settings, bound));
+                    Node self = self(settings, address, port);
+                    wiring.introduce(self);
+                    peering.start(vertx, self);
                     vertx.setPeriodic(Event.TICK_MILLIS, timer -> loop.tell(new Event.Tick()));
                     listening.complete(bound);
                 }));
@@ -148,6 +157,8 @@ public final class Server implements AutoCloseable {
     private static VertxOptions vertxOptions() {
         return new VertxOptions()
                 .setEventLoopPoolSize(1)
+                // A node that comes back in a container has a new address.
+                .setAddressResolverOptions(new AddressResolverOptions().setCacheMaxTimeToLive(1))
                 .setWorkerPoolSize(4)
                 .setInternalBlockingPoolSize(2)
                 .setMaxEventLoopExecuteTime(TimeUnit.SECONDS.toNanos(10))
@@ -156,10 +167,16 @@ public final class Server implements AutoCloseable {
                         .setFileCachingEnabled(false));
     }
 
-    private static Node self(Settings settings, String bound) {
+    private static Node self(Settings settings, InetAddress listening, int port) {
+        // A wildcard address means nothing to the other nodes, but they do reach this one's Raft host.
+        Membership cluster = settings.cluster();
+        Address reachable = cluster != null && listening.isAnyLocalAddress()
+                ? cluster.self().raft()
+                : settings.listen();
         return Node.newBuilder()
                 .setId(settings.nodeId())
-                .setUrl(Objects.requireNonNullElse(settings.advertise(), bound))
+                .setUrl(Objects.requireNonNullElse(
+                        settings.advertise(), "http://" + new Address(reachable.host(), port)))
                 .setVersion(Objects.requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "dev"))
                 .build();
     }

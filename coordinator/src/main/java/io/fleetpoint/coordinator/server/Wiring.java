@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.events.RecentEvents;
 import io.fleetpoint.coordinator.http.Backend;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
@@ -25,6 +26,7 @@ final class Wiring implements ReplicatedLog.Listener {
 
     private final CoreLoop loop;
     private final Faults faults;
+    private final RecentEvents events = new RecentEvents();
     private @Nullable Adapters adapters;
     private @Nullable Node self;
 
@@ -38,6 +40,10 @@ final class Wiring implements ReplicatedLog.Listener {
 
     CoreLoop loop() {
         return loop;
+    }
+
+    RecentEvents events() {
+        return events;
     }
 
     void connect(Adapters connected) {
@@ -68,6 +74,7 @@ final class Wiring implements ReplicatedLog.Listener {
         } else if (effect instanceof Effect.Retired retired) {
             backend.results().retire(retired.operationId());
         } else if (effect instanceof Effect.Changed changed) {
+            events.add(changed.change());
             if (changed.own()) {
                 backend.metrics().count(changed.change());
             }
@@ -109,7 +116,10 @@ final class Wiring implements ReplicatedLog.Listener {
 
     @Override
     public void restore(Snapshot snapshot) {
-        loop.execute(() -> loop.core().restore(snapshot));
+        loop.execute(() -> {
+            loop.core().restore(snapshot);
+            events.skipTo(snapshot.getPosition());
+        });
     }
 
     @Override

@@ -27,7 +27,7 @@ class AgentSocketsTest {
         ByteString frame = ByteString.copyFrom(new byte[64 << 10]);
         try {
             HttpServer server = vertx.createHttpServer()
-                    .requestHandler(request -> sockets.accept(request).onSuccess(accepted -> {
+                    .requestHandler(request -> sockets.accept(request, false).onSuccess(accepted -> {
                         for (int i = 0; i < 1000; i++) {
                             sockets.send(1, frame);
                         }
@@ -37,14 +37,14 @@ class AgentSocketsTest {
             try (Socket agent = new Socket(InetAddress.getLoopbackAddress(), server.actualPort())) {
                 OutputStream out = agent.getOutputStream();
                 out.write("""
-                        GET /v1/link HTTP/1.1
-                        Host: test
-                        Connection: Upgrade
-                        Upgrade: websocket
-                        Sec-WebSocket-Version: 13
-                        Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==
+                    GET /v1/link HTTP/1.1
+                    Host: test
+                    Connection: Upgrade
+                    Upgrade: websocket
+                    Sec-WebSocket-Version: 13
+                    Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==
 
-                        """.replace("\n", "\r\n").getBytes(StandardCharsets.UTF_8));
+                    """.replace("\n", "\r\n").getBytes(StandardCharsets.UTF_8));
 
                 await().untilAsserted(() -> assertThatThrownBy(
                                 () -> out.write(new byte[] {(byte) 0x82, (byte) 0x80, 0, 0, 0, 0}))

@@ -1,0 +1,56 @@
+package io.fleetpoint.coordinator.http;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.coordinator.relay.LeaderWatch;
+import io.vertx.core.Future;
+import java.time.Duration;
+
+/** Showing and changing the cluster. */
+final class ClusterRoutes {
+    private static final long SUCCESSOR_NANOS = Duration.ofSeconds(5).toNanos();
+
+    private final Backend backend;
+
+    ClusterRoutes(Backend backend) {
+        this.backend = backend;
+    }
+
+    Future<?> show(Call call) {
+        return call.answer(200, backend.peering().neighbours().view(backend.nodeId()));
+    }
+
+    Future<?> stepDown(Call call) {
+        return Future.fromCompletionStage(backend.peering().cluster().stepDown(), call.context())
+                .compose(handedOver -> awaitSuccessor(System.nanoTime() + SUCCESSOR_NANOS))
+                .compose(known -> show(call).mapEmpty());
+    }
+
+    private Future<Void> awaitSuccessor(long deadlineNanos) {
+        LeaderWatch watch = backend.peering().watch();
+        return (watch.leader() != null && !watch.isHere()) || System.nanoTime() - deadlineNanos > 0
+                ? Future.succeededFuture()
+                : watch.later().compose(turn -> awaitSuccessor(deadlineNanos));
+    }
+
+    Future<?> replace(Call call) {
+        return Future.fromCompletionStage(backend.peering().cluster().replace(call.path("id")), call.context())
+                .compose(replaced -> show(call).mapEmpty());
+    }
+
+    /** A follower says where it is. Only nodes call this, so its body is the log's own message. */
+    Future<?> announce(Call call) {
+        call.requirePeer();
+        Node node;
+        try {
+            node = Node.parseFrom(call.body().getBytes());
+        } catch (InvalidProtocolBufferException e) {
+            throw new ProblemException(400, "the body does not describe a node");
+        }
+        return call.ask(new Request.Announce(node), Reply.Noted.class)
+                .compose(noted -> call.routing().response().setStatusCode(204).end());
+    }
+}

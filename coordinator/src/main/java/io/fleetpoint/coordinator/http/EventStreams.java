@@ -1,0 +1,117 @@
+package io.fleetpoint.coordinator.http;
+
+import io.fleetpoint.coordinator.api.Change;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.events.EventId;
+import io.fleetpoint.coordinator.events.RecentEvents;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Serves the log's changes as server-sent events. Each client has only a cursor, so a slow one costs no memory. */
+final class EventStreams {
+    private static final int MAX_STREAMS = 1000;
+    private static final long FLUSH_MILLIS = 50;
+    private static final long KEEP_ALIVE_NANOS = Duration.ofSeconds(15).toNanos();
+    private static final int MAX_CHUNK_BYTES = 64 << 10;
+
+    private final Backend backend;
+    private final Set<Stream> streams = new LinkedHashSet<>();
+    private long timer;
+
+    private static final class Stream {
+        final HttpServerResponse response;
+        EventId cursor;
+        long writtenNanos = System.nanoTime();
+
+        Stream(HttpServerResponse response, EventId cursor) {
+            this.response = response;
+            this.cursor = cursor;
+        }
+    }
+
+    EventStreams(Backend backend) {
+        this.backend = backend;
+    }
+
+    Future<?> open(Call call) {
+        String last = call.request().getHeader("Last-Event-ID");
+        EventId cursor = last == null || last.isEmpty()
+                ? EventId.after(backend.loop().core().position())
+                : EventId.parse(last);
+        if (backend.peering().watch().isLeaderless()) {
+            throw backend.peering().watch().noLeader();
+        }
+        if (streams.size() >= MAX_STREAMS) {
+            throw new ProblemException(429, "this node already serves " + MAX_STREAMS + " event streams");
+        }
+        Vertx vertx = call.routing().vertx();
+        if (streams.isEmpty()) {
+            timer = vertx.setPeriodic(FLUSH_MILLIS, id -> flush());
+        }
+        Stream stream = new Stream(call.routing().response(), cursor);
+        streams.add(stream);
+        call.routing().addEndHandler(ended -> {
+            if (streams.remove(stream) && streams.isEmpty()) {
+                vertx.cancelTimer(timer);
+            }
+        });
+        stream.response
+                .setChunked(true)
+                .putHeader("Content-Type", "text/event-stream")
+                .putHeader("Cache-Control", "no-store");
+        // The id lets a client resume even if no event reaches it on this connection.
+        stream.response.write("retry: 1000\nid: " + cursor + "\n\n");
+        return Future.succeededFuture();
+    }
+
+    private void flush() {
+        // A node that is cut off would be silent for ever; its clients do better elsewhere.
+        boolean cutOff = backend.peering().watch().isLeaderless();
+        Map<EventId, Buffer> written = new HashMap<>();
+        for (Stream stream : List.copyOf(streams)) {
+            if (stream.response.closed() || stream.response.ended()) {
+                continue;
+            }
+            if (cutOff) {
+                stream.response.end();
+            } else if (!stream.response.writeQueueFull()) {
+                catchUp(stream, written);
+            }
+        }
+    }
+
+    private void catchUp(Stream stream, Map<EventId, Buffer> written) {
+        RecentEvents events = backend.events();
+        Buffer chunk = Buffer.buffer();
+        if (stream.cursor.compareTo(events.forgotten()) < 0) {
+            stream.cursor = events.forgotten();
+            chunk.appendString("id: " + stream.cursor + "\nevent: gap\ndata: {\"kind\":\"gap\"}\n\n");
+        }
+        Iterator<Change> changes = events.after(stream.cursor).iterator();
+        while (changes.hasNext() && chunk.length() < MAX_CHUNK_BYTES) {
+            Change change = changes.next();
+            stream.cursor = EventId.of(change);
+            chunk.appendBuffer(written.computeIfAbsent(
+                    stream.cursor,
+                    id -> Buffer.buffer("id: " + id + "\nevent: " + change.kind() + "\ndata: ")
+                            .appendBuffer(Json.write(change))
+                            .appendString("\n")));
+        }
+        if (chunk.length() == 0 && System.nanoTime() - stream.writtenNanos > KEEP_ALIVE_NANOS) {
+            chunk.appendString(":\n\n");
+        }
+        if (chunk.length() > 0) {
+            stream.writtenNanos = System.nanoTime();
+            stream.response.write(chunk);
+        }
+    }
+}

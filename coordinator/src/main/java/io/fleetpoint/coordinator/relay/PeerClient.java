@@ -1,0 +1,99 @@
+package io.fleetpoint.coordinator.relay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.fleetpoint.coordinator.peers.ClusterSecret;
+import io.fleetpoint.proto.Link;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.PoolOptions;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.http.WebSocket;
+import io.vertx.core.http.WebSocketClient;
+import io.vertx.core.http.WebSocketClientOptions;
+import io.vertx.core.http.WebSocketConnectOptions;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Calls the other nodes, and tells their calls from anyone else's. */
+public final class PeerClient {
+    /** Each request that waits at the leader holds one. */
+    private static final int MAX_CONNECTIONS = 8192;
+
+    private static final int MAX_LINKS = 20_000;
+    private static final int CONNECT_MILLIS = 1000;
+    private static final int HANDSHAKE_MILLIS = 3000;
+    private static final String PROOF = "Fleetpoint-Peer";
+    private static final String CLIENT = "Fleetpoint-Client";
+
+    private final HttpClient requests;
+    private final WebSocketClient links;
+    private final @Nullable String proof;
+
+    /** A node on its own has no secret, and vouches for nobody. */
+    public PeerClient(Vertx vertx, @Nullable ClusterSecret secret) {
+        proof = secret == null ? null : HexFormat.of().formatHex(secret.derive("peer requests"));
+        requests = vertx.createHttpClient(
+                new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setMaxChunkSize(64 << 10),
+                new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS).setMaxWaitQueueSize(2 * MAX_CONNECTIONS));
+        links = vertx.createWebSocketClient(new WebSocketClientOptions()
+                .setConnectTimeout(CONNECT_MILLIS)
+                .setMaxConnections(MAX_LINKS)
+                .setMaxFrameSize(Link.MAX_FRAME_BYTES)
+                .setMaxMessageSize(Link.MAX_FRAME_BYTES)
+                .setClosingTimeout(2));
+    }
+
+    /** Connects to the node at this URL. {@code uri} is the path with its query. */
+    public Future<HttpClientRequest> request(HttpMethod method, String nodeUrl, String uri) {
+        return requests.request(new RequestOptions()
+                        .setMethod(method)
+                        .setAbsoluteURI(nodeUrl)
+                        .setURI(uri))
+                .onSuccess(request -> request.putHeader(PROOF, requireNonNull(proof)));
+    }
+
+    Future<WebSocket> link(String nodeUrl, MultiMap headers) {
+        WebSocketConnectOptions options = new WebSocketConnectOptions();
+        options.setAbsoluteURI(nodeUrl.replaceFirst("^http", "ws") + Link.PATH);
+        options.setTimeout(HANDSHAKE_MILLIS);
+        options.setAllowOriginHeader(false);
+        options.setHeaders(headers.set(PROOF, requireNonNull(proof)));
+        return links.connect(options);
+    }
+
+    /** The headers that make a request to another node stand for this one. */
+    MultiMap onBehalfOf(HttpServerRequest request, List<String> copied) {
+        MultiMap headers = MultiMap.caseInsensitiveMultiMap().set(CLIENT, clientOf(request));
+        copied.forEach(name -> request.headers().getAll(name).forEach(value -> headers.add(name, value)));
+        return headers;
+    }
+
+    /** Whether a node of this cluster sent the request. */
+    public boolean vouchesFor(HttpServerRequest request) {
+        String shown = request.getHeader(PROOF);
+        return proof != null && shown != null && MessageDigest.isEqual(shown.getBytes(UTF_8), proof.getBytes(UTF_8));
+    }
+
+    /** Whether it says that it comes from another node, rightly or not. */
+    public static boolean claimsToBeAPeer(HttpServerRequest request) {
+        return request.getHeader(PROOF) != null;
+    }
+
+    /** The address that the request first came from. */
+    public String clientOf(HttpServerRequest request) {
+        String relayed = request.getHeader(CLIENT);
+        return relayed != null && vouchesFor(request)
+                ? relayed
+                : request.remoteAddress().hostAddress();
+    }
+}

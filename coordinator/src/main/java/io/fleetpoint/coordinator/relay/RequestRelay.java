@@ -1,0 +1,128 @@
+package io.fleetpoint.coordinator.relay;
+
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.proto.Link;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Has a request answered by the leader, whichever node that is. */
+public final class RequestRelay {
+    /** How long a request keeps looking for a leader that takes its connection. */
+    private static final long PATIENCE_NANOS = Duration.ofSeconds(3).toNanos();
+
+    private static final List<String> REQUEST_HEADERS =
+            List.of("Authorization", "Idempotency-Key", "Content-Length", "Range", Link.CHECKSUM_HEADER);
+    private static final Set<String> PER_CONNECTION = Set.of("connection", "keep-alive", "transfer-encoding");
+
+    private final LeaderWatch watch;
+    private final PeerClient peers;
+
+    public RequestRelay(LeaderWatch watch, PeerClient peers) {
+        this.watch = watch;
+        this.peers = peers;
+    }
+
+    /**
+     * Serves the request {@code here} if this node leads, and else passes it on.
+     *
+     * @param body null if it has not been read, and is to be streamed
+     */
+    public Future<?> atLeader(RoutingContext routing, @Nullable Buffer body, Supplier<Future<?>> here) {
+        if (body == null && !watch.isHere()) {
+            routing.request().pause();
+        }
+        return attempt(routing, body, here, System.nanoTime() + PATIENCE_NANOS);
+    }
+
+    private Future<?> attempt(
+            RoutingContext routing, @Nullable Buffer body, Supplier<Future<?>> here, long deadlineNanos) {
+        if (watch.isHere()) {
+            return here.get();
+        }
+        Function<ProblemException, Future<Void>> retry = why ->
+                System.nanoTime() - deadlineNanos > 0 || routing.response().closed()
+                        ? Future.failedFuture(why)
+                        : watch.later()
+                                .compose(turn -> attempt(routing, body, here, deadlineNanos)
+                                        .mapEmpty());
+        HttpServerRequest request = routing.request();
+        Node leader = watch.leader();
+        if (leader == null) {
+            return retry.apply(watch.noLeader());
+        }
+        if (PeerClient.claimsToBeAPeer(request)) {
+            // Passing it on again could go round in a circle.
+            return Future.failedFuture(leaderChanged());
+        }
+        return peers.request(request.method(), leader.getUrl(), request.uri())
+                .compose(upstream -> exchange(routing, body, upstream), unsent -> retry.apply(unreachable(leader)));
+    }
+
+    private Future<Void> exchange(RoutingContext routing, @Nullable Buffer body, HttpClientRequest upstream) {
+        upstream.headers().addAll(peers.onBehalfOf(routing.request(), REQUEST_HEADERS));
+        // The leader must see a caller leave: a pause is held only while one waits.
+        Runnable hangUp = () -> upstream.connection().close();
+        Promise<HttpClientResponse> head = Promise.promise();
+        Runnable unwatch = watch.whenReplaced(() -> {
+            head.tryFail(leaderChanged());
+            hangUp.run();
+        });
+        routing.addEndHandler(ended -> {
+            if (ended.failed() || (body == null && !routing.request().isEnded())) {
+                hangUp.run();
+            }
+        });
+        if (routing.response().closed()) {
+            hangUp.run();
+        }
+        upstream.exceptionHandler(failure -> head.tryFail(leaderChanged()));
+        upstream.response().onSuccess(head::tryComplete).onFailure(failure -> head.tryFail(leaderChanged()));
+        var unused = body == null ? upstream.send(routing.request()) : upstream.send(body);
+        return head.future().onComplete(ended -> unwatch.run()).compose(answer -> copy(answer, routing.response()));
+    }
+
+    /** Streams another node's answer to the client, no faster than the client reads. */
+    public static Future<Void> copy(HttpClientResponse answer, HttpServerResponse response) {
+        if (response.closed()) {
+            return Future.succeededFuture();
+        }
+        response.setStatusCode(answer.statusCode());
+        answer.headers().forEach((name, value) -> {
+            if (!PER_CONNECTION.contains(name.toLowerCase(Locale.ROOT))) {
+                response.putHeader(name, value);
+            }
+        });
+        response.setChunked(answer.getHeader("Transfer-Encoding") != null);
+        // Ending it after a failure would pass off a part as the whole.
+        return answer.pipe().endOnFailure(false).to(response).recover(failure -> {
+            response.headers().clear();
+            return Future.failedFuture(leaderChanged());
+        });
+    }
+
+    private static ProblemException leaderChanged() {
+        return new ProblemException(
+                503, "the leader changed; repeat the request, with the same Idempotency-Key if it had one");
+    }
+
+    private static ProblemException unreachable(Node leader) {
+        return new ProblemException(
+                503,
+                "the leader, node " + leader.getId() + ", cannot be reached at " + leader.getUrl()
+                        + "; if it is running, check its --advertise");
+    }
+}
