@@ -25,6 +25,8 @@ import java.util.Map;
 /** Serves callers' requests on the leader. Releases, renewals and cancellations never queue. */
 final class Desk {
     private static final int MAX_WAITING_CALLERS = 20_000;
+    private static final Problem CROWDED =
+            Problem.of(429, MAX_WAITING_CALLERS + " requests are already waiting; try again later");
     private static final int MAX_KEY_CHARS = 128;
     /** Longer than any wait for accounts, so that a release is answered with its receipt. */
     private static final long ENDING_WAIT_MILLIS = 30_000;
@@ -37,6 +39,7 @@ final class Desk {
     private final Runs runs;
     private final Census census;
     private final Departures departures;
+    private final Doubts doubts;
     private final Map<Long, Request.Submit> submitting = new LinkedHashMap<>();
     private final Map<Long, Forgetting> forgetting = new LinkedHashMap<>();
 
@@ -47,9 +50,25 @@ final class Desk {
         this.runs = runs;
         this.census = census;
         this.departures = departures;
+        this.doubts = new Doubts(term);
     }
 
     void serve(long caller, Request request) {
+        if (!doubts.mayBeStale(request)) {
+            answer(caller, request);
+        } else if (hasRoom()) {
+            doubts.add(caller, request);
+        } else {
+            term.refuse(caller, CROWDED);
+        }
+    }
+
+    /** This node still led after the oldest doubtful requests came. */
+    void confirmed() {
+        doubts.settle().forEach(this::answer);
+    }
+
+    private void answer(long caller, Request request) {
         try {
             route(caller, request);
         } catch (ProblemException refused) {
@@ -170,18 +189,24 @@ final class Desk {
     void left(long caller) {
         submitting.remove(caller);
         forgetting.remove(caller);
+        doubts.left(caller);
         callers.left(caller);
     }
 
     void refuseAll(Problem problem) {
         submitting.keySet().forEach(caller -> term.refuse(caller, problem));
         forgetting.keySet().forEach(caller -> term.refuse(caller, problem));
+        doubts.refuseAll(problem);
         callers.refuseAll(problem);
     }
 
+    private boolean hasRoom() {
+        return callers.count() + submitting.size() + doubts.count() < MAX_WAITING_CALLERS;
+    }
+
     private void checkRoom() {
-        if (callers.count() + submitting.size() >= MAX_WAITING_CALLERS) {
-            throw new ProblemException(429, MAX_WAITING_CALLERS + " requests are already waiting; try again later");
+        if (!hasRoom()) {
+            throw new ProblemException(CROWDED);
         }
     }
 

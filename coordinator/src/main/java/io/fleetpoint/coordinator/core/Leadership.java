@@ -89,6 +89,7 @@ final class Leadership implements Reception.Listener {
                 desk.removed(instanceId);
             }
             case SUBMITTED -> desk.submitted(record.getSubmitted(), applied);
+            case CONFIRMED -> desk.confirmed();
             case BEGAN -> began(record.getBegan(), applied.position());
             case HELD -> runs.advance(record.getHeld().getStageId());
             case ENDING -> runs.advance(record.getEnding().getStageId());

@@ -4,6 +4,7 @@ import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.log.Spec;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Builds an operation's request; on all agents unless told otherwise. */
@@ -15,6 +16,7 @@ final class Ask {
     private String priority;
     private String dedupKey;
     private String within;
+    private List<String> gates;
     private OperationRequest.Rolling rolling;
 
     private Ask(String type) {
@@ -36,6 +38,11 @@ final class Ask {
 
     Ask selector(String value) {
         selector = value;
+        return this;
+    }
+
+    Ask gates(String... names) {
+        gates = List.of(names);
         return this;
     }
 
@@ -65,7 +72,7 @@ final class Ask {
     }
 
     OperationRequest request() {
-        return new OperationRequest(type, selector, mode, null, priority, params, rolling, dedupKey, within, null);
+        return new OperationRequest(type, selector, mode, gates, priority, params, rolling, dedupKey, within, null);
     }
 
     Spec spec() {

@@ -74,6 +74,17 @@ class ModesTest {
     }
 
     @Test
+    void aBatchWhoseStopBrokeUnderItsBodyCountsAsAFailure() {
+        String id = rig.submit(Ask.action("flush").gates("db").rolling("0s", 0));
+        a.seal();
+        a.account(Account.Ending.EXPIRED, false);
+        a.finish(SUCCEEDED);
+        assertThat(rig.outcomes(id)).containsExactly("a succeeded", "b not-run");
+        assertThat(rig.operation(id).state()).isEqualTo("failed");
+        assertThat(rig.operation(id).error()).contains("it ran, but a: its deadline passed");
+    }
+
+    @Test
     void aRollStopsAfterTooManyFailures() {
         String id = rig.submit(Ask.action("flush").rolling("0s", 0));
         a.finish(FAILED);
@@ -106,6 +117,16 @@ class ModesTest {
         b.finish(SUCCEEDED);
         assertThat(rig.operation(id).state()).isEqualTo("succeeded");
         assertThat(a.heard(RESUME)).isEmpty();
+    }
+
+    @Test
+    void cancellingItDoesNotHideThatTheHoldEndedFirst() {
+        String id = rig.submit(Ask.action("flush").within(rig.hold("*", a, b)));
+        a.finish(SUCCEEDED);
+        rig.ask(new Request.Cancel(id));
+        b.account(Account.Ending.EXPIRED, false);
+        b.finish(SUCCEEDED);
+        assertThat(rig.operation(id).state()).isEqualTo("cancelled");
     }
 
     @Test

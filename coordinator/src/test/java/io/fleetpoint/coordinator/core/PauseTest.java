@@ -217,11 +217,48 @@ class PauseTest {
         String id = rig.hold("app=billing", a, b);
         b.goodbye(true);
         b.disconnect();
+        rig.pass(1300);
         rig.failOver();
         a.connect();
         long release = rig.ask(new Request.ReleasePause(id));
         a.resume();
         assertThat(rig.found(release).verdict()).isEqualTo("intact");
+    }
+
+    @Test
+    void noPromiseOutlastsThePauseOnceEveryOriginalHasExited() {
+        String id = rig.hold("app=billing", a, b);
+        a.goodbye(true);
+        b.goodbye(true);
+        rig.pass(119_000);
+        Puppet c = rig.join("c", "billing");
+        c.seal();
+        long renewal = rig.ask(new Request.RenewPause(id));
+        c.acknowledge(10 * Rig.SECOND);
+        assertThat(rig.held(renewal).participants()).contains("c");
+        assertThat(rig.held(renewal).validForMillis()).isEqualTo(1000);
+    }
+
+    @Test
+    void aLeaderThatCannotCommitDeniesNoPauseAndGivesNoOldReceiptForAName() {
+
+        rig.pause(named("app=billing"));
+        a.seal();
+        b.seal();
+        rig.ask(new Request.ReleasePause("nightly"));
+        a.resume();
+        b.resume();
+        assertThat(rig.found(rig.ask(new Request.ReleasePause("nightly"))).verdict())
+                .isEqualTo("intact");
+        assertThat(rig.problem(rig.ask(new Request.RenewPause("99"))).status()).isEqualTo(404);
+
+        rig.committing = false;
+        long byName = rig.ask(new Request.ReleasePause("nightly"));
+        long byId = rig.ask(new Request.RenewPause("99"));
+        assertThat(rig.replies).doesNotContainKeys(byName, byId);
+        rig.send(new Event.Deposed());
+        assertThat(rig.problem(byName).status()).isEqualTo(503);
+        assertThat(rig.problem(byId).status()).isEqualTo(503);
     }
 
     @Test

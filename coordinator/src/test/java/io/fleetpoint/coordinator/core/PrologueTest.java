@@ -116,7 +116,21 @@ class PrologueTest {
         b.goodbye(false);
         assertThat(rig.roster()).hasSize(2);
         b.disconnect();
+        rig.pass(1300);
         assertThat(rig.roster()).hasSize(1);
+    }
+
+    @Test
+    void oneThatClosesOnlyToDialAgainStaysInTheRosterAndIsPaused() {
+        b.goodbye(false);
+        b.disconnect();
+        long caller = rig.pause("*");
+        rig.pass(400);
+        b.connect();
+        rig.pass(100);
+        a.seal();
+        b.seal();
+        assertThat(rig.held(caller).participants()).containsExactly("a", "b");
     }
 
     @Test

@@ -68,6 +68,7 @@ public final class Ledger {
             case CANCELLED -> stageRecords.cancelled(record.getCancelled());
             case CLAIMED -> stageRecords.claimed(record.getClaimed(), position);
             case ENDED -> stageRecords.ended(record.getEnded(), led);
+            case CONFIRMED -> {}
             case BODY_NOT_SET ->
                 throw new IllegalStateException(
                         "log record " + position + " was written by a newer Fleetpoint; upgrade this node");

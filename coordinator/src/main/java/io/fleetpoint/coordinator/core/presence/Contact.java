@@ -23,6 +23,11 @@ public final class Contact {
 
     boolean joining;
     boolean removing;
+
+    /** It said goodbye and its connection closed, at {@link #closedNanos}. */
+    boolean leaving;
+
+    long closedNanos;
     /** Another instance has joined under its name since it was last heard. */
     boolean displaced;
 

@@ -14,6 +14,7 @@ import java.util.List;
 public final class Departures {
     private static final long FORGET_AFTER_MILLIS = Duration.ofMinutes(5).toMillis();
     private static final int SILENT_HEARTBEATS = 5;
+    private static final long REDIAL_MILLIS = 1000;
     private static final long SWEEP_MILLIS = 250;
     private static final long STALL_MILLIS = 1000;
 
@@ -37,7 +38,17 @@ public final class Departures {
         }
     }
 
-    void leave(Contact contact) {
+    /** The end of a process and a broken socket look the same from here, so one that has gates gets time to dial again. */
+    void closed(Contact contact) {
+        if (contact.heartbeat.getGatesCount() == 0) {
+            leave(contact);
+        } else {
+            contact.leaving = true;
+            contact.closedNanos = term.nanos();
+        }
+    }
+
+    private void leave(Contact contact) {
         remove(contact, true, "it said goodbye");
     }
 
@@ -92,6 +103,10 @@ public final class Departures {
                     && term.nanos() - contact.excusedUntilNanos > 0) {
                 presence.hangUp(contact, "nothing was heard from the agent for " + Phrases.duration(silenceMillis));
                 contact.graceEndsNanos = term.nanos();
+            } else if (contact.leaving) {
+                if (term.millisSince(contact.closedNanos) >= REDIAL_MILLIS) {
+                    leave(contact);
+                }
             } else if (contact.connection == Contact.NO_CONNECTION && !contact.joining) {
                 forgetIfDue(contact);
             }

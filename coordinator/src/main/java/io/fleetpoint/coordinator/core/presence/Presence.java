@@ -54,7 +54,7 @@ public final class Presence {
     /** Whether a lost agent is about to leave the roster anyway. */
     public boolean isBeingRemoved(String instanceId) {
         Contact contact = contacts.get(instanceId);
-        return contact != null && (contact.removing || contact.displaced);
+        return contact != null && (contact.removing || contact.displaced || contact.leaving);
     }
 
     /** The time of day when it was last heard; 0 if this leader never heard it. */
@@ -117,6 +117,7 @@ public final class Presence {
 
     void attach(Contact contact, long connection) {
         contact.connection = connection;
+        contact.leaving = false;
         byConnection.put(connection, contact);
     }
 

@@ -73,7 +73,7 @@ public final class Reception {
         if (contact != null) {
             presence.detach(contact);
             if (byAgent && contact.goodbye != null) {
-                departures.leave(contact);
+                departures.closed(contact);
             }
         }
     }

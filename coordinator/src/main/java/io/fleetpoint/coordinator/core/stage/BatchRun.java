@@ -86,12 +86,15 @@ final class BatchRun extends StageRun {
     private List<AgentOutcome> outcomesOf(StoppedBodies work, Operation operation) {
         Bodies bodies = work.bodies(operation.getId());
         String why = Objects.requireNonNullElse(work.trouble(), "");
-        return bodies != null
-                ? bodies.outcomesByName()
-                : stage().getMembersList().stream()
-                        .map(member -> Outcomes.of(member, 0, Done.Outcome.NOT_RUN, why)
-                                .build())
-                        .toList();
+        if (bodies == null) {
+            return stage().getMembersList().stream()
+                    .map(member ->
+                            Outcomes.of(member, 0, Done.Outcome.NOT_RUN, why).build())
+                    .toList();
+        }
+        return bodies.outcomesByName().stream()
+                .map(outcome -> why.isEmpty() ? outcome : Outcomes.disturbed(outcome, why))
+                .toList();
     }
 
     private void conclude(Operation operation, List<AgentOutcome> batch) {

@@ -52,7 +52,17 @@ public final class Outcomes {
     }
 
     static boolean isGood(AgentOutcome outcome) {
-        return is(outcome, Done.Outcome.SUCCEEDED) || is(outcome, Done.Outcome.SKIPPED);
+        return !outcome.getDisturbed() && (is(outcome, Done.Outcome.SUCCEEDED) || is(outcome, Done.Outcome.SKIPPED));
+    }
+
+    /** Keeps what the body did, but no longer counts it as good. */
+    static AgentOutcome disturbed(AgentOutcome outcome, String why) {
+        return !isGood(outcome)
+                ? outcome
+                : outcome.toBuilder()
+                        .setDisturbed(true)
+                        .setMessage(Text.clip("it ran, but " + why, MAX_MESSAGE_CHARS))
+                        .build();
     }
 
     /** Succeeded if every agent did, failed if none did, and partial in between. */

@@ -59,9 +59,9 @@ final class ParallelRun extends StageRun {
         if (bodies.finished() && (parts == null || parts.finished())) {
             List<AgentOutcome> outcomes = parts == null ? bodies.outcomesByName() : parts.outcomes(stage());
             Conclusion.Builder conclusion = Outcomes.conclude(operation, outcomes);
-            if (holdEnded && !operation.getCancelRequested()) {
+            if (holdEnded) {
                 conclusion
-                        .setStatus(Status.FAILED)
+                        .setStatus(operation.getCancelRequested() ? Status.CANCELLED : Status.FAILED)
                         .setError("pause " + operation.getWithinId() + " ended before this operation did");
             }
             term.keep(operation.getId(), Outcomes.report(outcomes));

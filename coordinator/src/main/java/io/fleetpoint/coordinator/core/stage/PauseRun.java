@@ -33,6 +33,8 @@ final class PauseRun extends StageRun {
     private final Stop stop;
     private final Lease lease;
     private final long longestHoldMillis;
+    private final long maxPauseMillis;
+    private final long beganNanos;
     /** From here on a promise may exist, so only a committed ENDING may resume the fleet. */
     private boolean heldProposed;
 
@@ -48,12 +50,13 @@ final class PauseRun extends StageRun {
         this.operationId = stage.getOperationIds(0);
         this.stop = new Stop(term, presence, stage, spec);
         this.lease = new Lease(term, presence, stop, spec.getLeaseMillis());
-        long maxPause = stage.getMembersList().stream()
+        this.beganNanos = term.nanos();
+        this.maxPauseMillis = stage.getMembersList().stream()
                 .filter(m -> !m.getLate())
                 .mapToLong(Member::getMaxPauseMillis)
                 .max()
                 .orElse(0);
-        this.longestHoldMillis = maxPause + maxPause / 100 + 1;
+        this.longestHoldMillis = maxPauseMillis + maxPauseMillis / 100 + 1;
         this.heldProposed = stage.getHeld();
         if (inherited && !stage.getHeld()) {
             abort("the leader changed before the fleet was held");
@@ -127,6 +130,9 @@ final class PauseRun extends StageRun {
             result = lease.poll();
         }
         if (result instanceof Lease.Promise promise) {
+            result = capped(promise);
+        }
+        if (result instanceof Lease.Promise promise) {
             callers.answerHold(
                     operationId,
                     new Reply.Holding(new HoldView(
@@ -138,6 +144,14 @@ final class PauseRun extends StageRun {
                     operationId,
                     new Reply.Refused(problem.about(operationId).withVerdict(Phrases.word(doubt.verdict()))));
         }
+    }
+
+    /** Once every original has exited sealed, no deadline of theirs keeps a promise short of the pause's own end. */
+    private Lease.Result capped(Lease.Promise promise) {
+        long leftMillis = maxPauseMillis - term.millisSince(beganNanos);
+        return leftMillis > 0
+                ? new Lease.Promise(Math.min(leftMillis, promise.validForMillis()), promise.participants())
+                : new Lease.Doubt(Verdict.UNCONFIRMED, "it has lasted for every agent's maxPause");
     }
 
     void release() {
