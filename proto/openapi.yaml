@@ -105,7 +105,9 @@ paths:
     get:
       operationId: getResult
       summary: Read an ended operation's result
-      description: 409 if it has not ended or ended with no result; 410 if the result is no longer stored.
+      description: |
+        Needs no leader. 409 if it has not ended or ended with no result; 410 if the result is no longer stored;
+        503 if it is only on a node that cannot be reached.
       parameters:
         - $ref: '#/components/parameters/Id'
         - $ref: '#/components/parameters/Format'
@@ -161,6 +163,10 @@ paths:
       summary: List the roster
       parameters:
         - $ref: '#/components/parameters/Selector'
+        - name: stale
+          in: query
+          description: Accept the leader's last published view, which any node gives even with no leader
+          schema: {type: boolean, default: false}
       responses:
         '200': {$ref: '#/components/responses/Agents'}
         default: {$ref: '#/components/responses/Problem'}
@@ -225,6 +231,18 @@ paths:
       summary: Between nodes only; a follower gives the leader its address
       responses:
         '204': {description: Noted}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/peer/results/{id}/{file}:
+    get:
+      operationId: getResultFile
+      summary: Between nodes only; one of the files that this node collected, or 410
+      parameters:
+        - $ref: '#/components/parameters/Id'
+        - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        '200':
+          description: The file
+          content: {application/octet-stream: {schema: {type: string, format: binary}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/events:
     get:
@@ -584,6 +602,7 @@ components:
       required: [agents]
       properties:
         agents: {type: array, items: {$ref: '#/components/schemas/Agent'}}
+        asOf: {type: string, format: date-time, description: With stale=true; when the leader saw the fleet so}
     Agent:
       type: object
       required: [name, instanceId, version, jdk, labels, state, gates]

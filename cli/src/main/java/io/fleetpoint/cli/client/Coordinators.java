@@ -46,6 +46,13 @@ public final class Coordinators {
         return coordinators;
     }
 
+    /** The same nodes, with another time for which {@link #send} keeps trying. */
+    public Coordinators retryingFor(Duration limit) {
+        Coordinators same = new Coordinators(nodes, limit);
+        same.current = current;
+        return same;
+    }
+
     public String urls() {
         return nodes.stream().map(Endpoint::url).collect(Collectors.joining(","));
     }

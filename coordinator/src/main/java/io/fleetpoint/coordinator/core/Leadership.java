@@ -9,6 +9,7 @@ import io.fleetpoint.coordinator.core.presence.Contact;
 import io.fleetpoint.coordinator.core.presence.Departures;
 import io.fleetpoint.coordinator.core.presence.Presence;
 import io.fleetpoint.coordinator.core.presence.Reception;
+import io.fleetpoint.coordinator.core.presence.Sighting;
 import io.fleetpoint.coordinator.core.queue.Callers;
 import io.fleetpoint.coordinator.core.queue.Scheduler;
 import io.fleetpoint.coordinator.core.queue.Timetable;
@@ -135,6 +136,10 @@ final class Leadership implements Reception.Listener {
 
     Gauges gauges() {
         return census.gauges();
+    }
+
+    List<Sighting> sightings() {
+        return census.sightings();
     }
 
     boolean wantsPayload(long operationId, String instanceId) {

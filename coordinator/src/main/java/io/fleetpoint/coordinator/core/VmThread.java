@@ -5,6 +5,7 @@ import io.fleetpoint.coordinator.core.catalogue.Schedule;
 import io.fleetpoint.coordinator.core.ledger.Applied;
 import io.fleetpoint.coordinator.core.ledger.Ledger;
 import io.fleetpoint.coordinator.core.ledger.Views;
+import io.fleetpoint.coordinator.core.presence.Sighting;
 import io.fleetpoint.coordinator.log.Led;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
@@ -125,6 +126,11 @@ public final class VmThread {
         }
         leadership.advanceTo(now);
         return leadership.gauges();
+    }
+
+    /** Every agent, in no order; empty unless this node leads. */
+    public Optional<List<Sighting>> sightings() {
+        return Optional.ofNullable(leadership).map(Leadership::sightings);
     }
 
     /** The operation, if this node knows it to have ended. It never changes again, so any node may serve it. */

@@ -11,10 +11,12 @@ import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.dump.DumpResult;
-import io.fleetpoint.coordinator.results.ResultStore;
+import io.fleetpoint.coordinator.results.ResultFile;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
+import io.vertx.core.file.OpenOptions;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +27,55 @@ final class ResultRoutes {
 
     private static final String THREAD_DUMP = "thread-dump";
     private static final String JSON = "json";
+    private static final int CHUNK_BYTES = 64 << 10;
 
     private final Reports reports;
-    private final ResultStore store;
+    private final Backend backend;
     private final Streamer streamer;
 
-    ResultRoutes(Reports reports, ResultStore store, Streamer streamer) {
+    ResultRoutes(Reports reports, Backend backend, Streamer streamer) {
         this.reports = reports;
-        this.store = store;
+        this.backend = backend;
         this.streamer = streamer;
     }
 
+    /** An ended operation never changes, so only one that has not ended here is a question for the leader. */
     Future<?> get(Call call) {
-        return call.ask(new Request.Get(call.path("id"), 0), Reply.Found.class).compose(found -> send(call, found));
+        String id = call.path("id");
+        Optional<Reply.Found> ended = ended(id);
+        return ended.isPresent()
+                ? send(call, ended.get())
+                : call.atLeader(here ->
+                        here.ask(new Request.Get(id, 0), Reply.Found.class).compose(found -> send(here, found)));
+    }
+
+    Future<?> sendToPeer(Call call) {
+        call.requirePeer();
+        ResultFile file;
+        try {
+            file = ResultFile.parse(call.path("id"), call.path("file"));
+        } catch (IllegalArgumentException e) {
+            throw new ProblemException(400, String.valueOf(e.getMessage()));
+        }
+        // Not sendFile, which would read the disk on the loop.
+        return Future.fromCompletionStage(backend.results().written(file), call.context())
+                .map(path -> path.orElseThrow(() -> new ProblemException(410, file.path() + " is not stored here")))
+                .compose(path -> call.routing()
+                        .vertx()
+                        .fileSystem()
+                        .open(path.toString(), new OpenOptions().setWrite(false).setCreate(false)))
+                .compose(content -> content.setReadBufferSize(CHUNK_BYTES)
+                        .pipe()
+                        .endOnFailure(false)
+                        .to(call.routing()
+                                .response()
+                                .setChunked(true)
+                                .putHeader("Content-Type", "application/octet-stream"))
+                        .eventually(content::close));
+    }
+
+    private Optional<Reply.Found> ended(String id) {
+        return id.matches("[1-9]\\d{0,17}") ? backend.loop().core().ended(Long.parseLong(id)) : Optional.empty();
     }
 
     Future<?> dumpThreads(Call call) {
@@ -88,7 +126,7 @@ final class ResultRoutes {
                             out -> DumpResult.write(
                                     operation,
                                     report,
-                                    result -> store.openPayload(id, result.instanceId()),
+                                    result -> backend.finder().payload(id, result),
                                     format,
                                     agent,
                                     out)));
@@ -100,9 +138,8 @@ final class ResultRoutes {
                     "the result of a " + operation.type() + " comes only as json, not " + Text.quote(format));
         }
         if (operation.type().equals("pause")) {
-            return reports.of(call, found)
-                    .compose(report -> call.answer(
-                            200, Receipt.of(operation, narrow(operation, report.orElse(Report.EMPTY), agent))));
+            return reports.orNothing(call, found)
+                    .compose(report -> call.answer(200, Receipt.of(operation, narrow(operation, report, agent))));
         }
         return report(call, found).compose(report -> call.answer(200, narrow(operation, report, agent)));
     }

@@ -10,6 +10,7 @@ import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
 
 import io.fleetpoint.coordinator.relay.Neighbours;
+import io.fleetpoint.coordinator.results.PeerFiles;
 import io.fleetpoint.proto.Link;
 import io.vertx.core.Future;
 import java.util.List;
@@ -20,13 +21,14 @@ final class Routes {
     private Routes() {}
 
     static List<Route> of(Backend backend, Streamer streamer) {
-        Reports reports = new Reports(backend.results());
+        Reports reports = new Reports(backend.finder());
         NodeRoutes node = new NodeRoutes(backend);
         ClusterRoutes cluster = new ClusterRoutes(backend);
         AgentRoutes agents = new AgentRoutes(backend);
         OperationRoutes operations = new OperationRoutes(reports);
         PauseRoutes pauses = new PauseRoutes(reports);
-        ResultRoutes results = new ResultRoutes(reports, backend.results(), streamer);
+        ResultRoutes results = new ResultRoutes(reports, backend, streamer);
+        StaleAgents stale = new StaleAgents(backend, streamer);
         List<String> none = List.of();
         List<String> wait = List.of("wait");
         return List.of(
@@ -42,10 +44,10 @@ final class Routes {
                         atLeader(operations::list)),
                 new Route(GET, "/v1/operations/{id}", wait, NONE, atLeader(operations::get)),
                 new Route(DELETE, "/v1/operations/{id}", none, NONE, atLeader(operations::cancel)),
-                new Route(GET, "/v1/operations/{id}/result", List.of("format", "agent"), NONE, atLeader(results::get)),
+                new Route(GET, "/v1/operations/{id}/result", List.of("format", "agent"), NONE, results::get),
                 new Route(
                         POST, "/v1/thread-dumps", ResultRoutes.DUMP_QUERY, OPEN_QUERY, atLeader(results::dumpThreads)),
-                new Route(GET, "/v1/agents", List.of("selector"), NONE, atLeader(agents::list)),
+                new Route(GET, "/v1/agents", List.of("selector", "stale"), NONE, stale.or(atLeader(agents::list))),
                 new Route(DELETE, "/v1/agents/{name}", none, NONE, atLeader(agents::forget)),
                 new Route(GET, Link.PATH, none, STREAM, agents::connect),
                 new Route(PUT, Link.RESULTS_PATH + "{id}/{instance}", none, STREAM, agents::upload),
@@ -54,6 +56,7 @@ final class Routes {
                 new Route(POST, "/v1/cluster/step-down", none, NONE, atLeader(cluster::stepDown)),
                 new Route(POST, "/v1/cluster/nodes/{id}/replace", none, NONE, atLeader(cluster::replace)),
                 new Route(PUT, Neighbours.ANNOUNCE_PATH, none, BODY, cluster::announce),
+                new Route(GET, PeerFiles.PATH + "{id}/{file}", none, NONE, results::sendToPeer),
                 new Route(GET, "/metrics", none, NONE, node::metrics),
                 new Route(GET, "/healthz", none, NONE, node::alive),
                 new Route(GET, "/readyz", none, NONE, node::ready),

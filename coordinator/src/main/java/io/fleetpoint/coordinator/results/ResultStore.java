@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.disk.DurableFiles;
-import io.fleetpoint.proto.Names;
+import io.fleetpoint.coordinator.grid.Replicas;
 import io.fleetpoint.proto.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -24,7 +25,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * This node's results. Reports are kept and read on the loop, which never waits: one thread of the
- * store's own writes, reads and deletes them in the order asked. The methods for payloads block.
+ * store's own writes, reads and deletes them in the order asked. The methods for payloads block. What is
+ * stored here is also offered to the other nodes.
  *
  * <p>Reports are not forced to the disk. A verdict is in the log, and a power cut costs only its details.
  */
@@ -33,7 +35,10 @@ public final class ResultStore implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(ResultStore.class);
     private static final String DRAFT_SUFFIX = ".upload";
-    private static final long MAX_UNWRITTEN_WEIGHT = 200_000;
+    private static final long MAX_UNWRITTEN_WEIGHT = 50_000;
+
+    /** A larger payload stays in this node's files alone. */
+    private static final long MAX_REPLICATED_BYTES = 1 << 20;
 
     /** Payloads leave this much of the disk to the log. */
     private static final long SPARE_BYTES = 128L << 20;
@@ -54,6 +59,7 @@ public final class ResultStore implements AutoCloseable {
     private final Path incoming;
     private final Retention retention;
     private final Shelves shelves;
+    private final Replicas replicas;
 
     /** Room for a payload, and the file to receive it in. */
     public record Draft(Path file, long bytes) {}
@@ -62,7 +68,8 @@ public final class ResultStore implements AutoCloseable {
         void run() throws IOException;
     }
 
-    public ResultStore(Path root, Retention retention) throws IOException {
+    public ResultStore(Path root, Retention retention, Replicas replicas) throws IOException {
+        this.replicas = replicas;
         this.root = root;
         this.retention = retention;
         incoming = Files.createDirectories(root.resolve("incoming"));
@@ -80,6 +87,8 @@ public final class ResultStore implements AutoCloseable {
     public void keep(long operationId, long term, Report report) {
         cache.put(operationId, term, report);
         int weight = ReportCache.weightOf(report);
+        ResultFile file = ResultFile.report(operationId, term);
+        replicas.offer(file.path(), weight, () -> json.writeValueAsBytes(report));
         if (unwrittenWeight.get() > MAX_UNWRITTEN_WEIGHT) {
             LOG.warn("The report of operation {} is not saved: the disk is not keeping up", operationId);
             return;
@@ -89,7 +98,7 @@ public final class ResultStore implements AutoCloseable {
             unwrittenWeight.addAndGet(-weight);
             byte[] bytes = json.writeValueAsBytes(report);
             Files.createDirectories(shelf(operationId));
-            Files.write(reportFile(operationId, term), bytes);
+            Files.write(locate(file), bytes);
             shelves.add(operationId, bytes.length, System.currentTimeMillis());
         });
     }
@@ -99,23 +108,47 @@ public final class ResultStore implements AutoCloseable {
         Optional<Report> cached = cache.get(operationId, term);
         return cached.isPresent()
                 ? CompletableFuture.completedFuture(cached)
-                : CompletableFuture.supplyAsync(() -> read(reportFile(operationId, term)), disk);
+                : CompletableFuture.supplyAsync(() -> read(ResultFile.report(operationId, term)), disk);
     }
 
-    private Optional<Report> read(Path file) {
+    private Optional<Report> read(ResultFile file) {
         try {
-            return Optional.of(json.readValue(Files.readAllBytes(file), Report.class));
+            return parse(file, Files.readAllBytes(locate(file)));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
-            LOG.warn("The report {} is unreadable: {}", file, Text.oneLine(e.toString()));
-            return Optional.empty();
+            return unreadable(file, e);
         }
     }
 
+    Optional<Report> parse(ResultFile file, byte[] bytes) {
+        try {
+            return Optional.of(json.readValue(bytes, Report.class));
+        } catch (IOException e) {
+            return unreadable(file, e);
+        }
+    }
+
+    private static <T> Optional<T> unreadable(ResultFile file, IOException cause) {
+        LOG.warn("The result {} is unreadable: {}", file.path(), Text.oneLine(cause.toString()));
+        return Optional.empty();
+    }
+
+    /** If the disk is far behind, the files are left to go by their age. */
     public void retire(long operationId) {
         cache.remove(operationId);
-        later("delete results", () -> shelves.remove(operationId));
+        if (unwrittenWeight.get() <= 2 * MAX_UNWRITTEN_WEIGHT) {
+            unwrittenWeight.incrementAndGet();
+            later("delete results", () -> {
+                unwrittenWeight.decrementAndGet();
+                shelves.remove(operationId);
+            });
+        }
+    }
+
+    /** Retires what left the history while this node was away, when a snapshot takes the place of those records. */
+    public void retireUpTo(long lastId, Set<Long> except) {
+        later("delete results", () -> shelves.removeUpTo(lastId, except));
     }
 
     /** Sets room aside, or throws a 507. Every draft must be {@linkplain #release released}. */
@@ -134,11 +167,15 @@ public final class ResultStore implements AutoCloseable {
 
     /** Makes a received draft the agent's payload, and returns its file. */
     public Path publish(Draft draft, long operationId, String instanceId) throws IOException {
-        Path file = payloadFile(operationId, instanceId);
+        ResultFile payload = ResultFile.payload(operationId, instanceId);
+        Path file = locate(payload);
         long added = draft.bytes() - file.toFile().length();
         Files.createDirectories(shelf(operationId));
         DurableFiles.publish(draft.file(), file);
         later("count a result", () -> shelves.add(operationId, added, System.currentTimeMillis()));
+        if (draft.bytes() <= MAX_REPLICATED_BYTES) {
+            replicas.offer(payload.path(), 1, () -> Files.readAllBytes(file));
+        }
         return file;
     }
 
@@ -148,24 +185,28 @@ public final class ResultStore implements AutoCloseable {
         later("delete an unfinished upload", () -> Files.deleteIfExists(draft.file()));
     }
 
-    public InputStream openPayload(long operationId, String instanceId) throws IOException {
+    /** Empty if this node has no such file, or cannot read it. */
+    Optional<InputStream> open(ResultFile file) {
         try {
-            return Files.newInputStream(payloadFile(operationId, instanceId));
+            return Optional.of(Files.newInputStream(locate(file)));
         } catch (NoSuchFileException e) {
-            throw new IOException("it is no longer stored", e);
+            return Optional.empty();
+        } catch (IOException e) {
+            return unreadable(file, e);
         }
+    }
+
+    /** Where the file is, once all that was kept before is written; empty if there is none. Does not block. */
+    public CompletableFuture<Optional<Path>> written(ResultFile file) {
+        return CompletableFuture.supplyAsync(() -> Optional.of(locate(file)).filter(Files::isRegularFile), disk);
     }
 
     private Path shelf(long operationId) {
         return root.resolve(Long.toString(operationId));
     }
 
-    private Path reportFile(long operationId, long term) {
-        return shelf(operationId).resolve("report-" + term + ".json");
-    }
-
-    private Path payloadFile(long operationId, String instanceId) {
-        return shelf(operationId).resolve(Names.checkInstanceId(instanceId) + ".payload");
+    private Path locate(ResultFile file) {
+        return root.resolve(file.path());
     }
 
     private void later(String what, Chore chore) {

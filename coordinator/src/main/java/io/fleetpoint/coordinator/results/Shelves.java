@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -53,6 +54,13 @@ final class Shelves {
         shelves.entrySet().stream()
                 .filter(shelf -> shelf.getValue().writtenAtMillis() < oldest)
                 .map(Map.Entry::getKey)
+                .toList()
+                .forEach(this::remove);
+    }
+
+    void removeUpTo(long lastId, Set<Long> except) {
+        shelves.headMap(lastId, true).keySet().stream()
+                .filter(id -> !except.contains(id))
                 .toList()
                 .forEach(this::remove);
     }

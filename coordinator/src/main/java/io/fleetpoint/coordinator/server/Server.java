@@ -16,8 +16,11 @@ import io.fleetpoint.coordinator.raft.RatisLog;
 import io.fleetpoint.coordinator.raft.ReplicatedLog;
 import io.fleetpoint.coordinator.raft.SnapshotPolicy;
 import io.fleetpoint.coordinator.relay.Peering;
+import io.fleetpoint.coordinator.results.Finder;
+import io.fleetpoint.coordinator.results.PeerFiles;
 import io.fleetpoint.coordinator.results.ResultStore;
 import io.fleetpoint.coordinator.results.Retention;
+import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.dns.AddressResolverOptions;
@@ -81,10 +84,13 @@ public final class Server implements AutoCloseable {
         // Starting is mostly loading classes, which these do side by side.
         FutureTask<Metrics> metrics = inBackground(Metrics::new);
         FutureTask<?> warmUp = inBackground(Executors.callable(RestApi::warmUp));
-        ResultStore results = own(attempt(unreadable, () -> new ResultStore(directory.results(), Retention.DEFAULT)));
+        Replication replication = own(new Replication(settings.cluster(), Retention.DEFAULT));
+        ResultStore results = own(attempt(
+                unreadable, () -> new ResultStore(directory.results(), Retention.DEFAULT, replication.replicas())));
         Vertx vertx = Vertx.vertx(vertxOptions());
         parts.push(() -> vertx.close().await(STOP_SECONDS, TimeUnit.SECONDS));
-        Wiring wiring = new Wiring(vertx.getOrCreateContext(), faults);
+        Context context = vertx.getOrCreateContext();
+        Wiring wiring = new Wiring(context, faults);
         CoreLoop loop = wiring.loop();
         parts.push(loop::stop);
         loop.execute(() -> loop.core().schedule(settings.schedules()));
@@ -95,6 +101,7 @@ public final class Server implements AutoCloseable {
         Proposer proposer = new Proposer(log, loop, () -> loop.tell(new Event.Deposed()));
         Peering peering = Peering.of(vertx, loop.core(), log, settings.nodeId(), settings.cluster());
         own(peering.links());
+        PeerFiles others = new PeerFiles(context, peering.client(), loop.core()::nodes);
         Backend backend = new Backend(
                 settings.nodeId(),
                 loop,
@@ -102,6 +109,8 @@ public final class Server implements AutoCloseable {
                 new AgentSockets(vertx, loop::tell),
                 new Uploads(vertx, loop, results),
                 results,
+                own(new Finder(settings.nodeId(), results, replication.replicas(), others)),
+                replication.fleet(),
                 own(await("cannot set up the metrics", metrics)),
                 peering,
                 wiring.events());
@@ -132,6 +141,7 @@ public final class Server implements AutoCloseable {
             faults.started().complete(null);
         }
         await("cannot start on " + directory, faults.started());
+        replication.start(loop);
     }
 
     private static InetAddress resolve(Settings settings) {

@@ -8,14 +8,17 @@ import io.fleetpoint.coordinator.events.RecentEvents;
 import io.fleetpoint.coordinator.http.Backend;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Snapshot;
 import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.raft.Proposer;
 import io.fleetpoint.coordinator.raft.ReplicatedLog;
 import io.vertx.core.Context;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -118,6 +121,9 @@ final class Wiring implements ReplicatedLog.Listener {
     public void restore(Snapshot snapshot) {
         loop.execute(() -> {
             loop.core().restore(snapshot);
+            Set<Long> known =
+                    snapshot.getOperationsList().stream().map(Operation::getId).collect(Collectors.toSet());
+            adapters().backend().results().retireUpTo(snapshot.getPosition(), known);
             events.skipTo(snapshot.getPosition());
         });
     }

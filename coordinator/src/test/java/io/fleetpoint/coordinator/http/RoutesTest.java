@@ -31,8 +31,8 @@ class RoutesTest {
                                 .toList());
             }
         }
-        Backend idle =
-                new Backend("a", new CoreLoop(null, effect -> {}, bug -> {}), null, null, null, null, null, null, null);
+        Backend idle = new Backend(
+                "a", new CoreLoop(null, effect -> {}, bug -> {}), null, null, null, null, null, null, null, null, null);
         Map<String, List<String>> served = new TreeMap<>();
         for (Route route : Routes.of(idle, null)) {
             List<String> query = new ArrayList<>(route.query());

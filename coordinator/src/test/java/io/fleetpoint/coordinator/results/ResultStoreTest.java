@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.grid.Replicas;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ class ResultStoreTest {
     @TempDir
     Path root;
 
-    private static void upload(ResultStore store, long operationId, int bytes) throws IOException {
+    static void upload(ResultStore store, long operationId, int bytes) throws IOException {
         ResultStore.Draft draft = store.reserve(bytes);
         Files.write(draft.file(), new byte[bytes]);
         store.publish(draft, operationId, "i");
@@ -38,12 +39,12 @@ class ResultStoreTest {
 
     @Test
     void aReportIsFoundOnlyUnderItsTermAndUntilItIsRetired() throws IOException {
-        try (ResultStore store = new ResultStore(root, Retention.DEFAULT)) {
+        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
             store.keep(5, 1, REPORT);
             assertThat(store.report(5, 1)).isCompletedWithValue(Optional.of(REPORT));
             assertThat(store.report(5, 2).join()).isEmpty();
         }
-        try (ResultStore store = new ResultStore(root, Retention.DEFAULT)) {
+        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
             assertThat(store.report(5, 1).join()).contains(REPORT);
             store.retire(5);
             assertThat(store.report(5, 1).join()).isEmpty();
@@ -53,7 +54,7 @@ class ResultStoreTest {
 
     @Test
     void theOldestResultsMakeRoomAndOneThatCannotFitIsRefused() throws IOException {
-        try (ResultStore store = new ResultStore(root, new Retention(Duration.ofDays(1), 250))) {
+        try (ResultStore store = new ResultStore(root, new Retention(Duration.ofDays(1), 250), Replicas.NONE)) {
             for (long id = 9; id <= 11; id++) {
                 upload(store, id, 100);
             }
@@ -67,15 +68,15 @@ class ResultStoreTest {
 
     @Test
     void oldResultsAndUnfinishedUploadsGoAtTheNextStart() throws IOException {
-        try (ResultStore store = new ResultStore(root, Retention.DEFAULT)) {
+        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
             upload(store, 1, 10);
             upload(store, 2, 10);
             Files.createFile(store.reserve(10).file());
         }
         Files.setLastModifiedTime(root.resolve("1"), FileTime.from(Instant.now().minus(Duration.ofDays(8))));
-        try (ResultStore store = new ResultStore(root, Retention.DEFAULT)) {
+        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
             await().until(() -> Files.notExists(root.resolve("1")));
-            assertThat(store.openPayload(2, "i")).hasBinaryContent(new byte[10]);
+            assertThat(store.open(ResultFile.payload(2, "i")).orElseThrow()).hasBinaryContent(new byte[10]);
             assertThat(root.resolve("incoming")).isEmptyDirectory();
         }
     }

@@ -21,11 +21,13 @@ import java.util.stream.Stream;
 /** Coordinators named a, b, c and so on that are each other's peers. */
 public final class Cluster {
     private final Map<String, Coordinator> nodes = new TreeMap<>();
+    private final String gridPeers;
 
     /** Starts nothing yet. Every node gets the options. */
     public Cluster(Lab lab, int size, String... options) throws IOException {
         List<String> ids = List.of("a", "b", "c", "d", "e").subList(0, size);
-        List<String> shared = new ArrayList<>(List.of("--peers", addresses(ids), "--grid-peers", addresses(ids)));
+        gridPeers = addresses(ids);
+        List<String> shared = new ArrayList<>(List.of("--peers", addresses(ids), "--grid-peers", gridPeers));
         shared.addAll(List.of(options));
         for (String id : ids) {
             nodes.put(
@@ -67,6 +69,13 @@ public final class Cluster {
 
     public List<Coordinator> nodes() {
         return List.copyOf(nodes.values());
+    }
+
+    /** Every node's Hazelcast port. */
+    public List<Integer> gridPorts() {
+        return Stream.of(gridPeers.split(",", -1))
+                .map(peer -> Integer.parseInt(peer.substring(peer.lastIndexOf(':') + 1)))
+                .toList();
     }
 
     public Coordinator node(String id) {

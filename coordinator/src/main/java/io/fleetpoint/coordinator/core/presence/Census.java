@@ -1,10 +1,8 @@
 package io.fleetpoint.coordinator.core.presence;
 
 import io.fleetpoint.coordinator.api.AgentList;
-import io.fleetpoint.coordinator.api.AgentView;
 import io.fleetpoint.coordinator.core.Gauges;
 import io.fleetpoint.coordinator.core.Term;
-import io.fleetpoint.coordinator.core.ledger.Views;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Status;
@@ -15,7 +13,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** The fleet as lists and totals, for the REST API and the metrics. */
 public final class Census {
@@ -37,28 +34,16 @@ public final class Census {
     }
 
     public AgentList list(List<Enrolled> agents) {
-        return new AgentList(agents.stream().map(this::view).toList());
+        return new AgentList(agents.stream().map(agent -> sight(agent).view()).toList(), null);
     }
 
-    private AgentView view(Enrolled agent) {
+    public List<Sighting> sightings() {
+        return term.ledger().roster().all().stream().map(this::sight).toList();
+    }
+
+    private Sighting sight(Enrolled agent) {
         String id = agent.getInstanceId();
-        long seenAt = presence.lastSeenAtMillis(id);
-        return new AgentView(
-                agent.getName(),
-                id,
-                agent.getVersion(),
-                agent.getJdk(),
-                new TreeMap<>(agent.getLabelsMap()),
-                presence.isConnected(id) ? "connected" : "lost",
-                seenAt == 0 ? null : Views.instant(seenAt),
-                presence.heartbeatOf(id).getGatesList().stream()
-                        .map(g -> new AgentView.GateView(
-                                g.getName(),
-                                g.getInside(),
-                                g.getWaiting(),
-                                g.getOldestPassMillis(),
-                                g.getRefusedTotal()))
-                        .toList());
+        return new Sighting(agent, presence.isConnected(id), presence.lastSeenAtMillis(id), presence.heartbeatOf(id));
     }
 
     /** Adds the refusals since the agent's last heartbeat, so that the totals only rise as agents come and go. */

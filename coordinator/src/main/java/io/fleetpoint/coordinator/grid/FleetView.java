@@ -1,0 +1,120 @@
+package io.fleetpoint.coordinator.grid;
+
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.CodedOutputStream;
+import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.AgentView;
+import io.fleetpoint.coordinator.core.ledger.Views;
+import io.fleetpoint.coordinator.core.presence.Sighting;
+import io.fleetpoint.coordinator.core.selector.Selector;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.proto.link.Heartbeat;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The fleet as the leader last saw it, for nodes that have no leader to ask. */
+public final class FleetView implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(FleetView.class);
+    private static final long GAP_MILLIS = 1_000;
+
+    /** An unchanged view is still published this often, so that its time stays close. */
+    private static final long REFRESH_MILLIS = 5_000;
+
+    /** A large fleet is published less often: for one part of work, this many of rest. */
+    private static final int REST = 20;
+
+    private static final int MAX_BYTES = 16 << 20;
+
+    private final Grid grid;
+    private final Supplier<CompletableFuture<Optional<List<Sighting>>>> leader;
+    private final Thread publisher = new Thread(this::run, "fleetpoint-grid-view");
+
+    /** {@code leader} yields the fleet if this node leads. */
+    public FleetView(Grid grid, Supplier<CompletableFuture<Optional<List<Sighting>>>> leader) {
+        this.grid = grid;
+        this.leader = leader;
+        publisher.setDaemon(true);
+    }
+
+    public void start() {
+        publisher.start();
+    }
+
+    private void run() {
+        List<Sighting> shown = List.of();
+        long shownAtMillis = 0;
+        try {
+            for (long gapMillis = GAP_MILLIS; ; Thread.sleep(gapMillis)) {
+                List<Sighting> fleet = grid.member().isUp() ? leader.get().get().orElse(null) : null;
+                long now = System.currentTimeMillis();
+                if (fleet != null && (Math.abs(now - shownAtMillis) >= REFRESH_MILLIS || !fleet.equals(shown))) {
+                    byte[] view = encode(now, fleet);
+                    if (view.length <= MAX_BYTES && grid.show(view)) {
+                        shown = fleet;
+                        shownAtMillis = now;
+                    }
+                    long tookMillis = System.currentTimeMillis() - now;
+                    gapMillis = Math.max(GAP_MILLIS, Math.min(REFRESH_MILLIS, REST * tookMillis));
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | IOException e) {
+            LOG.error("The view of the fleet is no longer published", e);
+        }
+    }
+
+    static byte[] encode(long atMillis, List<Sighting> fleet) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        CodedOutputStream out = CodedOutputStream.newInstance(bytes);
+        out.writeInt64NoTag(atMillis);
+        for (Sighting sighting : fleet) {
+            if (bytes.size() > MAX_BYTES) {
+                break;
+            }
+            out.writeMessageNoTag(sighting.agent());
+            out.writeBoolNoTag(sighting.connected());
+            out.writeInt64NoTag(sighting.seenAtMillis());
+            out.writeMessageNoTag(sighting.heartbeat());
+        }
+        out.flush();
+        return bytes.toByteArray();
+    }
+
+    /** The matching agents, by name; empty if this node has no view. Blocks. */
+    public Optional<AgentList> read(Selector selector) throws IOException {
+        byte[] view = grid.view().join().orElse(null);
+        if (view == null) {
+            return Optional.empty();
+        }
+        CodedInputStream in = CodedInputStream.newInstance(view);
+        String asOf = Views.instant(in.readInt64());
+        List<AgentView> agents = new ArrayList<>();
+        while (!in.isAtEnd()) {
+            Sighting sighting = new Sighting(
+                    Enrolled.parseFrom(in.readBytes()),
+                    in.readBool(),
+                    in.readInt64(),
+                    Heartbeat.parseFrom(in.readBytes()));
+            if (selector.matches(sighting.agent())) {
+                agents.add(sighting.view());
+            }
+        }
+        agents.sort(Comparator.comparing(AgentView::name));
+        return Optional.of(new AgentList(agents, asOf));
+    }
+
+    @Override
+    public void close() {
+        publisher.interrupt();
+    }
+}

@@ -1,0 +1,5 @@
+/** Hazelcast, as a bounded store of sealed bytes that every node of a cluster holds a copy of. */
+@NullMarked
+package io.fleetpoint.coordinator.grid;
+
+import org.jspecify.annotations.NullMarked;

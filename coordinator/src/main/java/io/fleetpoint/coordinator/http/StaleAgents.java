@@ -1,0 +1,64 @@
+package io.fleetpoint.coordinator.http;
+
+import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.ledger.Views;
+import io.fleetpoint.coordinator.core.selector.Selector;
+import io.fleetpoint.coordinator.grid.FleetView;
+import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.Text;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.function.Function;
+
+/** {@code GET /v1/agents?stale=true}: the fleet as the leader last published it, which any node can tell. */
+final class StaleAgents {
+    private final Backend backend;
+    private final Streamer streamer;
+
+    StaleAgents(Backend backend, Streamer streamer) {
+        this.backend = backend;
+        this.streamer = streamer;
+    }
+
+    /** Answers the callers who accept a stale list, and leaves the others to {@code fresh}. */
+    Function<Call, Future<?>> or(Function<Call, Future<?>> fresh) {
+        return call -> areAccepted(call.query()) ? list(call) : fresh.apply(call);
+    }
+
+    private static boolean areAccepted(Query query) {
+        String stale = query.get("stale", "false");
+        if (!List.of("true", "false").contains(stale)) {
+            throw new ProblemException(400, "stale: " + Text.quote(stale) + " is not true or false");
+        }
+        return stale.equals("true");
+    }
+
+    private Future<?> list(Call call) {
+        String selector = call.query().get("selector", "");
+        FleetView view = backend.fleet();
+        if (view == null || backend.loop().core().leading()) {
+            String now = Views.instant(System.currentTimeMillis());
+            return call.ask(new Request.ListAgents(selector), Reply.Agents.class)
+                    .compose(reply ->
+                            call.answer(200, new AgentList(reply.agents().agents(), now)));
+        }
+        Selector parsed = parse(selector);
+        return streamer.send(call, "application/json", out -> {
+            AgentList agents = view.read(parsed)
+                    .orElseThrow(() -> new ProblemException(
+                            503, "node " + backend.nodeId() + " has no view of the fleet: no leader's has reached it"));
+            out.write(Json.write(agents).getBytes());
+        });
+    }
+
+    private static Selector parse(String selector) {
+        try {
+            return Selector.parse(selector.isBlank() ? Names.ALL : selector);
+        } catch (IllegalArgumentException e) {
+            throw new ProblemException(400, String.valueOf(e.getMessage()));
+        }
+    }
+}

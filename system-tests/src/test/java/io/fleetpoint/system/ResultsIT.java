@@ -1,0 +1,127 @@
+package io.fleetpoint.system;
+
+import static io.fleetpoint.system.harness.Patience.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetpoint.system.harness.Answer;
+import io.fleetpoint.system.harness.Child;
+import io.fleetpoint.system.harness.Cluster;
+import io.fleetpoint.system.harness.Coordinator;
+import io.fleetpoint.system.harness.Json;
+import io.fleetpoint.system.harness.Lab;
+import io.fleetpoint.system.harness.Ports;
+import io.fleetpoint.system.harness.Rest;
+import io.fleetpoint.system.harness.Worker;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Starting a grid takes seconds, so one cluster goes through every case in turn. */
+class ResultsIT {
+    @RegisterExtension
+    static final Lab lab = new Lab();
+
+    private final List<ServerSocket> taken = new ArrayList<>();
+
+    /** Each result's path, with what its collector first answered. */
+    private final Map<String, String> results = new LinkedHashMap<>();
+
+    private Cluster cluster;
+
+    @Test
+    void anyNodeServesAResultWhateverHappensToItsCollector() throws Exception {
+        cluster = new Cluster(lab, 3);
+        takeGridPorts();
+        cluster.launch().nodes().forEach(Cluster::awaitListening);
+        Coordinator first = cluster.leader();
+        Worker.start(lab, first, "shop-1", "idle idler", "deadlock");
+
+        // With no grid, pauses work and the other nodes read from the collector.
+        cluster.nodes().forEach(node -> node.process().awaitOutput("The grid cannot start on"));
+        String pause = first.rest().pause(Rest.pauseOf("shop")).id();
+        assertThat(Json.column(first.rest().releaseIntact(pause), "agents", "name"))
+                .containsExactly("shop-1");
+        remember(first, "/v1/operations/" + pause + "/result", "shop-1");
+        dump(first);
+        cluster.nodes().forEach(this::assertServesAll);
+
+        freeGridPorts();
+        cluster.nodes().forEach(node -> node.process().awaitOutput("The grid has 3 of 3 nodes"));
+        Coordinator collector = cluster.leader();
+        List<Coordinator> others = cluster.except(collector);
+        collector.rest().awaitAgent("shop-1", "connected");
+        for (Coordinator node : others) {
+            until(
+                    "the view arrives",
+                    () -> node.rest().get("/v1/agents?stale=true").body().contains("shop-1"));
+        }
+        String last = dump(collector);
+        collector.process().kill();
+        others.forEach(this::assertServesAll);
+
+        others.get(0).process().kill();
+        assertServesAll(others.get(1));
+        Child agents = others.get(1).cli("agents", "-l", "app=shop").exits(0);
+        assertThat(agents.out()).contains("shop-1");
+        assertThat(agents.err()).contains("no leader answers", "as of 20");
+        cluster.nodes().forEach(node -> node.process().assertNoStackTrace());
+
+        // A full restart loses the replicas, and leaves the collector's files.
+        others.get(1).process().kill();
+        takeGridPorts();
+        others.get(0).launch();
+        others.get(1).launch();
+        Coordinator leader = cluster.leaderAmong(others);
+        assertThat(leader.rest().get(last).problem(503)).contains("is only on node " + cluster.id(collector));
+        Cluster.awaitListening(collector.launch());
+        cluster.nodes().forEach(this::assertServesAll);
+    }
+
+    private String dump(Coordinator node) {
+        Answer dump = node.rest().post("/v1/thread-dumps?format=jstack").expect(200);
+        assertThat(dump.body()).contains("Found one Java-level deadlock");
+        String path = dump.header("Location") + "/result?format=jstack";
+        results.put(path, dump.body());
+        return path;
+    }
+
+    private void remember(Coordinator node, String path, String part) {
+        results.put(path, node.rest().get(path).expect(200).body());
+        assertThat(results.get(path)).contains(part);
+    }
+
+    /** A node that has not yet applied an operation's end needs a leader, and says 503 until there is one. */
+    private void assertServesAll(Coordinator node) {
+        results.forEach((path, body) -> {
+            Answer answer = until(
+                    path + " is answered",
+                    () -> node.rest().get(path),
+                    got -> got.status() != 503 || got.body().contains("is only on node"));
+            assertThat(answer.expect(200).body())
+                    .as("%s from node %s", path, cluster.id(node))
+                    .isEqualTo(body);
+        });
+    }
+
+    private void takeGridPorts() throws IOException {
+        for (int port : cluster.gridPorts()) {
+            ServerSocket socket = new ServerSocket();
+            taken.add(socket);
+            socket.bind(new InetSocketAddress(Ports.HOST, port));
+        }
+    }
+
+    @AfterEach
+    void freeGridPorts() throws IOException {
+        for (ServerSocket socket : taken) {
+            socket.close();
+        }
+    }
+}
