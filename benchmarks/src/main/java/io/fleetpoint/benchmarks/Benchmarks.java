@@ -1,5 +1,7 @@
 package io.fleetpoint.benchmarks;
 
+import io.fleetpoint.benchmarks.cluster.FailoverBenchmark;
+import io.fleetpoint.benchmarks.cluster.SubmissionBenchmark;
 import io.fleetpoint.benchmarks.stop.StopBenchmark;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +17,11 @@ public final class Benchmarks {
             "gate",
             arguments -> org.openjdk.jmh.Main.main(arguments.toArray(String[]::new)),
             "stop",
-            StopBenchmark::run));
+            StopBenchmark::run,
+            "failover",
+            FailoverBenchmark::run,
+            "submissions",
+            SubmissionBenchmark::run));
 
     private Benchmarks() {}
 

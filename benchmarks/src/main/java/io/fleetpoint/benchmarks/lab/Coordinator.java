@@ -1,8 +1,6 @@
 package io.fleetpoint.benchmarks.lab;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,7 +13,7 @@ public final class Coordinator implements AutoCloseable {
     private static final Path JAR = Path.of(System.getProperty("fleetpoint.jar", "cli/target/fleetpoint.jar"));
 
     private final Path folder = Files.createTempDirectory("fleetpoint-benchmark");
-    private final String address = "127.0.0.1:" + freePort();
+    private final String address = "127.0.0.1:" + Ports.freePair();
     private final List<String> command = new ArrayList<>();
     private Process process;
 
@@ -42,12 +40,6 @@ public final class Coordinator implements AutoCloseable {
         Coordinator node = new Coordinator(List.of(jvmOptions), List.of());
         node.awaitReady();
         return node;
-    }
-
-    public static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 
     private Process launch() throws IOException {
