@@ -3,6 +3,14 @@
 
 tools=${FLEETPOINT_CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/fleetpoint-ci}
 
+# debian_command COMMAND PACKAGE...: installs Debian's packages if the command is missing.
+debian_command() {
+  if ! command -v "$1" >/dev/null; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}" >/dev/null
+  fi
+}
+
 # conda_prefix NAME SPEC: prints where conda-forge's SPEC is installed, installing it the first time.
 conda_prefix() {
   local prefix=$tools/$1

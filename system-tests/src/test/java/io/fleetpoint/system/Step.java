@@ -24,7 +24,11 @@ enum Step {
 
     /** Starts a working worker that will keep a pause in this step until it is told to proceed. */
     Worker launchWorker(Lab lab, Coordinator coordinator) throws IOException {
-        return Worker.launch(lab, coordinator, name().toLowerCase(Locale.ROOT) + "-1", "hooks", "enter", obstacle);
+        return launchWorker((name, commands) -> Worker.launch(lab, coordinator, name, commands));
+    }
+
+    Worker launchWorker(EveryStep.Launcher launcher) throws IOException {
+        return launcher.launch(name().toLowerCase(Locale.ROOT) + "-1", "hooks", "enter", obstacle);
     }
 
     void awaitReached(Worker worker) {

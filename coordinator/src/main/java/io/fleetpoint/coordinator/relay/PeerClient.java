@@ -42,9 +42,12 @@ public final class PeerClient {
     /** A node on its own has no secret, and vouches for nobody. */
     public PeerClient(Vertx vertx, @Nullable ClusterSecret secret) {
         proof = secret == null ? null : HexFormat.of().formatHex(secret.derive("peer requests"));
-        requests = vertx.createHttpClient(
-                new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setMaxChunkSize(64 << 10),
-                new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS).setMaxWaitQueueSize(2 * MAX_CONNECTIONS));
+        requests = vertx.httpClientBuilder()
+                .with(new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setMaxChunkSize(64 << 10))
+                .with(new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS).setMaxWaitQueueSize(2 * MAX_CONNECTIONS))
+                // A node that dies resets its connections, which each request on them reports for itself.
+                .withConnectHandler(connection -> connection.exceptionHandler(reset -> {}))
+                .build();
         links = vertx.createWebSocketClient(new WebSocketClientOptions()
                 .setConnectTimeout(CONNECT_MILLIS)
                 .setMaxConnections(MAX_LINKS)
@@ -59,7 +62,8 @@ public final class PeerClient {
                         .setMethod(method)
                         .setAbsoluteURI(nodeUrl)
                         .setURI(uri))
-                .onSuccess(request -> request.putHeader(PROOF, requireNonNull(proof)));
+                .map(request ->
+                        request.putHeader(PROOF, requireNonNull(proof)).exceptionHandler(alsoInItsResponse -> {}));
     }
 
     Future<WebSocket> link(String nodeUrl, MultiMap headers) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -25,24 +26,29 @@ public final class Cluster {
 
     /** Starts nothing yet. Every node gets the options. */
     public Cluster(Lab lab, int size, String... options) throws IOException {
-        List<String> ids = List.of("a", "b", "c", "d", "e").subList(0, size);
-        gridPeers = addresses(ids);
-        List<String> shared = new ArrayList<>(List.of("--peers", addresses(ids), "--grid-peers", gridPeers));
+        this(lab, Collections.nCopies(size, Host.LOOPBACK), options);
+    }
+
+    public Cluster(Lab lab, List<Host> hosts, String... options) throws IOException {
+        List<String> ids = List.of("a", "b", "c", "d", "e").subList(0, hosts.size());
+        gridPeers = addresses(ids, hosts);
+        List<String> shared = new ArrayList<>(List.of("--peers", addresses(ids, hosts), "--grid-peers", gridPeers));
         shared.addAll(List.of(options));
         for (String id : ids) {
             nodes.put(
                     id,
                     new Coordinator(
                             lab,
+                            hosts.get(ids.indexOf(id)),
                             Stream.concat(Stream.of("--node-id", id), shared.stream())
                                     .toArray(String[]::new)));
         }
     }
 
-    private static String addresses(List<String> ids) throws IOException {
+    private static String addresses(List<String> ids, List<Host> hosts) throws IOException {
         List<String> entries = new ArrayList<>();
         for (String id : ids) {
-            entries.add(id + "=" + Ports.address(Ports.free()));
+            entries.add(id + "=" + hosts.get(ids.indexOf(id)).address() + ":" + Ports.free());
         }
         return String.join(",", entries);
     }

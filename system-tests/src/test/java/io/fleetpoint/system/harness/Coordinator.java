@@ -1,15 +1,18 @@
 package io.fleetpoint.system.harness;
 
 import static io.fleetpoint.system.harness.Patience.until;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A {@code fleetpoint server} that keeps its port and its data directory across restarts. */
 public final class Coordinator {
     private final Lab lab;
+    private final Host host;
     private final int port;
     private final Path dataDirectory;
     private final List<String> options;
@@ -18,6 +21,11 @@ public final class Coordinator {
 
     /** Starts nothing yet, so that the nodes of a cluster can be launched together and awaited afterwards. */
     public Coordinator(Lab lab, String... options) throws IOException {
+        this(lab, Host.LOOPBACK, options);
+    }
+
+    public Coordinator(Lab lab, Host host, String... options) throws IOException {
+        this.host = host;
         this.lab = lab;
         this.options = List.of(options);
         port = Ports.free();
@@ -30,9 +38,12 @@ public final class Coordinator {
 
     public Coordinator launch() throws IOException {
         List<String> arguments = new ArrayList<>(
-                List.of("server", "--listen", Ports.address(port), "--data-dir", dataDirectory.toString()));
+                List.of("server", "--listen", host.address() + ":" + port, "--data-dir", dataDirectory.toString()));
         arguments.addAll(options);
-        process = lab.fleetpoint(Map.of(), arguments);
+        process = lab.start(
+                "server",
+                Stream.concat(host.prefix().stream(), Jdk.CURRENT.runJar(Built.CLI_JAR, arguments).stream())
+                        .toList());
         // The old client's pooled connections died with the old process.
         rest = new Rest(url());
         return this;
@@ -70,7 +81,11 @@ public final class Coordinator {
     }
 
     public String url() {
-        return Ports.url(port);
+        return "http://" + host.address() + ":" + port;
+    }
+
+    public Host host() {
+        return host;
     }
 
     public Path dataDirectory() {

@@ -2,29 +2,37 @@ package io.fleetpoint.system.harness;
 
 import io.fleetpoint.system.programs.WorkerMain;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** A process that runs {@link WorkerMain}. The worker named {@code billing-1} has the label {@code app=billing}. */
 public final class Worker {
     private final String name;
     private final Path directory;
-    private final Coordinator coordinator;
+    private final Supplier<Coordinator> coordinator;
     private final Child process;
     private int commands;
 
-    private Worker(Lab lab, Jdk jdk, Coordinator coordinator, String name, String... commands) throws IOException {
+    private Worker(Lab lab, Jdk jdk, String urls, Supplier<Coordinator> coordinator, String name, String... commands)
+            throws IOException {
         this.name = name;
         this.coordinator = coordinator;
         directory = lab.directory();
         // Both limits outlast any test, so that neither can be what lets work go on.
         Map<String, String> environment = Map.of(
-                "FLEETPOINT_COORDINATOR", coordinator.url(),
-                "FLEETPOINT_NAME", name,
-                "FLEETPOINT_LABELS", "app=" + app(),
-                "FLEETPOINT_MAX_PAUSE", "15m",
-                "FLEETPOINT_JOIN_TIMEOUT", "15m");
+                "FLEETPOINT_COORDINATOR",
+                urls,
+                "FLEETPOINT_NAME",
+                name,
+                "FLEETPOINT_LABELS",
+                "app=" + app(),
+                "FLEETPOINT_MAX_PAUSE",
+                "15m",
+                "FLEETPOINT_JOIN_TIMEOUT",
+                "15m");
         List<String> command = jdk.runClass(WorkerMain.class, List.of(Built.AGENT_JAR), List.of(), List.of(commands));
         process = lab.start(name, environment, command);
     }
@@ -32,7 +40,12 @@ public final class Worker {
     /** Does not wait, so that several can start side by side. */
     public static Worker launch(Lab lab, Jdk jdk, Coordinator coordinator, String name, String... commands)
             throws IOException {
-        return new Worker(lab, jdk, coordinator, name, commands);
+        return new Worker(lab, jdk, coordinator.url(), () -> coordinator, name, commands);
+    }
+
+    /** It knows every node's address. */
+    public static Worker launch(Lab lab, Cluster cluster, String name, String... commands) throws IOException {
+        return new Worker(lab, Jdk.CURRENT, cluster.urls(), cluster::leader, name, commands);
     }
 
     public static Worker launch(Lab lab, Coordinator coordinator, String name, String... commands) throws IOException {
@@ -47,6 +60,7 @@ public final class Worker {
     public Worker awaitJoined() {
         process.awaitOutput("started\n");
         coordinator
+                .get()
                 .rest()
                 .awaitAgent(
                         name,
@@ -65,6 +79,11 @@ public final class Worker {
     /** The ledger of one style of work, such as {@code enter}. */
     public Ledger ledger(String style) {
         return new Ledger(directory.resolve(name + "." + style + ".ledger"));
+    }
+
+    /** Each run of its action {@code note}, as TOKEN/PART. */
+    public List<String> notes() throws IOException {
+        return Files.readAllLines(directory.resolve(name + ".notes"));
     }
 
     public void awaitWork() {

@@ -59,6 +59,7 @@ public final class WorkerMain {
             case "virtual" -> load.virtual();
             case "serve" -> load.serve(Integer.parseInt(words[1]));
             case "call" -> load.call(Integer.parseInt(words[1]));
+            case "actions" -> Chores.offer(Fleetpoint.shared(), System.getenv("FLEETPOINT_NAME"));
             case "hooks" -> addHooks();
             case "stall" -> stalled.add(words[1]);
             case "veto" -> veto = true;

@@ -1,0 +1,189 @@
+package io.fleetpoint.system;
+
+import static io.fleetpoint.system.harness.Patience.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetpoint.system.harness.Answer;
+import io.fleetpoint.system.harness.Built;
+import io.fleetpoint.system.harness.Child;
+import io.fleetpoint.system.harness.Cluster;
+import io.fleetpoint.system.harness.Coordinator;
+import io.fleetpoint.system.harness.Events;
+import io.fleetpoint.system.harness.Hold;
+import io.fleetpoint.system.harness.Jdk;
+import io.fleetpoint.system.harness.Json;
+import io.fleetpoint.system.harness.Lab;
+import io.fleetpoint.system.harness.Rest;
+import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.system.programs.Crowd;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class FailoverIT {
+    @RegisterExtension
+    static final Lab lab = new Lab();
+
+    private Cluster cluster;
+    private Coordinator leader;
+    private Coordinator follower;
+
+    @BeforeEach
+    void startThreeNodes() throws IOException {
+        cluster = Cluster.start(lab, 3);
+        leader = cluster.leader();
+        follower = cluster.except(leader).get(0).awaitReady();
+    }
+
+    @AfterEach
+    void noNodeHitABug() {
+        cluster.nodes().forEach(node -> node.process().assertNoStackTrace());
+    }
+
+    @Test
+    void theLeaderIsKilledInEveryStepOfAPause() throws Exception {
+        EveryStep pauses = new EveryStep((name, commands) -> Worker.launch(lab, cluster, name, commands));
+        Hold hold = pauses.reach(follower.rest(), Map.of());
+        String term = follower.rest().get("/v1/cluster").text("term");
+
+        leader.process().kill();
+
+        pauses.unanswered.forEach(
+                request -> assertThat(request.join().problem(503)).contains("leader"));
+        cluster.leader();
+        assertThat(follower.rest().get("/v1/cluster").text("term")).isNotEqualTo(term);
+        pauses.assertOnlyTheHoldGoesOn(follower.rest(), hold);
+        pauses.assertEveryWorkerCanBePausedAgain(follower.rest());
+    }
+
+    @Test
+    @Tag("real-parts")
+    void aLeaderThatWakesAfterAFailoverPromisesNothing() throws Exception {
+        Worker direct = Worker.launch(lab, cluster, "bank-1", "enter");
+        Worker relayed = Worker.start(lab, follower, "bank-2", "enter");
+        direct.awaitJoined();
+        Hold hold = follower.rest().pause(Rest.pauseOf("bank"));
+        CompletableFuture<Answer> waiting =
+                follower.rest().send("GET", "/v1/operations/" + hold.id() + "?wait=10m", "");
+
+        leader.process().freeze();
+
+        Rest next = cluster.leaderAmong(cluster.except(leader)).rest();
+        assertThat(waiting.join().problem(503)).contains("leader");
+        until(
+                "a renewal on the next leader",
+                () -> next.post("/v1/pauses/" + hold.id() + "/renew").status() == 200);
+        for (Worker worker : List.of(direct, relayed)) {
+            worker.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        }
+        next.releaseIntact(hold.id());
+        direct.awaitWork();
+        CompletableFuture<Answer> staleRenewal = leader.rest().send("POST", "/v1/pauses/" + hold.id() + "/renew", "");
+
+        leader.process().thaw();
+
+        assertThat(staleRenewal.join().status()).isIn(409, 503);
+        until(
+                "the old leader follows",
+                () -> !cluster.leads(leader) && leader.rest().get("/readyz").status() == 200);
+        Hold again = leader.rest().pause(Rest.pauseOf("bank"));
+        assertThat(again.participants()).containsExactly("bank-1", "bank-2");
+        relayed.ledger("enter").assertNoWorkBetween(again.fromNanos(), System.nanoTime());
+        leader.rest().releaseIntact(again.id());
+        relayed.awaitWork();
+    }
+
+    @Test
+    @Tag("real-parts")
+    void aCommandRidesThroughAFailoverAndALoneNodeSaysThatItHasNoMajority() throws Exception {
+        Worker worker = Worker.launch(lab, cluster, "bank-1", "enter").awaitJoined();
+        String urls = leader.url() + "," + cluster.urls();
+        Child command = lab.fleetpoint(
+                "pause",
+                "--coordinator",
+                urls,
+                "-l",
+                "app=bank",
+                "--gate",
+                "*",
+                "--lease",
+                "10s",
+                "--",
+                "sh",
+                "-c",
+                "echo running; read line");
+        command.awaitOutput("running");
+        long heldNanos = System.nanoTime();
+
+        leader.process().kill();
+
+        Coordinator next = cluster.leader();
+        // Past the first lease and its drain timeout, so that only renewals on the next leader can have kept the hold.
+        until(
+                "the first promise has run out",
+                () -> System.nanoTime() - heldNanos > Duration.ofSeconds(13).toNanos());
+        worker.ledger("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
+        command.send("");
+        assertThat(command.exits(0).err()).contains("intact");
+
+        cluster.except(leader, next).get(0).process().kill();
+        until(
+                        "a refusal",
+                        () -> next.rest().get("/v1/agents"),
+                        answer -> answer.body().contains("majority (2 of 3)"))
+                .problem(503);
+        assertThat(next.rest().get("/v1/cluster").json().get("leader").isNull()).isTrue();
+        assertThat(next.rest().get("/readyz").status()).isEqualTo(503);
+        worker.awaitWork();
+    }
+
+    @Test
+    @Tag("real-parts")
+    void aThousandAgentsComeBackEachOnce() throws Exception {
+        int size = 1000;
+        lab.start(
+                "crowd",
+                Jdk.CURRENT.runClass(
+                        Crowd.class,
+                        List.of(Built.AGENT_JAR),
+                        List.of("-Xmx1g"),
+                        List.of(cluster.urls(), Integer.toString(size))));
+        List<String> before = awaitConnected(size);
+        Coordinator first = cluster.leader();
+        Coordinator witness = cluster.except(first).get(0);
+        try (Events events = new Events(witness, "")) {
+            first.process().kill();
+
+            cluster.leader();
+            assertThat(awaitConnected(size)).isEqualTo(before);
+            Hold hold = witness.rest().pause(Rest.pauseOf("crowd"));
+            assertThat(hold.participants()).hasSize(size).doesNotHaveDuplicates();
+            witness.rest().releaseIntact(hold.id());
+
+            // One election was enough, and nobody had to join anew.
+            assertThat(events.until(event -> event.kind().equals("operation-succeeded")))
+                    .extracting(Events.Event::kind)
+                    .filteredOn(kind -> !kind.startsWith("operation-"))
+                    .containsExactly("leader-elected");
+        }
+    }
+
+    /** Returns the instance ids. */
+    private List<String> awaitConnected(int size) {
+        Answer listed = until(
+                size + " connected agents",
+                () -> cluster.leader().rest().get("/v1/agents"),
+                answer -> answer.status() == 200
+                        && Json.column(answer.json(), "agents", "state")
+                                .equals(Collections.nCopies(size, "connected")));
+        return Json.column(listed.json(), "agents", "instanceId");
+    }
+}

@@ -1,0 +1,176 @@
+package io.fleetpoint.system;
+
+import static io.fleetpoint.system.harness.Patience.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.system.harness.Answer;
+import io.fleetpoint.system.harness.Child;
+import io.fleetpoint.system.harness.Cluster;
+import io.fleetpoint.system.harness.Coordinator;
+import io.fleetpoint.system.harness.Events;
+import io.fleetpoint.system.harness.Hold;
+import io.fleetpoint.system.harness.Json;
+import io.fleetpoint.system.harness.Lab;
+import io.fleetpoint.system.harness.Rest;
+import io.fleetpoint.system.harness.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The queue as callers of three nodes see it. Each worker knows only one node, so most go through a follower. */
+class QueueIT {
+    @RegisterExtension
+    static final Lab lab = new Lab();
+
+    private static Cluster cluster;
+
+    @BeforeAll
+    static void startThreeNodes() throws IOException {
+        Path config = Files.writeString(lab.directory().resolve("server.yaml"), """
+            schedules:
+              - every: 2s
+                operation: {type: action, selector: app=cron, params: {name: note, token: tick}}
+            """);
+        cluster = Cluster.start(lab, 3, "--config", config.toString());
+        cluster.nodes().forEach(Coordinator::awaitReady);
+    }
+
+    private static Rest node(int i) {
+        return cluster.nodes().get(i % 3).rest();
+    }
+
+    private static List<Worker> workers(String app, String... commands) throws IOException {
+        List<Worker> workers = new ArrayList<>();
+        for (Coordinator node : cluster.except(cluster.leader())) {
+            workers.add(Worker.launch(lab, node, app + "-" + (workers.size() + 1), commands));
+        }
+        workers.forEach(Worker::awaitJoined);
+        return workers;
+    }
+
+    private static CompletableFuture<Answer> submit(int node, String wait, Map<String, ?> request) {
+        return node(node).send("POST", "/v1/operations?wait=" + wait, Json.write(request));
+    }
+
+    @Test
+    void aThousandEqualRequestsBecomeOneOperationAndEveryCallerGetsItsResult() throws Exception {
+        List<Worker> workers = workers("busy", "actions");
+        Hold hold = node(0).pause(Rest.pauseOf("busy"));
+        Map<String, ?> request = Map.of(
+                "type",
+                "action",
+                "selector",
+                "app=busy",
+                "dedupKey",
+                "once",
+                "params",
+                Map.of("name", "note", "token", "t"));
+        String id = submit(0, "0s", request).join().expect(202).text("id");
+
+        List<CompletableFuture<Answer>> answers =
+                IntStream.range(0, 1000).mapToObj(i -> submit(i, "5m", request)).toList();
+        until("all have joined", () -> node(1).operation(id).get("requests").asInt() == 1001);
+        node(2).releaseIntact(hold.id());
+
+        for (CompletableFuture<Answer> answer : answers) {
+            JsonNode operation = answer.join().expect(200).json();
+            assertThat(Json.text(operation, "id")).isEqualTo(id);
+            assertThat(Json.column(operation, "agents", "state")).containsExactly("succeeded", "succeeded");
+        }
+        for (Worker worker : workers) {
+            assertThat(worker.notes()).containsExactly("t/1");
+        }
+    }
+
+    @Test
+    void tenDifferentSafepointOperationsThatQueueTogetherShareOneStop() throws Exception {
+        List<Worker> workers = workers("shared", "actions", "hooks");
+        Hold hold = node(0).pause(Rest.pauseOf("shared"));
+        List<String> ids = IntStream.range(0, 10)
+                .mapToObj(i -> submit(
+                        i,
+                        "0s",
+                        Map.of(
+                                "type",
+                                "action",
+                                "selector",
+                                "app=shared",
+                                "mode",
+                                "safepoint",
+                                "params",
+                                Map.of("name", "note", "token", "t" + i))))
+                .map(answer -> answer.join().expect(202).text("id"))
+                .toList();
+
+        node(1).releaseIntact(hold.id());
+
+        List<JsonNode> ended = ids.stream().map(node(2)::awaitEnd).toList();
+        assertThat(ended).extracting(operation -> Json.text(operation, "state")).containsOnly("succeeded");
+        assertThat(ended.stream()
+                        .map(operation -> Json.text(operation, "safepointId"))
+                        .distinct())
+                .hasSize(1);
+        for (Worker worker : workers) {
+            assertThat(worker.notes()).hasSize(10).doesNotHaveDuplicates();
+            assertThat(worker.process().out().lines().filter("hook onPause"::equals))
+                    .as("the pause, and one stop")
+                    .hasSize(2);
+        }
+    }
+
+    @Test
+    void aFollowerServesDumpsGcSchedulesAndGoodbyes() throws Exception {
+        List<Worker> workers = workers("cron", "actions", "idle marker");
+        Coordinator follower = cluster.except(cluster.leader()).get(0);
+
+        JsonNode dump = follower.rest()
+                .post("/v1/thread-dumps?selector=app%3Dcron")
+                .expect(200)
+                .json();
+        assertThat(Json.column(dump, "agents", "name")).containsExactly("cron-1", "cron-2");
+
+        Child gc = follower.cli("run", "gc", "-l", "app=cron", "--reason", "the heap is high")
+                .exits(0);
+        assertThat(gc.out()).contains("cron-1", "cron-2", "succeeded");
+        JsonNode listed = follower.rest().get("/v1/operations?type=gc").json().at("/operations/0");
+        assertThat(Json.text(listed, "reason")).isEqualTo("the heap is high");
+        assertThat(Json.text(listed, "requestedBy")).isEqualTo("127.0.0.1");
+
+        until("the schedule has run twice", () -> workers.get(0).notes().size() >= 2);
+
+        workers.get(0).process().terminate();
+        until("cron-1 has left", () -> follower.rest().agent("cron-1").isEmpty());
+    }
+
+    @Test
+    void aStreamOfEventsResumesOnAnotherNode() throws Exception {
+        Predicate<Events.Event> ours =
+                event -> event.data().at("/operation/selector").asText().equals("app=watched");
+        Predicate<Events.Event> last = ours.and(event -> event.kind().equals("operation-succeeded"));
+        List<Events.Event> whole;
+        try (Events events = new Events(cluster.node("a"), "")) {
+            Worker.start(lab, cluster.node("b"), "watched-1");
+            node(2).releaseIntact(node(0).pause(Rest.pauseOf("watched")).id());
+            whole = events.until(last);
+        }
+        assertThat(whole).extracting(Events.Event::kind).contains("agent-joined");
+        assertThat(whole)
+                .filteredOn(ours)
+                .extracting(Events.Event::kind)
+                .containsExactly("operation-queued", "operation-running", "operation-held", "operation-succeeded");
+
+        try (Events events = new Events(cluster.node("c"), whole.get(0).id())) {
+            assertThat(events.until(last)).isEqualTo(whole.subList(1, whole.size()));
+        }
+    }
+}
