@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>fleetpoint-system-tests</artifactId>
-  <description>Real processes under faults</description>
+  <description>The seeded simulation, and real processes under faults</description>
 
   <properties>
     <!-- The homes of more JDKs to run the host tests on, separated by commas. -->
@@ -27,12 +27,27 @@
       <artifactId>fleetpoint-agent</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- Only so that its jar is built first: the tests run it, and link to none of it. -->
+    <!-- The simulation needs only the pure core, and none of the server's libraries. -->
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-coordinator</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-proto</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- The system tests run its runnable jar. The simulation links to its lease. -->
     <dependency>
       <groupId>io.fleetpoint</groupId>
       <artifactId>fleetpoint-cli</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
       <scope>test</scope>
       <exclusions>
         <exclusion>

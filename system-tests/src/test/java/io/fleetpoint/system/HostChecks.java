@@ -71,7 +71,7 @@ abstract class HostChecks {
     @ParameterizedTest
     @MethodSource("jdks")
     void helloWorldWithTheJavaAgentDoesNotWaitForACoordinatorThatNeverAnswers(Jdk jdk) throws Exception {
-        try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getByName(Ports.HOST))) {
+        try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getAllByName(Ports.HOST)[0])) {
             mute.setSoTimeout((int) Patience.LIMIT.toMillis());
             Child host = withJavaAgent(jdk, HelloWorld.class, Ports.url(mute.getLocalPort()), newName());
             try (Socket unused = mute.accept()) {

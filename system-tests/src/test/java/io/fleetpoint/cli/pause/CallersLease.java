@@ -1,0 +1,26 @@
+package io.fleetpoint.cli.pause;
+
+/** Lends the command line's own {@link Lease} to the simulation's callers. */
+public final class CallersLease {
+    private final Lease lease;
+
+    public CallersLease(long sentNanos, long validForMillis) {
+        this(Lease.promised(sentNanos, validForMillis));
+    }
+
+    private CallersLease(Lease lease) {
+        this.lease = lease;
+    }
+
+    public CallersLease extendedBy(CallersLease later) {
+        return new CallersLease(lease.extendedBy(later.lease));
+    }
+
+    public boolean hasTimeLeft(long nowNanos) {
+        return lease.leftNanos(nowNanos) > 0;
+    }
+
+    public long renewInNanos(long nowNanos) {
+        return lease.renewInNanos(nowNanos);
+    }
+}

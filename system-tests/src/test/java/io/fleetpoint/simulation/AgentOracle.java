@@ -1,0 +1,128 @@
+package io.fleetpoint.simulation;
+
+import static io.fleetpoint.simulation.Violation.Promise.P1;
+import static io.fleetpoint.simulation.Violation.Promise.P3;
+import static io.fleetpoint.simulation.Violation.Promise.P6;
+
+import io.fleetpoint.agent.internal.protocol.Profile;
+import io.fleetpoint.proto.link.Close;
+import io.fleetpoint.proto.link.ToAgent;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** P3 and P6 on one worker: from the commands that reached it, works out how long work may be kept waiting. */
+final class AgentOracle {
+    private final World world;
+    private final Worker worker;
+    private final long maxPauseNanos;
+    private final long joinEndsNanos;
+    private final Set<String> owedAResume = new TreeSet<>();
+    private boolean welcomed;
+    private long term;
+    private long highestId;
+    private Close latest = Close.getDefaultInstance();
+    private boolean standing;
+    private long closedNanos;
+    private long opensByNanos;
+
+    AgentOracle(World world, Worker worker, Profile profile) {
+        this.world = world;
+        this.worker = worker;
+        maxPauseNanos = profile.maxPause().toNanos();
+        joinEndsNanos = worker.host.nanos() + profile.joinTimeout().toNanos();
+        opensByNanos = joinEndsNanos;
+    }
+
+    boolean isStale(ToAgent frame) {
+        return frame.getTerm() < term;
+    }
+
+    void heardStale(ToAgent frame, boolean ignored) {
+        world.reached.add(Situation.STALE_TERM_HEARD);
+        if (!ignored) {
+            throw P6.broken(worker + " had heard term " + term + ", and obeyed " + Wire.show(frame));
+        }
+    }
+
+    void heard(ToAgent frame) {
+        welcomed = true;
+        term = frame.getTerm();
+        if (frame.hasClose() || frame.getWelcome().hasClose()) {
+            close(frame.hasClose() ? frame.getClose() : frame.getWelcome().getClose());
+        } else if (frame.hasSeal()) {
+            world.reached.add(Situation.SECOND_ROUND_OF_A_DRAIN);
+        } else if (frame.hasResume()) {
+            highestId = Math.max(highestId, frame.getResume().getSafepointId());
+            standing &= frame.getResume().getSafepointId() != latest.getSafepointId();
+        } else if (frame.hasRenew()
+                && frame.getRenew().getSafepointId() == latest.getSafepointId()
+                && worker.host.nanos() < opensByNanos) {
+            opensByNanos = Math.max(opensByNanos, capped(frame.getRenew().getLeaseMillis()));
+        }
+    }
+
+    private void close(Close close) {
+        if (close.getSafepointId() > highestId) {
+            highestId = close.getSafepointId();
+            latest = close;
+            standing = true;
+            closedNanos = worker.host.nanos();
+            opensByNanos = capped(close.getDrainTimeoutMillis() + close.getLeaseMillis());
+        } else if (!standing) {
+            world.reached.add(Situation.CLOSE_OF_A_FINISHED_SAFEPOINT);
+        }
+    }
+
+    private long capped(long millisFromNow) {
+        return Math.min(closedNanos + maxPauseNanos, worker.host.nanos() + millisFromNow * Timeline.MILLI);
+    }
+
+    boolean isClosing(String gate) {
+        return standing && HoldOracle.covers(latest.getGatesList(), gate);
+    }
+
+    /** The watchdog has just had its turn. */
+    void ticked(int waiting, boolean hookRunning) {
+        long overdue = worker.host.nanos() - opensByNanos;
+        if (overdue < 0) {
+            return;
+        }
+        if (waiting > 0) {
+            throw P3.broken("work still waits on " + worker + ", " + Timeline.seconds(overdue) + " past its deadline");
+        }
+        if (standing) {
+            standing = false;
+            world.reached.add(
+                    hookRunning ? Situation.DEADLINE_PASSED_DURING_A_HOOK : Situation.DEADLINE_OPENED_THE_GATES);
+        }
+    }
+
+    void worked() {
+        if (!welcomed && worker.host.nanos() < joinEndsNanos) {
+            throw P1.broken(worker + " let work in before it could know whether a pause was open");
+        }
+        if (!welcomed) {
+            world.reached.add(Situation.WORKED_WITHOUT_A_WELCOME);
+        }
+    }
+
+    void closing(String gate) {
+        if (!owedAResume.add(gate)) {
+            throw P3.broken("gate " + gate + " of " + worker + " got onClosing twice, with no onResume between");
+        }
+    }
+
+    void pausing(String gate) {
+        owedAResume.add(gate);
+    }
+
+    void resuming(String gate) {
+        owedAResume.remove(gate);
+    }
+
+    void checkAtEnd() {
+        if (!owedAResume.isEmpty() || worker.workload.waiting() > 0) {
+            throw P3.broken("all is over, but on " + worker + " work waits or " + owedAResume + " got no onResume");
+        }
+    }
+}

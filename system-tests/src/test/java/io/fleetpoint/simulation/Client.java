@@ -1,0 +1,123 @@
+package io.fleetpoint.simulation;
+
+import static io.fleetpoint.simulation.Violation.Promise.P4;
+
+import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.Request;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A caller's HTTP client. A request that it gives up on may still arrive, and take effect. */
+final class Client {
+    private static final long CALM_PATIENCE_MILLIS = 60_000;
+
+    /**
+     * @param sentNanos the caller's clock, just before it sent the request
+     * @param named the workers behind the names in a {@code held} answer
+     */
+    record Answer(Reply reply, long sentNanos, List<Worker> named) {}
+
+    final Host host;
+    private final World world;
+    private final Timeline time;
+    private final String name;
+
+    /** It prefers the node that answered last, which keeps a deposed leader in business. */
+    private Replica last;
+
+    Client(World world, String role) {
+        this.world = world;
+        this.time = world.time;
+        this.host = new Host(time);
+        this.name = role + "-" + time.between(100, 999);
+    }
+
+    void askOnce(Request request) {
+        attempt(request, answer -> {}, () -> {});
+    }
+
+    /** Repeats the request until a leader answers it. */
+    void ask(Request request, Consumer<Answer> answered) {
+        attempt(request, answered, () -> host.after(time.millis(20, 400), () -> ask(request, answered)));
+    }
+
+    void attempt(Request request, Consumer<Answer> answered, Runnable failed) {
+        Replica node = last != null && last.believesItLeads() && time.chance(0.8) ? last : world.cluster.route();
+        last = null;
+        if (node == null) {
+            failed.run();
+            return;
+        }
+        time.log(this, () -> "asks " + node + ": " + show(request));
+        Host server = node.host;
+        long caller = time.next();
+        long sentNanos = host.nanos();
+        long arrival = time.now() + world.faults.latency();
+        boolean[] over = {false};
+        Consumer<Answer> receive = answer -> {
+            if (!over[0]) {
+                over[0] = true;
+                time.log(this, () -> "is told: " + show(answer.reply()));
+                if (answer.reply() instanceof Reply.Refused refused
+                        && refused.problem().status() == 503) {
+                    failed.run();
+                } else {
+                    last = node;
+                    answered.accept(answer);
+                }
+            }
+        };
+        server.at(
+                arrival,
+                () -> node.ask(caller, request, reply -> {
+                    Answer answer = new Answer(reply, sentNanos, named(node, reply));
+                    if (!world.faults.loses()) {
+                        host.after(world.faults.latency(), () -> receive.accept(answer));
+                    }
+                }));
+        boolean calm = world.isCalm();
+        host.after(calm ? CALM_PATIENCE_MILLIS * Timeline.MILLI : time.millis(300, 6000), () -> {
+            if (!over[0] && calm) {
+                throw P4.broken(this + " got no answer to " + show(request));
+            } else if (!over[0]) {
+                over[0] = true;
+                time.log(this, () -> "stops waiting for " + node);
+                server.at(Math.max(arrival, time.now()) + 1, () -> node.left(caller));
+                failed.run();
+            }
+        });
+    }
+
+    /** Namesakes differ only by a suffix that the stage gave them, so the names are looked up there. */
+    private List<Worker> named(Replica node, Reply reply) {
+        if (!(reply instanceof Reply.Holding holding)) {
+            return List.of();
+        }
+        if (!node.equals(world.cluster.leader())) {
+            world.reached.add(Situation.PROMISED_BY_A_DEPOSED_LEADER);
+        }
+        return node.core.snapshot().getStagesList().stream()
+                .filter(stage -> stage.getOperationIds(0)
+                        == Long.parseLong(holding.hold().id()))
+                .flatMap(stage -> stage.getMembersList().stream())
+                .filter(member -> holding.hold().participants().contains(member.getName()))
+                .map(member -> world.workers.get(member.getInstanceId()))
+                .toList();
+    }
+
+    private static String show(Object message) {
+        if (message instanceof Request.Submit submit) {
+            return "submit " + submit.spec().getType() + " with key " + submit.idempotencyKey();
+        }
+        if (message instanceof Reply.Found found) {
+            return "operation " + found.operation().id() + " is "
+                    + found.operation().state();
+        }
+        return message.toString();
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

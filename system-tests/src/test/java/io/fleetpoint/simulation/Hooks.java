@@ -1,0 +1,50 @@
+package io.fleetpoint.simulation;
+
+import io.fleetpoint.agent.internal.gate.Gates;
+import io.fleetpoint.agent.internal.protocol.HookCall;
+import java.util.function.Consumer;
+
+/** A worker's hooks, which may be slow, throw, or hang and ignore their interrupt. */
+final class Hooks {
+    private final World world;
+    private final Worker worker;
+    private int running;
+
+    Hooks(World world, Worker worker, Gates gates) {
+        this.world = world;
+        this.worker = worker;
+        for (String name : Workload.STANDING_GATES) {
+            if (world.time.chance(0.4)) {
+                gates.gate(name)
+                        .onClosing(() -> worker.oracle.closing(name))
+                        .onPause(() -> worker.oracle.pausing(name))
+                        .onResume(outcome -> worker.oracle.resuming(name));
+            }
+            if (world.time.chance(0.1)) {
+                gates.gate(name).prepare(() -> {});
+            }
+        }
+    }
+
+    void start(HookCall call, Consumer<String> returned) {
+        boolean troubled = world.faults.troublesAHook();
+        boolean throwing = troubled && world.time.chance(0.3);
+        long nanos = world.time.millis(0, troubled && !throwing ? 9000 : 10);
+        world.time.log(worker, () -> "runs " + call + " for " + Timeline.seconds(nanos) + (throwing ? ": throws" : ""));
+        try {
+            call.run();
+
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+        running++;
+        worker.host.after(nanos, () -> {
+            running--;
+            returned.accept(throwing ? "an exception" : null);
+        });
+    }
+
+    boolean areRunning() {
+        return running > 0;
+    }
+}

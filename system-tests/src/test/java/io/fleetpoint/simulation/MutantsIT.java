@@ -1,0 +1,23 @@
+package io.fleetpoint.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Optional;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Shows that the simulation can fail. It compiles and warms up each mutant anew, which is too slow for every build. */
+@Tag("real-parts")
+class MutantsIT {
+    @ParameterizedTest
+    @MethodSource("io.fleetpoint.simulation.Mutants#all")
+    void theSimulationFailsWithout(Mutant mutant) throws Exception {
+        Optional<String> breach = mutant.hunt(SimulationTest.SEEDS);
+
+        assertThat(breach)
+                .as("a seed that breaks %s under %s", mutant.breaks(), mutant)
+                .isPresent();
+        System.out.println(mutant + " -> " + breach.orElseThrow());
+    }
+}

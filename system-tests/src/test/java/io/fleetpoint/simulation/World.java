@@ -1,0 +1,107 @@
+package io.fleetpoint.simulation;
+
+import static io.fleetpoint.simulation.Violation.Promise.P4;
+
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** One seed's run: faults while safety is checked, then calm, in which everything must come right. */
+final class World {
+    static final long STORM_MILLIS = 12_000;
+    private static final long CALM_MILLIS = 120_000;
+
+    final Timeline time;
+    final Set<Situation> reached = EnumSet.noneOf(Situation.class);
+    final Map<String, Worker> workers = new LinkedHashMap<>();
+    final HoldOracle holds = new HoldOracle(this);
+    final OperationOracle operations = new OperationOracle(this);
+    final Faults faults;
+    final Cluster cluster;
+    int busyCallers;
+    private boolean rehearsing;
+    private boolean over;
+
+    World(long seed, Consumer<String> trace) {
+        time = new Timeline(seed, trace);
+        faults = new Faults(this);
+        cluster = new Cluster(this, time.chance(0.75) ? 3 : 5);
+    }
+
+    /** Throws a {@link Violation}, or whatever the product threw. */
+    void run() {
+        cluster.start();
+        for (int left = time.between(1, 4); left > 0; left--) {
+            startWorker(null);
+        }
+        for (int left = time.between(2, 5); left > 0; left--) {
+            time.after(time.millis(500, STORM_MILLIS), () -> new PauseCaller(this, false).start());
+        }
+        for (int left = time.between(0, 3); left > 0; left--) {
+            time.after(time.millis(500, STORM_MILLIS), () -> OperationCaller.startSome(this));
+        }
+        faults.start();
+        time.after((STORM_MILLIS + 1) * Timeline.MILLI, this::settle);
+        while (!over) {
+            time.step();
+        }
+        cluster.checkReplicas();
+        operations.checkAtEnd();
+        workers.values().stream().filter(Worker::isAlive).forEach(worker -> worker.oracle.checkAtEnd());
+    }
+
+    boolean isCalm() {
+        return time.now() > STORM_MILLIS * Timeline.MILLI;
+    }
+
+    /** A successor takes its predecessor's name and app. */
+    void startWorker(Worker predecessor) {
+        String id = "i" + (workers.size() + 1);
+        Worker worker = predecessor == null
+                ? new Worker(this, id, "w" + (workers.size() + 1), time.chance(0.7) ? "a" : "b")
+                : new Worker(this, id, predecessor.name, predecessor.app);
+        workers.put(id, worker);
+        worker.start();
+    }
+
+    List<Worker> living() {
+        return workers.values().stream().filter(Worker::isAlive).toList();
+    }
+
+    /** Once all is quiet, one last pause of everything must be held and end intact. */
+    private void settle() {
+        String awaited = awaited();
+        if (awaited != null && time.now() > (STORM_MILLIS + CALM_MILLIS) * Timeline.MILLI) {
+            throw P4.broken("after " + CALM_MILLIS + " ms of calm, still waiting for " + awaited);
+        }
+        if (awaited == null) {
+            over = rehearsing || living().isEmpty();
+            rehearsing = true;
+            if (!over) {
+                new PauseCaller(this, true).start();
+            }
+        }
+        time.after(250 * Timeline.MILLI, this::settle);
+    }
+
+    private String awaited() {
+        if (!cluster.isSettled()) {
+            return "a leader";
+        }
+        String operation = operations.firstOpen();
+        if (operation != null) {
+            return "operation " + operation + " to end";
+        }
+        if (busyCallers > 0) {
+            return "a caller to be answered";
+        }
+        return living().stream()
+                .filter(worker -> !worker.isSettled())
+                .findFirst()
+                .map(worker -> worker + " to be connected and hold nothing")
+                .orElse(null);
+    }
+}
