@@ -2,21 +2,58 @@ package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetpoint.system.harness.Child;
 import io.fleetpoint.system.harness.Cluster;
 import io.fleetpoint.system.harness.Coordinator;
+import io.fleetpoint.system.harness.Hold;
 import io.fleetpoint.system.harness.Lab;
+import io.fleetpoint.system.harness.Rest;
+import io.fleetpoint.system.harness.Worker;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+/** An operator's routine work on a cluster, all of it under one hold. */
 class ClusterIT {
     @RegisterExtension
-    static final Lab LAB = new Lab();
+    static final Lab lab = new Lab();
 
     @Test
-    void theOthersElectALeaderWhenTheFirstIsKilled() throws Exception {
-        Cluster cluster = Cluster.start(LAB, 3);
-        Coordinator first = cluster.leader();
-        first.process().kill();
-        assertThat(cluster.leader()).isNotSameAs(first);
+    void aHoldOutlastsARestartOfEveryNodeAndTheLossOfADisk() throws Exception {
+        Cluster cluster = Cluster.start(lab, 3);
+        Worker worker = Worker.start(lab, cluster.node("a"), "billing-1", "enter");
+        worker.awaitWork();
+        Hold hold = cluster.leader().rest().pause(Rest.pauseOf("billing"));
+
+        List<Coordinator> followers = cluster.except(cluster.leader());
+        List<Child> stopped = new ArrayList<>();
+        for (Coordinator node : List.of(followers.get(0), cluster.leader(), followers.get(1))) {
+            stopped.add(node.process());
+            node.process().terminate();
+            node.process().exits(0).assertNoStackTrace();
+            node.launch().awaitReady();
+            worker.awaitJoined();
+            node.rest().renew(hold.id());
+        }
+        assertThat(stopped).anyMatch(process -> process.err().contains("Handed over before stopping"));
+
+        Coordinator emptied = cluster.node("c");
+        cluster.wipe(emptied);
+        emptied.launch().process().awaitOutput("run 'fleetpoint cluster replace c'");
+        assertThat(emptied.rest().get("/readyz").status()).isEqualTo(503);
+        cluster.node("a").cli("cluster", "replace", "c").exits(0);
+        emptied.awaitReady();
+        // From here on there is no majority without the new disk.
+        cluster.node("b").process().kill();
+        cluster.leader();
+        emptied.cli("cluster", "step-down").exits(0);
+        worker.awaitJoined();
+
+        cluster.leader().rest().renew(hold.id());
+        worker.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        emptied.rest().releaseIntact(hold.id());
+        worker.awaitWork();
+        cluster.nodes().forEach(node -> node.process().assertNoStackTrace());
     }
 }

@@ -26,6 +26,16 @@ public final class DurableFiles {
     public static void publish(Path draft, Path file) throws IOException {
         force(draft, StandardOpenOption.WRITE);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        forceName(file);
+    }
+
+    /** For a file that someone else wrote. */
+    public static void flush(Path file) throws IOException {
+        force(file, StandardOpenOption.WRITE);
+        forceName(file);
+    }
+
+    private static void forceName(Path file) throws IOException {
         if (CAN_OPEN_DIRECTORIES) {
             force(requireNonNull(file.toAbsolutePath().getParent()), StandardOpenOption.READ);
         }

@@ -29,6 +29,7 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.statemachine.impl.SimpleStateMachineStorage;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
+import org.apache.ratis.util.FileUtils;
 import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.MD5FileUtil;
 
@@ -42,6 +43,10 @@ final class LogMachine extends BaseStateMachine {
     private static final long SNAPSHOT_WAIT_SECONDS = 60;
 
     private final SimpleStateMachineStorage storage = new SimpleStateMachineStorage();
+
+    /** Ratis pauses this machine and then swaps the leader's snapshot in for the whole directory. */
+    private final Object snapshotFiles = new Object();
+
     private final ReplicatedLog.Listener listener;
     private final long snapshotBytes;
     private final Runnable requestSnapshot;
@@ -62,14 +67,19 @@ final class LogMachine extends BaseStateMachine {
     @Override
     public void initialize(RaftServer server, RaftGroupId group, RaftStorage raftStorage) throws IOException {
         super.initialize(server, group, raftStorage);
+        // What is left of snapshots whose transfer was cut short.
+        FileUtils.deleteFully(raftStorage.getStorageDir().getTmpDir());
         storage.init(raftStorage);
         reinitialize();
     }
 
     @Override
     public void pause() {
-        getLifeCycle().transition(LifeCycle.State.PAUSING);
-        getLifeCycle().transition(LifeCycle.State.PAUSED);
+        synchronized (snapshotFiles) {
+            if (getLifeCycle().compareAndTransition(LifeCycle.State.RUNNING, LifeCycle.State.PAUSING)) {
+                getLifeCycle().transition(LifeCycle.State.PAUSED);
+            }
+        }
     }
 
     @Override
@@ -87,6 +97,9 @@ final class LogMachine extends BaseStateMachine {
         if (!digest(bytes).equals(MD5FileUtil.readStoredMd5ForFile(file.toFile()))) {
             throw new IOException("the snapshot " + file + " does not match its checksum");
         }
+        // Ratis does not flush a snapshot that it has received.
+        DurableFiles.flush(MD5FileUtil.getDigestFileForFile(file.toFile()).toPath());
+        DurableFiles.flush(file);
         listener.restore(Snapshot.parseFrom(bytes));
         setLastAppliedTermIndex(latest.getTermIndex());
     }
@@ -129,10 +142,21 @@ final class LogMachine extends BaseStateMachine {
         byte[] bytes = awaitState().toByteArray();
         File file = storage.getSnapshotFile(applied.getTerm(), applied.getIndex());
         MD5Hash digest = digest(bytes);
-        // The checksum goes first, so that no crash leaves a snapshot without one.
-        MD5FileUtil.saveMD5File(file, digest);
-        DurableFiles.write(file.toPath(), bytes);
-        storage.updateLatestSnapshot(new SingleFileSnapshotInfo(new FileInfo(file.toPath(), digest), applied));
+        synchronized (snapshotFiles) {
+            if (getLifeCycleState() != LifeCycle.State.RUNNING) {
+                return RaftLog.INVALID_LOG_INDEX;
+            }
+            try {
+                // The checksum goes first, so that no crash leaves a snapshot without one.
+                MD5FileUtil.saveMD5File(file, digest);
+                DurableFiles.write(file.toPath(), bytes);
+            } catch (IOException e) {
+                // Ratis would try again after every entry, while the log grows.
+                listener.failed("a snapshot cannot be written", e);
+                throw e;
+            }
+            storage.updateLatestSnapshot(new SingleFileSnapshotInfo(new FileInfo(file.toPath(), digest), applied));
+        }
         bytesSinceSnapshot = 0;
         return applied.getIndex();
     }

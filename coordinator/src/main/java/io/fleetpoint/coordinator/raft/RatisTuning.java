@@ -4,20 +4,47 @@ import io.fleetpoint.coordinator.peers.Address;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.util.ExitUtils;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
 
 /** Where Fleetpoint departs from Ratis's defaults, and why. */
 final class RatisTuning {
+    static final Address LONE = new Address("127.0.0.1", 0);
+
     private static final TimeDuration NEVER = TimeDuration.valueOf(20, TimeUnit.DAYS);
+
+    /** Held here, or the logging library would forget its level. */
+    private static final java.util.logging.Logger GRPC_LOG =
+            java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty.io.grpc");
 
     private RatisTuning() {}
 
+    static void tuneLibraries() {
+        ExitUtils.disableSystemExit();
+        // From JDK 24 on, the JVM prints warnings when Ratis's own copy of Netty uses sun.misc.Unsafe.
+        if (Runtime.version().feature() >= 24) {
+            System.getProperties().putIfAbsent("org.apache.ratis.thirdparty.io.netty.noUnsafe", "true");
+        }
+        // Epoll would unpack a native library into the temp folder at every start.
+        System.getProperties().putIfAbsent("org.apache.ratis.thirdparty.io.netty.transport.noNative", "true");
+        // It prints a stack trace for each attempt at a name that does not resolve.
+        GRPC_LOG.setLevel(java.util.logging.Level.SEVERE);
+    }
+
+    /** TLS for Ratis belongs here, and for our own question in {@link PeerLine}. */
+    static Parameters transport(PeerPort port) {
+        Parameters parameters = new Parameters();
+        GrpcConfigKeys.Server.setServicesCustomizer(parameters, port);
+        return parameters;
+    }
+
     static RaftProperties forLoneNode(Path directory, SnapshotPolicy snapshots) {
-        RaftProperties properties = common(directory, snapshots, new Address("127.0.0.1", 0));
+        RaftProperties properties = common(directory, snapshots, LONE);
         // With no rival there is nobody to wait for, and nobody to make way for after a long JVM pause.
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(1));
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(5));
@@ -28,6 +55,8 @@ final class RatisTuning {
     static RaftProperties forCluster(Path directory, SnapshotPolicy snapshots, Address own) {
         RaftProperties properties = common(directory, snapshots, own);
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(1000));
+        // How long a node that is being brought up to date may stay silent.
+        RaftServerConfigKeys.setStagingTimeout(properties, millis(5000));
         return properties;
     }
 
@@ -37,7 +66,6 @@ final class RatisTuning {
         timing(properties);
         GrpcConfigKeys.Server.setHost(properties, own.host());
         GrpcConfigKeys.Server.setPort(properties, own.port());
-        // Epoll would unpack a native library into the temp folder at every start.
         GrpcConfigKeys.setUseEpoll(properties, false);
         return properties;
     }
@@ -49,6 +77,9 @@ final class RatisTuning {
         RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf("4MB"));
         RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf("1MB"));
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);
+        RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf("16MB"));
+        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf("1MB"));
+        // A follower that is down holds nothing back: it gets a snapshot when it returns.
         RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
         RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
         RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, true);
@@ -59,8 +90,9 @@ final class RatisTuning {
     }
 
     private static void timing(RaftProperties properties) {
-        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(300));
-        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(600));
+        // Long enough to sit out a full collection on a busy machine.
+        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(400));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(800));
         RaftServerConfigKeys.Log.Appender.setWaitTimeMin(properties, millis(0));
         RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,10, 100ms,1000000");
         // Ratis would shut itself down after a JVM pause of a minute.

@@ -1,6 +1,8 @@
 package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.disk.DurableFiles;
+import io.fleetpoint.coordinator.peers.Membership;
+import io.fleetpoint.coordinator.peers.Peer;
 import io.fleetpoint.proto.Text;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,6 +14,8 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The data directory, locked against any other server and checked to be of a format that this one reads. */
 final class DataDirectory implements Closeable {
@@ -35,6 +39,7 @@ final class DataDirectory implements Closeable {
             DataDirectory directory = lock(path.toRealPath());
             try {
                 directory.check(settings.nodeId());
+                directory.checkPeers(settings.cluster());
                 return directory;
             } catch (IOException | RuntimeException e) {
                 directory.close();
@@ -96,6 +101,24 @@ final class DataDirectory implements Closeable {
             throw new StartupException(this + " belongs to node " + Text.quote(owner) + ", not " + Text.quote(nodeId)
                     + "; use that --node-id, or another --data-dir");
         }
+    }
+
+    /** A log is one group's. In another, its records would count as agreed by nodes that never saw them. */
+    private void checkPeers(@Nullable Membership cluster) throws IOException {
+        String wanted = cluster == null
+                ? ""
+                : cluster.peers().stream().map(Peer::id).sorted().collect(Collectors.joining(","));
+        String began = stamp("peers", wanted);
+        if (began.equals(wanted)) {
+            return;
+        }
+        throw new StartupException(this + " belongs to " + describe(began) + ", not " + describe(wanted) + "; "
+                + (began.isEmpty() ? "leave out --peers" : "give --peers those ids")
+                + ", or choose another --data-dir");
+    }
+
+    private static String describe(String peers) {
+        return peers.isEmpty() ? "a node on its own" : "a cluster of " + Text.quote(peers);
     }
 
     /** What the file says, after writing it if it was missing. */

@@ -32,6 +32,7 @@ import java.util.Deque;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -77,8 +78,17 @@ public final class Server implements AutoCloseable {
     }
 
     private void open(Settings settings, SnapshotPolicy snapshots, Faults faults) {
+        Membership membership = settings.cluster();
+        if (membership != null) {
+            Address.expectNamesToMove();
+        }
         InetAddress address = resolve(settings);
         DataDirectory directory = own(DataDirectory.open(settings));
+        if (membership != null) {
+            Address raft = membership.self().raft();
+            // Ratis would report this with a stack trace.
+            attempt("cannot listen on " + raft + ", this node's address in --peers", raft::checkFree);
+        }
         String unreadable = "cannot open " + directory;
 
         // Starting is mostly loading classes, which these do side by side.
@@ -134,6 +144,7 @@ public final class Server implements AutoCloseable {
             log.start();
             return log;
         });
+        parts.push(() -> handOver(log, settings));
         await("cannot set up the API", warmUp);
         if (settings.cluster() == null) {
             var unused = loop.firstLead().thenRun(() -> faults.started().complete(null));
@@ -142,6 +153,18 @@ public final class Server implements AutoCloseable {
         }
         await("cannot start on " + directory, faults.started());
         replication.start(loop);
+    }
+
+    /** Spares the cluster the wait for an election. With nobody to take over, the node stops all the same. */
+    private static void handOver(ReplicatedLog log, Settings settings) throws InterruptedException {
+        if (settings.cluster() != null && settings.nodeId().equals(log.leaderId())) {
+            try {
+                log.stepDown().get(STOP_SECONDS, TimeUnit.SECONDS);
+                LOG.info("Handed over before stopping");
+            } catch (ExecutionException | TimeoutException e) {
+                LOG.info("Stopping without a handover: {}", Causes.describe(e));
+            }
+        }
     }
 
     private static InetAddress resolve(Settings settings) {

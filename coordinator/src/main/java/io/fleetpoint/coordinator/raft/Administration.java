@@ -1,0 +1,104 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.log.Disk;
+import io.fleetpoint.coordinator.peers.Peer;
+import io.fleetpoint.proto.Text;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator asks of the leader. One thing is done at a time, on a thread that may wait. */
+final class Administration implements AutoCloseable {
+    private final String nodeId;
+    private final List<String> nodeIds;
+    private final List<Peer> others;
+    private final @Nullable Admission admission;
+    private final Supplier<@Nullable Group> group;
+    private final ExecutorService admin = Executors.newSingleThreadExecutor(RatisLog::daemon);
+    private final AtomicBoolean replacing = new AtomicBoolean();
+
+    Administration(
+            String nodeId,
+            List<String> nodeIds,
+            List<Peer> others,
+            @Nullable Admission admission,
+            Supplier<@Nullable Group> group) {
+        this.nodeId = nodeId;
+        this.nodeIds = nodeIds;
+        this.others = others;
+        this.admission = admission;
+        this.group = group;
+    }
+
+    CompletableFuture<?> stepDown() {
+        if (others.isEmpty()) {
+            return refuse(409, "this node is on its own, so there is no other to lead");
+        }
+        return replacing.get()
+                ? refuse(409, "a node is being replaced; step down when that is done")
+                : asLeader(Administration::handOver);
+    }
+
+    private static void handOver(Group led) {
+        long term = led.info().getCurrentTerm();
+        // The first choice may have died a moment ago.
+        for (RaftPeerId heir : led.followersInTouch().stream().limit(2).toList()) {
+            led.handOverTo(heir).join();
+            if (!led.leads(term)) {
+                return;
+            }
+        }
+        throw new ProblemException(409, "no other node is ready to take over");
+    }
+
+    CompletableFuture<?> replace(String id) {
+        if (id.equals(nodeId)) {
+            return refuse(409, "node " + id + " leads, so it has its data and there is nothing to replace");
+        }
+        Peer peer = others.stream()
+                .filter(other -> other.id().equals(id))
+                .findFirst()
+                .orElse(null);
+        if (peer == null || admission == null) {
+            return refuse(404, "there is no node " + Text.quote(id) + "; the nodes are " + String.join(", ", nodeIds));
+        }
+        Disk own = admission.disk();
+        if (!replacing.compareAndSet(false, true)) {
+            return refuse(503, "a node is being replaced; ask again");
+        }
+        return asLeader(led -> new Replacement(led, own, peer).run())
+                .whenComplete((done, failure) -> replacing.set(false));
+    }
+
+    private CompletableFuture<?> asLeader(Consumer<Group> work) {
+        Runnable task = () -> {
+            Group led = group.get();
+            if (led == null || !led.info().isLeader()) {
+                throw new ProblemException(503, "this node no longer leads");
+            }
+            work.accept(led);
+        };
+        try {
+            return CompletableFuture.runAsync(task, admin);
+        } catch (RejectedExecutionException closed) {
+            return refuse(503, "this node is stopping");
+        }
+    }
+
+    private static CompletableFuture<?> refuse(int status, String detail) {
+        return CompletableFuture.failedFuture(new ProblemException(status, detail));
+    }
+
+    @Override
+    public void close() {
+        admin.shutdownNow();
+    }
+}

@@ -1,0 +1,184 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.coordinator.log.Batch;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
+import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftClientReply;
+import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.SetConfigurationRequest;
+import org.apache.ratis.protocol.SnapshotManagementRequest;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
+import org.apache.ratis.protocol.exceptions.LeaderSteppingDownException;
+import org.apache.ratis.server.DivisionInfo;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This node's part in a running Ratis group, and the requests that it makes of it. */
+final class Group {
+    private static final Logger LOG = LoggerFactory.getLogger(Group.class);
+    private static final long ADMIN_TIMEOUT_MILLIS = 30_000;
+    private static final long HANDOVER_MILLIS = 2000;
+
+    private final ClientId client = ClientId.randomId();
+    private final AtomicLong calls = new AtomicLong();
+    private final RaftServer server;
+    private final RaftGroupId id;
+    private final RaftServer.Division division;
+    private volatile CompletableFuture<?> handover = CompletableFuture.completedFuture(null);
+
+    Group(RaftServer server, RaftGroupId id) throws IOException {
+        this.server = server;
+        this.id = id;
+        division = server.getDivision(id);
+    }
+
+    DivisionInfo info() {
+        return division.getInfo();
+    }
+
+    boolean leads(long term) {
+        return info().isLeader() && info().getCurrentTerm() == term;
+    }
+
+    List<RaftPeer> voters() {
+        return List.copyOf(division.getRaftConf().getCurrentPeers());
+    }
+
+    boolean hasVoter(String nodeId) {
+        return voters().stream().anyMatch(peer -> peer.getId().toString().equals(nodeId));
+    }
+
+    CompletableFuture<?> append(Batch batch) {
+        RaftClientRequest request = RaftClientRequest.newBuilder()
+                .setClientId(client)
+                .setServerId(server.getId())
+                .setGroupId(id)
+                .setCallId(calls.incrementAndGet())
+                .setType(RaftClientRequest.writeRequestType())
+                .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(batch.toByteArray())))
+                .build();
+        return submit(() -> server.submitClientRequestAsync(request)).thenCompose(reply -> {
+            if (reply.getException() instanceof LeaderSteppingDownException) {
+                // It is not in the log. Failing it would end the term, and with it the handover.
+                return handover.thenComposeAsync(over -> append(batch)).thenApply(done -> true);
+            }
+            if (require(reply).getMessage().getContent().equals(LogMachine.SKIPPED.getContent())) {
+                throw new IllegalStateException("term " + batch.getTerm() + " is over");
+            }
+            return CompletableFuture.completedFuture(true);
+        });
+    }
+
+    /** How far a node has told this leader that it has committed. */
+    long commitIndex(String nodeId) {
+        return commitIndexes().getOrDefault(RaftPeerId.valueOf(nodeId), -1L);
+    }
+
+    private Map<RaftPeerId, Long> commitIndexes() {
+        Map<RaftPeerId, Long> committed = new HashMap<>();
+        for (CommitInfoProto commit : division.getCommitInfos()) {
+            committed.put(RaftPeerId.valueOf(commit.getServer().getId()), commit.getCommitIndex());
+        }
+        return committed;
+    }
+
+    /** The followers that have answered this leader lately, the most up to date first. */
+    List<RaftPeerId> followersInTouch() {
+        Map<RaftPeerId, Long> committed = commitIndexes();
+        return info().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
+                .filter(follower -> follower.getLastRpcElapsedTimeMs()
+                        < division.properties().maxRpcTimeoutMs())
+                .sorted(Comparator.comparingLong(ServerRpcProto::getLastRpcElapsedTimeMs))
+                .map(follower -> RaftPeerId.valueOf(follower.getId().getId()))
+                .sorted(Comparator.comparingLong(follower -> -committed.getOrDefault(follower, -1L)))
+                .toList();
+    }
+
+    /** Completes when the attempt is over, whatever came of it. Appends wait meanwhile. */
+    CompletableFuture<?> handOverTo(RaftPeerId heir) {
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
+        handover = over;
+        var unused = transfer(heir, HANDOVER_MILLIS).whenComplete((reply, failure) -> over.complete(true));
+        return over;
+    }
+
+    CompletableFuture<?> resign() {
+        return transfer(null, ADMIN_TIMEOUT_MILLIS);
+    }
+
+    private CompletableFuture<RaftClientReply> transfer(@Nullable RaftPeerId heir, long millis) {
+        return submit(() -> server.transferLeadershipAsync(
+                new TransferLeadershipRequest(client, server.getId(), id, calls.incrementAndGet(), heir, millis)));
+    }
+
+    /** Completes once the change is committed. A new voter is first brought up to date. */
+    CompletableFuture<?> setVoters(List<RaftPeer> voters) {
+        SetConfigurationRequest request =
+                new SetConfigurationRequest(client, server.getId(), id, calls.incrementAndGet(), voters);
+        return submit(() -> server.setConfigurationAsync(request)).thenApply(Group::require);
+    }
+
+    void requestSnapshot() {
+        var unused = server.snapshotManagementAsync(SnapshotManagementRequest.newCreate(
+                        client, server.getId(), id, calls.incrementAndGet(), ADMIN_TIMEOUT_MILLIS, 1))
+                .whenComplete((reply, failure) -> {
+                    if (failure != null) {
+                        LOG.warn("A snapshot of the log was not taken: {}", failure.toString());
+                    }
+                });
+    }
+
+    /** Drops Ratis's connections to the node, unless they are seen to work. */
+    void redial(String nodeId) {
+        if (!followersInTouch().contains(RaftPeerId.valueOf(nodeId))) {
+            hangUp(nodeId);
+        }
+    }
+
+    void close() {
+        division.close();
+    }
+
+    void hangUp(String nodeId) {
+        RaftPeerId peer = RaftPeerId.valueOf(nodeId);
+        // Unless interrupted, Ratis gives each dead connection three seconds to finish its calls.
+        Thread.currentThread().interrupt();
+        try {
+            server.getServerRpc().handleException(peer, new IOException("the peer was out of reach"), true);
+        } finally {
+            var unused = Thread.interrupted();
+        }
+    }
+
+    private static CompletableFuture<RaftClientReply> submit(Callable<CompletableFuture<RaftClientReply>> request) {
+        try {
+            return request.call();
+        } catch (Exception e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private static RaftClientReply require(RaftClientReply reply) {
+        if (!reply.isSuccess()) {
+            throw new CompletionException(reply.getException());
+        }
+        return reply;
+    }
+}

@@ -1,0 +1,72 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.coordinator.log.Disk;
+import io.fleetpoint.coordinator.peers.Peer;
+import io.fleetpoint.proto.Text;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.thirdparty.io.grpc.CallOptions;
+import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
+import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
+import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
+import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
+import org.jspecify.annotations.Nullable;
+
+/** Asks one peer about its disk. After a failure it looks the name up again and dials afresh. */
+final class PeerLine implements AutoCloseable {
+    private static final long PATIENCE_MILLIS = 2000;
+
+    private final Peer peer;
+    private final List<String> nodeIds;
+    private @Nullable ManagedChannel channel;
+
+    PeerLine(Peer peer, List<String> nodeIds) {
+        this.peer = peer;
+        this.nodeIds = nodeIds;
+    }
+
+    Peer peer() {
+        return peer;
+    }
+
+    Disk ask() throws IOException {
+        return send(Disk.getDefaultInstance());
+    }
+
+    /** The message of a failure is a sentence about the peer. */
+    synchronized Disk send(Disk question) throws IOException {
+        if (channel == null) {
+            channel = NettyChannelBuilder.forAddress(
+                            peer.raft().host(), peer.raft().port())
+                    .proxyDetector(address -> null)
+                    .usePlaintext()
+                    .build();
+        }
+        Disk disk;
+        try {
+            disk = ClientCalls.blockingUnaryCall(
+                    channel,
+                    PeerPort.ASK,
+                    CallOptions.DEFAULT.withDeadlineAfter(PATIENCE_MILLIS, TimeUnit.MILLISECONDS),
+                    question);
+        } catch (StatusRuntimeException e) {
+            close();
+            throw new IOException("node " + peer.id() + " does not answer at " + peer.raft(), e);
+        }
+        if (!disk.getNodeId().equals(peer.id()) || !disk.getNodeIdsList().equals(nodeIds)) {
+            throw new IOException("node " + peer.id() + " should be at " + peer.raft() + ", but that is node "
+                    + Text.quote(disk.getNodeId()) + " of " + Text.quote(String.join(",", disk.getNodeIdsList()))
+                    + "; give every node the same --peers");
+        }
+        return disk;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (channel != null) {
+            channel.shutdownNow();
+            channel = null;
+        }
+    }
+}

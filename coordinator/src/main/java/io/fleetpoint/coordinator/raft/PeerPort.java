@@ -1,0 +1,113 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.coordinator.log.Disk;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.EnumSet;
+import java.util.function.BooleanSupplier;
+import org.apache.ratis.grpc.server.GrpcServices;
+import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
+import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
+import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall;
+import org.apache.ratis.thirdparty.io.grpc.Metadata;
+import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
+import org.apache.ratis.thirdparty.io.grpc.ServerCall;
+import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
+import org.apache.ratis.thirdparty.io.grpc.ServerInterceptor;
+import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.netty.NettyServerBuilder;
+import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
+import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
+import org.jspecify.annotations.Nullable;
+
+/** What the Raft port serves: Raft between peers and one question of our own, but none of Ratis's client or admin calls. */
+final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
+    private static final String SERVICE = "fleetpoint.Peer";
+
+    /** Takes an invitation or an empty message, and answers with the node's disk. */
+    static final MethodDescriptor<Disk, Disk> ASK = MethodDescriptor.newBuilder(new Codec(), new Codec())
+            .setType(MethodDescriptor.MethodType.UNARY)
+            .setFullMethodName(SERVICE + "/Ask")
+            .build();
+
+    private final @Nullable Admission admission;
+    private final BooleanSupplier started;
+
+    /**
+     * A node on its own has no admission, and serves nothing. Raft's calls are turned away until {@code started},
+     * since Ratis would let them into a group that it is still setting up.
+     */
+    PeerPort(@Nullable Admission admission, BooleanSupplier started) {
+        this.admission = admission;
+        this.started = started;
+    }
+
+    @Override
+    public NettyServerBuilder customize(NettyServerBuilder builder, EnumSet<GrpcServices.Type> types) {
+        Admission asked = admission;
+        if (asked != null) {
+            builder.addService(ServerServiceDefinition.builder(SERVICE)
+                    .addMethod(ASK, ServerCalls.asyncUnaryCall((question, answer) -> answer(asked, question, answer)))
+                    .build());
+        }
+        return builder.intercept(this);
+    }
+
+    private static void answer(Admission admission, Disk invitation, StreamObserver<Disk> answer) {
+        try {
+            admission.accept(invitation);
+            answer.onNext(admission.disk());
+            answer.onCompleted();
+        } catch (IOException e) {
+            answer.onError(Status.INTERNAL.withDescription(e.getMessage()).asException());
+        }
+    }
+
+    @Override
+    public <Q, A> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+        String service = call.getMethodDescriptor().getServiceName();
+        boolean raft = RaftServerProtocolServiceGrpc.SERVICE_NAME.equals(service);
+        if (admission == null || !(raft ? started.getAsBoolean() : SERVICE.equals(service))) {
+            call.close(Status.UNAVAILABLE, new Metadata());
+            return new ServerCall.Listener<>() {};
+        }
+        return next.startCall(
+                new ForwardingServerCall.SimpleForwardingServerCall<>(call) {
+                    @Override
+                    @SuppressWarnings("unchecked") // A vote is replaced by a vote.
+                    public void sendMessage(A message) {
+                        super.sendMessage(message instanceof RequestVoteReplyProto vote ? (A) amend(vote) : message);
+                    }
+                },
+                headers);
+    }
+
+    /**
+     * Ratis discounts the vote of an empty log, in case it was wiped. Only admitted disks vote here, and without
+     * that vote a cluster could not outlive its first leader until every founder had a record. Ratis also tells
+     * a node outside the group to shut down, but ours is on its way back in.
+     */
+    private static RequestVoteReplyProto amend(RequestVoteReplyProto vote) {
+        return vote.toBuilder().clearLastEntry().clearShouldShutdown().build();
+    }
+
+    private static final class Codec implements MethodDescriptor.Marshaller<Disk> {
+        private static final int MAX_BYTES = 16 << 10;
+
+        @Override
+        public InputStream stream(Disk disk) {
+            return disk.toByteString().newInput();
+        }
+
+        @Override
+        public Disk parse(InputStream bytes) {
+            try {
+                return Disk.parseFrom(bytes.readNBytes(MAX_BYTES));
+            } catch (IOException e) {
+                throw Status.INVALID_ARGUMENT.withCause(e).asRuntimeException();
+            }
+        }
+    }
+}

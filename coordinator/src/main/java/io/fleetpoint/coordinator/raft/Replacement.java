@@ -1,0 +1,111 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.log.Batch;
+import io.fleetpoint.coordinator.log.Disk;
+import io.fleetpoint.coordinator.peers.Peer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.ratis.protocol.RaftPeer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The leader's side of bringing back a node that has lost its disk: strike it from the voters, invite its new
+ * disk, and add it again once it has caught up. Each step looks at what is so, and any leader can take up the rest.
+ */
+final class Replacement {
+    private static final Logger LOG = LoggerFactory.getLogger(Replacement.class);
+    private static final long STEP_SECONDS = 60;
+    private static final long HEARING_SECONDS = 10;
+
+    private final Group group;
+    private final Disk own;
+    private final Peer peer;
+
+    Replacement(Group group, Disk own, Peer peer) {
+        this.group = group;
+        this.own = own;
+        this.peer = peer;
+    }
+
+    /** Blocks until the node votes again, or throws a {@link ProblemException}. */
+    void run() {
+        try (PeerLine line = new PeerLine(peer, own.getNodeIdsList())) {
+            run(line);
+        } catch (IOException e) {
+            throw new ProblemException(409, e.getMessage() + "; it must be running, with an empty data directory");
+        }
+    }
+
+    private void run(PeerLine line) throws IOException {
+        Disk disk = line.ask();
+        if (Admission.isAdmitted(disk) && !disk.getFoundersList().equals(own.getFoundersList())) {
+            throw new ProblemException(
+                    409,
+                    "node " + peer.id()
+                            + " has the data of another cluster; stop it, empty its data directory and start it again");
+        }
+        // A commit proves that this node still led after the answer, so the voters that it knows are the real ones.
+        await(group.append(
+                Batch.newBuilder().setTerm(group.info().getCurrentTerm()).build()));
+        if (own.getFoundersList().contains(disk.getId()) && group.hasVoter(peer.id())) {
+            throw new ProblemException(
+                    409, "node " + peer.id() + " still has its data, so there is nothing to replace");
+        }
+        if (!Admission.isAdmitted(disk)) {
+            await(group.setVoters(otherVoters()));
+            Disk invited = line.send(
+                    disk.toBuilder().addAllFounders(own.getFoundersList()).build());
+            if (!Admission.isAdmitted(invited)) {
+                throw new IOException("node " + peer.id() + " was emptied again meanwhile");
+            }
+        }
+        group.redial(peer.id());
+        List<RaftPeer> voters = new ArrayList<>(otherVoters());
+        voters.add(RatisLog.toRatis(peer));
+        await(group.setVoters(voters));
+        awaitCommitted(group.commitIndex(own.getNodeId()));
+        LOG.info("Node {} has caught up, and votes again", peer.id());
+    }
+
+    /** The others can commit its return without it, and it votes only once it has heard. */
+    private void awaitCommitted(long index) {
+        long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(HEARING_SECONDS);
+        while (group.commitIndex(peer.id()) < index) {
+            if (!group.info().isLeader() || System.nanoTime() - deadlineNanos > 0) {
+                throw unfinished();
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
+    private List<RaftPeer> otherVoters() {
+        return group.voters().stream()
+                .filter(voter -> !voter.getId().toString().equals(peer.id()))
+                .toList();
+    }
+
+    private void await(Future<?> step) {
+        try {
+            step.get(STEP_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new ProblemException(503, "this node is stopping");
+        } catch (ExecutionException | TimeoutException e) {
+            LOG.warn("Node {} was not replaced: {}", peer.id(), e.toString());
+            throw unfinished();
+        }
+    }
+
+    private ProblemException unfinished() {
+        String why = group.info().isLeader() ? "it has not caught up" : "the leader changed";
+        return new ProblemException(503, "node " + peer.id() + " is not back yet: " + why + "; ask again");
+    }
+}

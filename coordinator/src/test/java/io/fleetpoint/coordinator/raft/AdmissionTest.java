@@ -1,0 +1,84 @@
+package io.fleetpoint.coordinator.raft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fleetpoint.coordinator.log.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AdmissionTest {
+    @TempDir
+    Path directory;
+
+    private Admission open(String name, String nodeId) throws IOException {
+        return new Admission(directory.resolve(name), nodeId, List.of("a", "b", "c"));
+    }
+
+    private static boolean hears(Admission node, Admission... peers) throws IOException {
+        List<Disk> answers = Stream.of(peers).map(Admission::disk).toList();
+        node.consider(answers, answers);
+        return Admission.isAdmitted(node.disk());
+    }
+
+    @Test
+    void anEmptyMajorityFoundsNothingWhileANodeIsSilent() throws IOException {
+        Admission a = open("a", "a");
+        Admission b = open("b", "b");
+
+        assertThat(hears(a, b)).isFalse();
+        assertThat(hears(a, b, open("c", "c"))).isTrue();
+    }
+
+    @Test
+    void answersThatChangedBetweenRoundsFoundNothing() throws IOException {
+        Admission a = open("a", "a");
+        Disk b = open("b", "b").disk();
+
+        a.consider(
+                List.of(b, open("c", "c").disk()),
+                List.of(b, open("emptied", "c").disk()));
+
+        assertThat(Admission.isAdmitted(a.disk())).isFalse();
+    }
+
+    @Test
+    void aFounderThatCrashedBeforeHearingOfItJoinsButItsSuccessorDoesNot() throws IOException {
+        Admission a = open("a", "a");
+        hears(a, open("b", "b"), open("c", "c"));
+
+        Admission restarted = open("b", "b");
+        assertThat(hears(restarted, a)).isTrue();
+        assertThat(restarted.disk().getFoundersList()).isEqualTo(a.disk().getFoundersList());
+        assertThat(hears(open("emptied", "c"), a, restarted)).isFalse();
+        assertThat(hears(open("emptied", "c"), a, open("also emptied", "b"))).isFalse();
+    }
+
+    @Test
+    void anInvitationAdmitsOnlyTheDiskThatItNames() throws IOException {
+        Admission invited = open("c", "c");
+        Disk invitation = invited.disk().toBuilder()
+                .addAllFounders(List.of("1", "2", "3"))
+                .build();
+        Admission successor = open("emptied", "c");
+
+        successor.accept(invitation);
+        invited.accept(invitation);
+
+        assertThat(Admission.isAdmitted(successor.disk())).isFalse();
+        assertThat(open("c", "c").disk().getInvited()).isTrue();
+    }
+
+    @Test
+    void aLogWithoutItsDiskFileIsRefused() throws IOException {
+        Files.createDirectories(directory.resolve("a").resolve(UUID.randomUUID().toString()));
+
+        assertThatThrownBy(() -> open("a", "a")).hasMessageContaining("not this cluster's");
+    }
+}

@@ -1,0 +1,123 @@
+package io.fleetpoint.coordinator.raft;
+
+import static io.fleetpoint.coordinator.raft.LocalCluster.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.log.Disk;
+import io.fleetpoint.coordinator.raft.LocalCluster.Member;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ClusteredLogTest {
+    @TempDir
+    Path directory;
+
+    private LocalCluster cluster;
+
+    @AfterEach
+    void noNodeHasFailed() throws IOException {
+        cluster.close();
+        assertThat(cluster.failures).isEmpty();
+    }
+
+    /** As the command line does: a 503 means that the leader changed. */
+    private void replace(Member member) {
+        soon().ignoreExceptionsMatching(thrown -> thrown.getCause() instanceof ProblemException refused
+                        && refused.problem().status() == 503)
+                .until(() -> {
+                    cluster.leader().log.replace(member.peer.id()).get();
+                    return true;
+                });
+    }
+
+    @Test
+    void aFollowerThatMissedTheLogGetsASnapshotAndSoDoesAnEmptyOne() throws Exception {
+        cluster = new LocalCluster(directory, "a", "b", "c").start();
+        cluster.append(1, 1);
+        Member away = cluster.followers().get(0);
+        cluster.awaitEverythingOn(away);
+        away.stop();
+        cluster.append(24, 512 << 10);
+
+        away.start();
+        cluster.awaitEverythingOn(away);
+        assertThat(away.restored).isTrue();
+        cluster.append(1, 1);
+        cluster.awaitEverythingOn(away);
+        away.stop();
+        away.start();
+        cluster.awaitEverythingOn(away);
+
+        away.restartEmpty();
+        replace(away);
+        cluster.awaitEverythingOn(away);
+        assertThat(away.restored).isTrue();
+        // Without its vote there is now no majority.
+        cluster.members.stream()
+                .filter(member -> !member.equals(away))
+                .findFirst()
+                .orElseThrow()
+                .stop();
+        cluster.append(1, 1);
+    }
+
+    @Test
+    void twoOfFiveAreReplacedThoughTheLeaderIsLostMidway() throws Exception {
+        cluster = new LocalCluster(directory, "a", "b", "c", "d", "e").start();
+        cluster.append(3, 1);
+        for (Member member : cluster.members) {
+            cluster.awaitEverythingOn(member);
+        }
+        List<Member> emptied = cluster.followers().subList(0, 2);
+        for (Member member : emptied) {
+            member.restartEmpty();
+        }
+        Member first = cluster.leader();
+        var unused = first.log.replace(emptied.get(0).peer.id());
+        Path disk = emptied.get(0).directory().resolve("disk");
+        soon().pollInterval(Duration.ofMillis(1))
+                .until(() -> first.term == 0
+                        || Disk.parseFrom(Files.readAllBytes(disk)).getInvited());
+        first.stop();
+        first.start();
+
+        emptied.forEach(this::replace);
+        emptied.forEach(cluster::awaitEverythingOn);
+        for (Member founder : cluster.members.stream()
+                .filter(member -> !emptied.contains(member))
+                .limit(2)
+                .toList()) {
+            founder.stop();
+        }
+        cluster.append(1, 1);
+    }
+
+    @Test
+    void aLeaderHandsOverRefusesWhatMakesNoSenseAndGivesUpWithoutAMajority() throws Exception {
+        cluster = new LocalCluster(directory, "a", "b", "c").start();
+        cluster.append(1, 1);
+        Member first = cluster.leader();
+        long term = first.term;
+        first.log.stepDown().get();
+        assertThat(cluster.leader().term).isGreaterThan(term);
+
+        List<Member> followers = cluster.followers();
+        String follower = followers.get(0).peer.id();
+        assertThatThrownBy(() -> cluster.leader().log.replace("z").get()).hasMessageContaining("the nodes are a, b, c");
+        assertThatThrownBy(() -> cluster.leader().log.replace(follower).get()).hasMessageContaining("has its data");
+        followers.get(0).stop();
+        assertThatThrownBy(() -> cluster.leader().log.replace(follower).get()).hasMessageContaining("does not answer");
+
+        Member last = cluster.leader();
+        followers.get(1).stop();
+        soon().until(() -> last.term == 0 && last.log.leaderId() == null);
+    }
+}

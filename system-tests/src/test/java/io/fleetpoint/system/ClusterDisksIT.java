@@ -1,0 +1,160 @@
+package io.fleetpoint.system;
+
+import static io.fleetpoint.system.harness.Patience.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.fleetpoint.system.harness.Cluster;
+import io.fleetpoint.system.harness.Coordinator;
+import io.fleetpoint.system.harness.Hold;
+import io.fleetpoint.system.harness.Json;
+import io.fleetpoint.system.harness.Lab;
+import io.fleetpoint.system.harness.Rest;
+import io.fleetpoint.system.harness.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Disks that are lost or full. Mounting one needs root, if only of a user namespace. */
+@Tag("real-parts")
+class ClusterDisksIT {
+    /** Several elections long. */
+    private static final Duration LONG_ENOUGH_TO_ELECT = Duration.ofSeconds(4);
+
+    @RegisterExtension
+    static final Lab lab = new Lab();
+
+    private static void assertNobodyLeads(Cluster cluster) {
+        await().pollInSameThread()
+                .during(LONG_ENOUGH_TO_ELECT)
+                .atMost(LONG_ENOUGH_TO_ELECT.plusSeconds(2))
+                .failFast(() -> cluster.nodes().stream().anyMatch(cluster::leads))
+                .until(() -> true);
+    }
+
+    private static List<String> pauseBriefly(Rest rest, int times) {
+        return Stream.generate(() -> {
+                    String id = rest.pause(Rest.pauseOf("billing")).id();
+                    rest.releaseIntact(id);
+                    return id;
+                })
+                .limit(times)
+                .toList();
+    }
+
+    @Test
+    void anEmptiedNodeAndAStaleOneElectNobodyAndNoRecordIsLost() throws Exception {
+        Cluster cluster = Cluster.start(lab, 3);
+        Coordinator keeper = cluster.node("a");
+        Coordinator emptied = cluster.node("b");
+        Coordinator stale = cluster.node("c");
+        Worker worker = Worker.start(lab, keeper, "billing-1", "enter");
+        List<String> ids = new ArrayList<>(pauseBriefly(keeper.rest(), 20));
+        stale.process().kill();
+        cluster.leader();
+        worker.awaitJoined();
+        ids.addAll(pauseBriefly(keeper.rest(), 5));
+        Hold hold = keeper.rest().pause(Rest.pauseOf("billing"));
+        keeper.process().kill();
+        cluster.wipe(emptied);
+
+        emptied.launch().process().awaitOutput("node a does not answer");
+        cluster.restart(stale);
+        emptied.process().awaitOutput("its cluster has data");
+        assertNobodyLeads(cluster);
+        assertThat(stale.rest().post("/v1/pauses/" + hold.id() + "/release").problem(503))
+                .contains("majority");
+
+        keeper.launch().awaitReady().cli("cluster", "replace", "b").exits(0);
+        emptied.awaitReady();
+        worker.awaitJoined();
+        worker.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        keeper.rest().releaseIntact(hold.id());
+        worker.awaitWork();
+        keeper.process().kill();
+        Rest rest = cluster.leader().rest();
+        ids.add(hold.id());
+        assertThat(ids)
+                .allSatisfy(id ->
+                        assertThat(Json.text(rest.operation(id), "verdict")).isEqualTo("intact"));
+    }
+
+    @Test
+    void anEmptyMajorityNeitherBeginsEarlyNorBeginsAgain() throws Exception {
+        Cluster cluster = new Cluster(lab, 3);
+        List<Coordinator> majority = cluster.except(cluster.node("c"));
+        for (Coordinator node : majority) {
+            node.launch();
+        }
+        majority.forEach(node -> node.process().awaitOutput("node c does not answer"));
+        cluster.restart(majority.get(0));
+        assertNobodyLeads(cluster);
+        cluster.node("c").launch();
+        cluster.nodes().forEach(Coordinator::awaitReady);
+
+        for (Coordinator node : majority) {
+            cluster.wipe(node);
+        }
+        for (Coordinator node : majority) {
+            node.launch();
+        }
+        majority.forEach(node -> node.process().awaitOutput("its cluster has data"));
+        until("the last node gives up", () -> !cluster.leads(cluster.node("c")));
+        assertNobodyLeads(cluster);
+    }
+
+    @Test
+    void aLeaderWhoseDiskFillsStopsAndTheOthersKeepItsHold() throws Exception {
+        Cluster cluster = new Cluster(lab, 3);
+        List<String> mounts = new ArrayList<>();
+        try {
+            for (Coordinator node : cluster.nodes()) {
+                String disk = Files.createDirectories(node.dataDirectory()).toString();
+                lab.start("mount", List.of("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk))
+                        .exits(0);
+                mounts.add(disk);
+            }
+            cluster.launch().nodes().forEach(Coordinator::awaitReady);
+            fillTheLeadersDisk(cluster);
+        } finally {
+            for (String disk : mounts) {
+                lab.start("umount", List.of("umount", "--lazy", disk)).exits(0);
+            }
+        }
+    }
+
+    private static void fillTheLeadersDisk(Cluster cluster) throws Exception {
+        Coordinator full = cluster.leader();
+        Coordinator other = cluster.except(full).get(0);
+        Worker worker = Worker.start(lab, other, "billing-1", "enter");
+        worker.awaitWork();
+        Hold hold = other.rest().pause(Rest.pauseOf("billing"));
+
+        Path filler = full.dataDirectory().resolve("filler");
+        assertThatThrownBy(() -> Files.write(filler, new byte[33 << 20])).isInstanceOf(IOException.class);
+        full.process().exits(70).assertNoStackTrace();
+        assertThat(full.process().err()).containsPattern("is full|No space left");
+        cluster.leader();
+        worker.awaitJoined();
+        other.rest().renew(hold.id());
+        assertThat(full.launch().process().awaitExit()).isNotZero();
+        assertThat(full.process().err()).containsPattern("is full|No space left");
+
+        Files.delete(filler);
+        full.launch().awaitReady();
+        cluster.except(full, other).get(0).process().kill();
+        cluster.leader();
+        worker.awaitJoined();
+        worker.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        full.rest().releaseIntact(hold.id());
+        worker.awaitWork();
+    }
+}
