@@ -2,6 +2,7 @@ package io.fleetpoint.system;
 
 import static io.fleetpoint.system.harness.Patience.until;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fleetpoint.system.harness.Built;
 import io.fleetpoint.system.harness.Child;
 import io.fleetpoint.system.harness.Jdk;

@@ -2,6 +2,7 @@ package io.fleetpoint.system;
 
 import static io.fleetpoint.system.harness.Patience.until;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fleetpoint.system.harness.Built;
 import io.fleetpoint.system.harness.Child;
 import io.fleetpoint.system.harness.Coordinator;
@@ -25,11 +26,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-
-import org.junit.jupiter.api.TestInstance;
 
 /** The agent never harms its host, on each of the JDKs that a subclass names. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -111,7 +111,9 @@ abstract class HostChecks {
 
         assertThat(host.exits(0).out().lines())
                 .containsExactly(
-                        "OwnLogManager", "round trip", Built.OTHER_PROTOBUF_JAR.getFileName().toString());
+                        "OwnLogManager",
+                        "round trip",
+                        Built.OTHER_PROTOBUF_JAR.getFileName().toString());
         // The host's old protobuf draws a warning of its own from newer JDKs.
         assertThat(host.err()).doesNotContain("fleetpoint-agent.jar", "io.fleetpoint");
     }

@@ -24,7 +24,8 @@ class HostOnListedJdksIT extends HostChecks {
     @ParameterizedTest
     @MethodSource("jdksWithVirtualThreads")
     void virtualThreadsStopAtAGateAndLeaveTheirCarriersFree(Jdk jdk) throws Exception {
-        Worker worker = Worker.launch(lab, jdk, coordinator, newName(), "virtual").awaitJoined();
+        Worker worker =
+                Worker.launch(lab, jdk, coordinator, newName(), "virtual").awaitJoined();
         assertPausesStop(worker, "virtual");
 
         Hold hold = coordinator.rest().pause(Rest.pauseOf(worker.app()));

@@ -1,6 +1,7 @@
 package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fleetpoint.system.harness.Coordinator;
 import io.fleetpoint.system.harness.Hold;
 import io.fleetpoint.system.harness.Lab;
@@ -41,7 +42,9 @@ class PausesUnderLoadIT {
             if (round % 10 == 0) {
                 rest.renew(hold.id());
             }
-            assertThat(Ledger.sizes(ledgers)).as("%s in pause %d", ledgers, round).isEqualTo(before);
+            assertThat(Ledger.sizes(ledgers))
+                    .as("%s in pause %d", ledgers, round)
+                    .isEqualTo(before);
 
             assertThat(hold.participants()).containsExactlyInAnyOrder("bank-1", "bank-2", "bank-3");
             rest.releaseIntact(hold.id());

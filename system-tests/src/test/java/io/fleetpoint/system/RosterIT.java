@@ -2,6 +2,7 @@ package io.fleetpoint.system;
 
 import static io.fleetpoint.system.harness.Patience.until;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.system.harness.Coordinator;
 import io.fleetpoint.system.harness.Hold;
@@ -36,7 +37,10 @@ class RosterIT {
         Hold hold = rest.pause(Rest.pauseOf("growing"));
 
         Worker late = Worker.start(lab, coordinator, "growing-2", "enter");
-        rest.awaitAgent(late.name(), "has work waiting", agent -> agent.at("/gates/0/waiting").asInt() == 1);
+        rest.awaitAgent(
+                late.name(),
+                "has work waiting",
+                agent -> agent.at("/gates/0/waiting").asInt() == 1);
 
         assertThat(rest.renew(hold.id()).participants()).containsExactlyInAnyOrder("growing-1", "growing-2");
         assertThat(late.ledger("enter").file()).isEmptyFile();
@@ -107,6 +111,7 @@ class RosterIT {
     private static void assertHoldsWithoutTheLostWorker(Map<String, String> fields) {
         Hold hold = rest.pause(Rest.pauseOf("ledger", fields));
         assertThat(hold.participants()).containsExactly("ledger-1");
-        assertThat(Json.column(rest.releaseIntact(hold.id()), "ignored", "name")).containsExactly("ledger-2");
+        assertThat(Json.column(rest.releaseIntact(hold.id()), "ignored", "name"))
+                .containsExactly("ledger-2");
     }
 }

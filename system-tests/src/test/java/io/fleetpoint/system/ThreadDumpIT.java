@@ -1,6 +1,7 @@
 package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.system.harness.Answer;
 import io.fleetpoint.system.harness.Child;
@@ -77,7 +78,8 @@ class ThreadDumpIT {
     void aFleetCanBeDumpedWhileItIsHeld() {
         Hold hold = rest.pause(Rest.pauseOf("shop"));
 
-        Answer dump = rest.post("/v1/thread-dumps?selector=app%3Dshop&format=json").expect(200);
+        Answer dump =
+                rest.post("/v1/thread-dumps?selector=app%3Dshop&format=json").expect(200);
 
         assertThat(Json.column(dump.json(), "agents", "name")).containsExactlyInAnyOrder("shop-1", "shop-2");
         assertThat(rest.get(dump.header("Location")).expect(200).text("type")).isEqualTo("thread-dump");
@@ -89,8 +91,8 @@ class ThreadDumpIT {
         Worker frozen = Worker.start(lab, coordinator, "frozen-1");
         frozen.process().freeze();
 
-        Map<String, ?> request =
-                Map.of("type", "thread-dump", "selector", "name in (shop-2,frozen-1)", "params", Map.of("timeout", "3s"));
+        Map<String, ?> request = Map.of(
+                "type", "thread-dump", "selector", "name in (shop-2,frozen-1)", "params", Map.of("timeout", "3s"));
         Answer operation = rest.post("/v1/operations?wait=1m", request).expect(200);
 
         assertThat(operation.text("state")).isEqualTo("partial");
@@ -107,7 +109,9 @@ class ThreadDumpIT {
     }
 
     private static Child dump(String format) throws Exception {
-        return coordinator.cli("thread-dump", "-l", "app=shop", "--format", format).exits(0);
+        return coordinator
+                .cli("thread-dump", "-l", "app=shop", "--format", format)
+                .exits(0);
     }
 
     private static long descents(JsonNode group) {

@@ -56,7 +56,7 @@ final class LocalCluster implements AutoCloseable {
             try (ServerSocket probe = new ServerSocket(PORTS.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
                 return probe.getLocalPort();
             } catch (BindException taken) {
-                continue;
+                // Taken; the next one may be free.
             }
         }
     }

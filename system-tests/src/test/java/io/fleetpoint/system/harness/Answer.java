@@ -1,6 +1,7 @@
 package io.fleetpoint.system.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.http.HttpResponse;
 

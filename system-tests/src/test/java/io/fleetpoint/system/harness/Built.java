@@ -1,6 +1,7 @@
 package io.fleetpoint.system.harness;
 
 import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
 
 /** What Maven built or fetched for these tests, and tells them through system properties. */

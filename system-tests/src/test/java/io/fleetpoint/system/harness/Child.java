@@ -2,6 +2,7 @@ package io.fleetpoint.system.harness;
 
 import static io.fleetpoint.system.harness.Patience.until;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;

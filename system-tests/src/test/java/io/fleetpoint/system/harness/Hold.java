@@ -1,6 +1,7 @@
 package io.fleetpoint.system.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 

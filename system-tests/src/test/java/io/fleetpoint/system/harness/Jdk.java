@@ -1,6 +1,7 @@
 package io.fleetpoint.system.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

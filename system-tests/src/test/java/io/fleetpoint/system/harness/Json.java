@@ -1,11 +1,10 @@
 package io.fleetpoint.system.harness;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.List;
 import java.util.stream.Stream;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
 import java.util.stream.StreamSupport;
 
 /** JSON as a script sees it: by the documented names, and not through the product's own records. */

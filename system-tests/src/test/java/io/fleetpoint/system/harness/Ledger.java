@@ -2,17 +2,17 @@ package io.fleetpoint.system.harness;
 
 import static io.fleetpoint.system.harness.Patience.until;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-
-import java.nio.LongBuffer;
-import java.util.OptionalLong;
 
 /**
  * The oracle: a file that a worker appends to only while it is inside a gate. Each entry is the time at which
@@ -31,8 +31,10 @@ public record Ledger(Path file) {
     /** Waits until each of them has been written to again. */
     public static void awaitGrowth(List<Ledger> ledgers) {
         List<Long> before = sizes(ledgers);
-        until("work in each of " + ledgers, () -> IntStream.range(0, ledgers.size())
-                .allMatch(i -> ledgers.get(i).size() > before.get(i)));
+        until(
+                "work in each of " + ledgers,
+                () -> IntStream.range(0, ledgers.size())
+                        .allMatch(i -> ledgers.get(i).size() > before.get(i)));
     }
 
     /** The time of the first entry after this one, waiting for it if need be. */

@@ -1,10 +1,10 @@
 package io.fleetpoint.system.harness;
 
 import static io.fleetpoint.system.harness.Patience.until;
+
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
-
 import org.awaitility.Awaitility;
 
 /** Waits on conditions. The limit only ends a test that has failed; it is no speed target. */

@@ -2,6 +2,7 @@ package io.fleetpoint.system.harness;
 
 import static io.fleetpoint.system.harness.Patience.until;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -88,16 +89,18 @@ public final class Rest {
 
     public JsonNode releaseIntact(String idOrName) {
         JsonNode receipt = release(idOrName);
-        assertThat(Json.text(receipt, "verdict")).as("the verdict of %s", receipt).isEqualTo("intact");
+        assertThat(Json.text(receipt, "verdict"))
+                .as("the verdict of %s", receipt)
+                .isEqualTo("intact");
         return receipt;
     }
 
     /** The newest pause of this app, once there is one. */
     public String awaitPauseOf(String app) {
-        Callable<Optional<JsonNode>> newest = () -> Json.elements(
-                        get("/v1/operations?type=pause").expect(200).json(), "operations")
-                .filter(operation -> Json.text(operation, "selector").equals("app=" + app))
-                .findFirst();
+        Callable<Optional<JsonNode>> newest =
+                () -> Json.elements(get("/v1/operations?type=pause").expect(200).json(), "operations")
+                        .filter(operation -> Json.text(operation, "selector").equals("app=" + app))
+                        .findFirst();
         return Json.text(until("a pause of " + app, newest, Optional::isPresent).orElseThrow(), "id");
     }
 
@@ -122,7 +125,10 @@ public final class Rest {
     }
 
     public void awaitAgent(String name, String what, Predicate<JsonNode> condition) {
-        until(name + " " + what, () -> agent(name), agent -> agent.filter(condition).isPresent());
+        until(
+                name + " " + what,
+                () -> agent(name),
+                agent -> agent.filter(condition).isPresent());
     }
 
     /** The sum of a metric's series that carry all these labels, such as {@code state="lost"}. */

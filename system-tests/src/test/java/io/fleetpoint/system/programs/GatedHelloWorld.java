@@ -9,7 +9,8 @@ public final class GatedHelloWorld {
     private GatedHelloWorld() {}
 
     public static void main(String[] args) throws IOException {
-        Fleetpoint agent = Fleetpoint.builder().coordinator(args[0]).name(args[1]).start();
+        Fleetpoint agent =
+                Fleetpoint.builder().coordinator(args[0]).name(args[1]).start();
         try (Pass unused = agent.gate("greetings").enter()) {
             System.out.println("Hello, world");
         }

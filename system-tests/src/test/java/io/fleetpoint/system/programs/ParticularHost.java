@@ -1,9 +1,8 @@
 package io.fleetpoint.system.programs;
 
+import com.google.protobuf.StringValue;
 import java.net.URI;
 import java.nio.file.Path;
-
-import com.google.protobuf.StringValue;
 import java.util.logging.LogManager;
 
 /**
@@ -19,9 +18,13 @@ public final class ParticularHost {
         System.in.read();
         System.setProperty("java.util.logging.manager", OwnLogManager.class.getName());
         System.out.println(LogManager.getLogManager().getClass().getSimpleName());
-        System.out.println(
-                StringValue.parseFrom(StringValue.of("round trip").toByteArray()).getValue());
-        URI jar = StringValue.class.getProtectionDomain().getCodeSource().getLocation().toURI();
+        System.out.println(StringValue.parseFrom(StringValue.of("round trip").toByteArray())
+                .getValue());
+        URI jar = StringValue.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI();
         System.out.println(Path.of(jar).getFileName());
     }
 }
