@@ -9,6 +9,7 @@ import org.apache.ratis.grpc.server.GrpcServices;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
 import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall;
+import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCallListener;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
@@ -32,15 +33,15 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
             .build();
 
     private final @Nullable Admission admission;
-    private final BooleanSupplier started;
+    private final BooleanSupplier running;
 
     /**
-     * A node on its own has no admission, and serves nothing. Raft's calls are turned away until {@code started},
-     * since Ratis would let them into a group that it is still setting up.
+     * A node on its own has no admission, and serves nothing. Raft's calls are turned away unless {@code running},
+     * since Ratis would let them into a group that it is still setting up, and log an error for each while it closes.
      */
-    PeerPort(@Nullable Admission admission, BooleanSupplier started) {
+    PeerPort(@Nullable Admission admission, BooleanSupplier running) {
         this.admission = admission;
-        this.started = started;
+        this.running = running;
     }
 
     @Override
@@ -69,11 +70,11 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
         String service = call.getMethodDescriptor().getServiceName();
         boolean raft = RaftServerProtocolServiceGrpc.SERVICE_NAME.equals(service);
-        if (admission == null || !(raft ? started.getAsBoolean() : SERVICE.equals(service))) {
+        if (admission == null || !(raft ? running.getAsBoolean() : SERVICE.equals(service))) {
             call.close(Status.UNAVAILABLE, new Metadata());
             return new ServerCall.Listener<>() {};
         }
-        return next.startCall(
+        ServerCall.Listener<Q> listener = next.startCall(
                 new ForwardingServerCall.SimpleForwardingServerCall<>(call) {
                     @Override
                     @SuppressWarnings("unchecked") // A vote is replaced by a vote.
@@ -82,6 +83,14 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
                     }
                 },
                 headers);
+        return new ForwardingServerCallListener.SimpleForwardingServerCallListener<>(listener) {
+            @Override
+            public void onMessage(Q message) {
+                if (!raft || running.getAsBoolean()) {
+                    super.onMessage(message);
+                }
+            }
+        };
     }
 
     /**

@@ -93,7 +93,7 @@ public final class RatisLog implements ReplicatedLog {
                                 ? RatisTuning.forLoneNode(directory, snapshots)
                                 : RatisTuning.forCluster(
                                         directory, snapshots, cluster.self().raft()))
-                .setParameters(RatisTuning.transport(new PeerPort(admission, () -> group != null)))
+                .setParameters(RatisTuning.transport(new PeerPort(admission, () -> group != null && !closing)))
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
         // Ratis keeps the first address that it is given for a node, so today's settings win over those in the log.
