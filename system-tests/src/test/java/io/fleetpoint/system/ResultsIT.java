@@ -9,10 +9,10 @@ import io.fleetpoint.system.harness.Cluster;
 import io.fleetpoint.system.harness.Coordinator;
 import io.fleetpoint.system.harness.Json;
 import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Ports;
 import io.fleetpoint.system.harness.Rest;
 import io.fleetpoint.system.harness.Worker;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.ArrayList;
@@ -114,7 +114,7 @@ class ResultsIT {
         for (int port : cluster.gridPorts()) {
             ServerSocket socket = new ServerSocket();
             taken.add(socket);
-            socket.bind(new InetSocketAddress(Ports.HOST, port));
+            socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
         }
     }
 

@@ -2,6 +2,7 @@ package io.fleetpoint.system.harness;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
@@ -21,7 +22,7 @@ public final class Ports {
     public static synchronized int free() throws IOException {
         for (int tried = 1; ; tried++) {
             try (ServerSocket probe = new ServerSocket()) {
-                probe.bind(new InetSocketAddress(HOST, FIRST + cursor++ % COUNT));
+                probe.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), FIRST + cursor++ % COUNT));
                 return probe.getLocalPort();
             } catch (BindException taken) {
                 if (tried == COUNT) {
