@@ -10,6 +10,7 @@ import io.fleetpoint.agent.internal.settings.Settings;
 import io.fleetpoint.agent.internal.settings.Sources;
 import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -172,6 +173,16 @@ public final class Fleetpoint implements AutoCloseable {
         /** How long one hook may take; by default five seconds. */
         public Builder hookTimeout(Duration limit) {
             return set(Setting.HOOK_TIMEOUT, limit.toString());
+        }
+
+        /** Turns on types of operation that are off by default: heap-dump, set-flag, interrupt and exit. */
+        public Builder allow(String... types) {
+            return set(Setting.ALLOW, String.join(",", types));
+        }
+
+        /** Where dumps and recordings are written until they are uploaded; by default {@code java.io.tmpdir}. */
+        public Builder scratchDir(Path directory) {
+            return set(Setting.SCRATCH_DIR, directory.toString());
         }
 
         /** Whether to say on standard error when the agent joins, and why it cannot. */

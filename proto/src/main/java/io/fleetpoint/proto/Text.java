@@ -1,5 +1,7 @@
 package io.fleetpoint.proto;
 
+import java.util.Locale;
+
 /** Keeps users' text as text on its way into a message, a log line or a terminal. */
 public final class Text {
     private static final int QUOTED_CHARS = 120;
@@ -29,6 +31,15 @@ public final class Text {
         }
         int end = limit - 3;
         return text.substring(0, Character.isHighSurrogate(text.charAt(end - 1)) ? end - 1 : end) + "...";
+    }
+
+    /** A size for people, such as {@code 1.5 GiB}. */
+    public static String bytes(long count) {
+        int power = (63 - Long.numberOfLeadingZeros(Math.max(1, Math.abs(count)))) / 10;
+        return power == 0
+                ? count + " B"
+                : String.format(
+                        Locale.ROOT, "%.1f %ciB", count / (double) (1L << (10 * power)), " KMGTPE".charAt(power));
     }
 
     /** The text as an error message cites it: short, on one line and in quotes. */

@@ -257,7 +257,7 @@ final class Worker implements Ports, Barrier.Listener {
                     node.tell(new Event.Uploaded(upload.operationId(), instanceId));
                 }
             }
-            protocol.uploadEnded(ending, host.nanos());
+            protocol.uploadEnded(upload, ending, host.nanos());
         });
     }
 

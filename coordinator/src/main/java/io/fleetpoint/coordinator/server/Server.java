@@ -1,5 +1,7 @@
 package io.fleetpoint.coordinator.server;
 
+import static org.awaitility.Awaitility.await;
+
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.http.Backend;
 import io.fleetpoint.coordinator.http.RestApi;

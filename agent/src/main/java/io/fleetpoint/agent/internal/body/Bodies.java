@@ -1,14 +1,30 @@
 package io.fleetpoint.agent.internal.body;
 
+import io.fleetpoint.agent.internal.dump.ThreadDumper;
 import io.fleetpoint.agent.internal.protocol.Job;
+import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.proto.Risky;
 import io.fleetpoint.proto.Text;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The operation types that this agent knows. */
 public final class Bodies {
     private final ActionBody actions = new ActionBody();
+    private final Map<String, String> labels;
+    private final Set<String> allowed;
+    private final Scratch scratch;
+
+    /** {@code allowed} are the types that are off by default and that this worker runs. */
+    public Bodies(Map<String, String> labels, Set<String> allowed, Scratch scratch) {
+        this.labels = labels;
+        this.allowed = allowed;
+        this.scratch = scratch;
+    }
 
     public ActionBody actions() {
         return actions;
@@ -17,8 +33,21 @@ public final class Bodies {
     /** A body's class loads only when it is asked for, so one that this runtime cannot link harms no other. */
     private @Nullable Body of(String type) {
         return switch (type) {
-            case "thread-dump" -> new ThreadDumpBody();
+            case "thread-dump" ->
+                job -> Result.succeeded(Payload.of(new ThreadDumper(labels, scratch).capture(job.params())));
+            case "find-deadlocks" ->
+                job -> Result.succeeded(Payload.of(new ThreadDumper(labels, scratch).captureDeadlocks()));
+            case "print-threads" -> PrintingBodies::threads;
+            case "class-histogram" -> PrintingBodies::histogram;
+            case "classloader-stats" -> PrintingBodies::classLoaders;
+            case "jcmd" -> PrintingBodies::command;
             case "gc" -> new GcBody();
+            case "heap-dump" -> new HeapDumpBody(scratch);
+            case "jfr" -> new RecordingBody(scratch);
+            case "rotate-logs" -> new RotateLogsBody();
+            case "set-flag" -> new SetFlagBody();
+            case "interrupt" -> new InterruptBody();
+            case "exit" -> new ExitBody();
             case "action" -> actions;
             default -> null;
         };
@@ -26,6 +55,9 @@ public final class Bodies {
 
     /** Runs the job's body. Whatever that throws becomes a failed result. */
     public Result run(Job job) {
+        if (Risky.TYPES.contains(job.type()) && !allowed.contains(job.type())) {
+            return Result.failed(job.type() + " is off on this worker; list it in the worker's FLEETPOINT_ALLOW");
+        }
         try {
             Body body = of(job.type());
             return body != null
@@ -33,6 +65,9 @@ public final class Bodies {
                     : Result.failed("this agent has no operation of type " + Text.quote(job.type()) + "; upgrade it");
         } catch (IllegalArgumentException | IllegalStateException e) {
             return Result.failed(Objects.requireNonNullElse(e.getMessage(), e.toString()));
+        } catch (NoClassDefFoundError e) {
+            return Result.failed(
+                    "this runtime lacks a module that " + job.type() + " needs, the one with " + e.getMessage());
         } catch (Throwable e) {
             return Result.failed(e.toString());
         }

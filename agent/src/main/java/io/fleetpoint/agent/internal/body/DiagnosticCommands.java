@@ -11,18 +11,19 @@ import javax.management.ObjectName;
 final class DiagnosticCommands {
     private DiagnosticCommands() {}
 
-    /** Takes the MBean's name for the command, such as {@code gcRun}, and returns what the command printed. */
-    static String run(String operation, String... arguments) throws JMException {
+    /** Takes the command's name, such as {@code GC.run}, and returns what it printed. */
+    static String run(String command, String... arguments) throws JMException {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
         // Whether a command takes arguments differs between JDKs.
         MBeanOperationInfo info = Arrays.stream(server.getMBeanInfo(commands).getOperations())
-                .filter(candidate -> candidate.getName().equals(operation))
+                .filter(candidate -> command.equals(candidate.getDescriptor().getFieldValue("dcmd.name")))
                 .findFirst()
-                .orElseThrow(() -> new IllegalStateException("this JVM has no diagnostic command " + operation));
+                .orElseThrow(() -> new IllegalStateException("this JVM has no diagnostic command " + command));
         Object printed = info.getSignature().length == 0
-                ? server.invoke(commands, operation, new Object[0], new String[0])
-                : server.invoke(commands, operation, new Object[] {arguments}, new String[] {String[].class.getName()});
+                ? server.invoke(commands, info.getName(), new Object[0], new String[0])
+                : server.invoke(
+                        commands, info.getName(), new Object[] {arguments}, new String[] {String[].class.getName()});
         return printed == null ? "" : printed.toString();
     }
 }

@@ -41,7 +41,7 @@ final class GcBody implements Body {
         long countBefore = count(watched);
         long before = heapUsed();
         long startedNanos = System.nanoTime();
-        DiagnosticCommands.run("gcRun");
+        DiagnosticCommands.run("GC.run");
         long millis = (System.nanoTime() - startedNanos) / 1_000_000;
         if (count(watched) == countBefore) {
             return Result.failed("the JVM ignored the request: no full collection ran"

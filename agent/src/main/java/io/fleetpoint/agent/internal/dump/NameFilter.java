@@ -3,17 +3,17 @@ package io.fleetpoint.agent.internal.dump;
 import io.fleetpoint.proto.DumpPayload;
 
 /** A substring, or a glob whose only wildcard is {@code *}. It never backtracks. */
-final class NameFilter {
+public final class NameFilter {
     private final String[] pieces;
 
-    NameFilter(String pattern) {
+    public NameFilter(String pattern) {
         if (pattern.length() > DumpPayload.MAX_NAME_CHARS) {
             throw new IllegalArgumentException("thread is longer than " + DumpPayload.MAX_NAME_CHARS + " characters");
         }
         pieces = pattern.split("\\*", -1);
     }
 
-    boolean matches(String name) {
+    public boolean matches(String name) {
         if (pieces.length == 1) {
             return name.contains(pieces[0]);
         }

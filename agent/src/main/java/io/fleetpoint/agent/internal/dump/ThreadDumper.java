@@ -1,36 +1,79 @@
 package io.fleetpoint.agent.internal.dump;
 
+import io.fleetpoint.agent.internal.scratch.Scratch;
 import io.fleetpoint.proto.DumpPayload;
+import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Text;
+import io.fleetpoint.proto.dump.Jvm;
+import java.time.Duration;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
- * The body of {@code thread-dump}. It runs on the caller's thread and stops the JVM once.
+ * The body of {@code thread-dump}. It runs on the caller's thread and stops the JVM once for each sample.
  *
  * <p>This class names no type of {@code java.management}, so that it loads on a runtime without that module.
  */
 public final class ThreadDumper {
-    private ThreadDumper() {}
+    private final Map<String, String> labels;
+    private final Scratch scratch;
+
+    public ThreadDumper(Map<String, String> labels, Scratch scratch) {
+        this.labels = labels;
+        this.scratch = scratch;
+    }
 
     /**
-     * Dumps the platform threads.
+     * Dumps the threads.
      *
-     * @param params {@code thread} keeps the threads whose names contain it or, if it has a {@code *}, match it
-     *     whole; {@code locks=true} also lists the ownable synchronizers held, which walks the heap
      * @return the payload, as {@link DumpPayload} reads it
      * @throws IllegalArgumentException if a parameter is wrong
      * @throws IllegalStateException if this runtime cannot dump its threads, or the dump is too large
      */
-    public static byte[] capture(Map<String, String> params) {
-        NameFilter filter = new NameFilter(params.getOrDefault("thread", ""));
-        String locks = params.getOrDefault("locks", "false");
-        if (!locks.equals("true") && !locks.equals("false")) {
-            throw new IllegalArgumentException("locks must be true or false, not " + Text.quote(locks));
-        }
+    public byte[] capture(Map<String, String> params) throws InterruptedException {
+        return capture(params, new NameFilter(params.getOrDefault("thread", ""))::matches);
+    }
+
+    /** A dump of the deadlocked threads alone. */
+    public byte[] captureDeadlocks() throws InterruptedException {
+        return capture(Map.of(), name -> false);
+    }
+
+    private byte[] capture(Map<String, String> params, Predicate<String> filter) throws InterruptedException {
+        boolean locks = flag(params, "locks", "false");
+        boolean virtual = flag(params, "virtual", "true");
+        int samples = Integer.parseInt(params.getOrDefault("samples", "1"));
+        Duration interval = Durations.parse(params.getOrDefault("interval", "500ms"));
         if (ModuleLayer.boot().findModule("java.management").isEmpty()) {
             throw new IllegalStateException("a thread dump needs the module java.management, which this runtime"
                     + " lacks; add it with --add-modules, to java or to jlink");
         }
-        return DumpPayload.encode(Snapshot.take(filter, locks.equals("true")));
+        Samples taken = Samples.take(samples, interval, locks);
+        Snapshot snapshot = new Snapshot(filter);
+        new PlatformThreads(snapshot).add(taken);
+        VirtualThreads virtualThreads = new VirtualThreads(snapshot, scratch);
+        if (virtual) {
+            virtualThreads.add();
+        }
+        return DumpPayload.encode(snapshot.finish(virtualThreads::confirm)
+                .setTakenAtMillis(taken.takenAtMillis())
+                .setSamples(samples)
+                .setSpanNanos(taken.spanNanos())
+                .setSynchronizersListed(locks)
+                .putAllLabels(labels)
+                .setJvm(Jvm.newBuilder()
+                        .setName(System.getProperty("java.vm.name", ""))
+                        .setVersion(System.getProperty("java.vm.version", ""))
+                        .setInfo(System.getProperty("java.vm.info", ""))
+                        .setPid(ProcessHandle.current().pid()))
+                .build());
+    }
+
+    private static boolean flag(Map<String, String> params, String name, String otherwise) {
+        String value = params.getOrDefault(name, otherwise);
+        if (!value.equals("true") && !value.equals("false")) {
+            throw new IllegalArgumentException(name + " must be true or false, not " + Text.quote(value));
+        }
+        return value.equals("true");
     }
 }

@@ -6,10 +6,6 @@ import io.fleetpoint.proto.Link;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.security.DigestOutputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 
 /** Delivers a payload by HTTP PUT. */
 public final class Uploader {
@@ -25,7 +21,7 @@ public final class Uploader {
      */
     public static Upload.Ending put(Wire wire, String instanceId, Upload upload, Runnable progress) throws IOException {
         Payload payload = upload.payload();
-        String checksum = sha256(payload, progress);
+        String checksum = payload.sha256();
         wire.connect(ANSWER_MILLIS);
         wire.request(
                 "PUT",
@@ -47,16 +43,6 @@ public final class Uploader {
             case 410, 507 -> Upload.Ending.DECLINED;
             default -> Upload.Ending.FAILED;
         };
-    }
-
-    private static String sha256(Payload payload, Runnable progress) throws IOException {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            copy(payload, new DigestOutputStream(OutputStream.nullOutputStream(), digest), progress);
-            return HexFormat.of().formatHex(digest.digest());
-        } catch (NoSuchAlgorithmException e) {
-            throw new IOException("this JVM has no SHA-256", e);
-        }
     }
 
     private static void copy(Payload payload, OutputStream out, Runnable progress) throws IOException {

@@ -135,9 +135,8 @@ public final class AgentProtocol {
         advance(nowNanos);
     }
 
-    /** Ends the one upload that is in flight. */
-    public void uploadEnded(Upload.Ending ending, long nowNanos) {
-        uploads.ended(ending, nowNanos);
+    public void uploadEnded(Upload upload, Upload.Ending ending, long nowNanos) {
+        uploads.ended(upload, ending, nowNanos);
         changed(nowNanos);
     }
 

@@ -32,11 +32,15 @@ public final class Job {
     @Nullable
     Done done;
 
+    /** Why its payload can no longer be uploaded; empty while it can. */
+    String payloadGone = "";
+
     private final long operationId;
     private final int part;
     private final int parts;
     private final String type;
     private final long requestedNanos;
+    private final long roomBytes;
     private volatile Map<String, String> params;
 
     Job(Run run, long nowNanos) {
@@ -46,6 +50,7 @@ public final class Job {
         parts = run.getParts();
         type = Text.clip(run.getType(), 128);
         params = Collections.unmodifiableMap(new TreeMap<>(run.getParamsMap()));
+        roomBytes = run.getRoomBytes() > 0 ? run.getRoomBytes() : Long.MAX_VALUE;
         safepointId = run.getSafepointId();
         diagnostic = run.getDiagnostic();
         uploadAfterResume = run.getUploadAfterResume();
@@ -78,6 +83,11 @@ public final class Job {
     /** When the operation was last asked for, on the agent's clock. */
     public long requestedNanos() {
         return requestedNanos;
+    }
+
+    /** The largest payload that the coordinator could store. */
+    public long roomBytes() {
+        return roomBytes;
     }
 
     /** A leader that repeats the command is still listening. */

@@ -192,7 +192,9 @@ final class Jobs {
     private void answer(Job job) {
         if (isCurrent(job)) {
             session.send(FromAgent.newBuilder()
-                    .setDone(requireNonNull(job.done).toBuilder().setTicket(job.ticket)));
+                    .setDone(requireNonNull(job.done).toBuilder()
+                            .setTicket(job.ticket)
+                            .setPayloadGone(job.payloadGone)));
         }
     }
 

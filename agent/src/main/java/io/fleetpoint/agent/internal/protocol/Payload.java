@@ -3,6 +3,11 @@ package io.fleetpoint.agent.internal.protocol;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 
 /** A result too large for a control frame. */
 public interface Payload {
@@ -13,6 +18,21 @@ public interface Payload {
 
     /** Reads it from the start; any number of times. */
     InputStream open() throws IOException;
+
+    default boolean isFile() {
+        return false;
+    }
+
+    /** In hex. */
+    default String sha256() throws IOException {
+        try (InputStream in = open()) {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+            return HexFormat.of().formatHex(digest.digest());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IOException("this JVM has no SHA-256", e);
+        }
+    }
 
     /** It will not be uploaded again. Must not block. */
     default void discard() {}

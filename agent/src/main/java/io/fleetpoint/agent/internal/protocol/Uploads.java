@@ -2,9 +2,8 @@ package io.fleetpoint.agent.internal.protocol;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** Keeps payloads until their leader stops listening, and delivers them one at a time. */
+/** Keeps payloads until their leader stops listening, and delivers them: one file and one other at a time, so that a heap dump never holds up a thread dump. */
 final class Uploads {
     static final long MAX_HEAP_BYTES = 64L << 20;
     static final long RETRY_NANOS = 250_000_000;
@@ -27,10 +26,10 @@ final class Uploads {
     private final Session session;
     private final Holds holds;
 
-    /** Oldest first. One that was stored stays, since the node that has it may die. */
+    /** Oldest first. One that was stored stays, since the node that has it may die; but a file gives its disk space back. */
     private final List<Kept> kept = new ArrayList<>();
 
-    private @Nullable Kept inFlight;
+    private final List<Kept> inFlight = new ArrayList<>();
 
     Uploads(Ports ports, Session session, Holds holds) {
         this.ports = ports;
@@ -40,7 +39,9 @@ final class Uploads {
 
     void keep(Job job, Payload payload, long nowNanos) {
         while (!kept.isEmpty() && (kept.size() >= MAX_KEPT || heapBytes() + payload.heapBytes() > MAX_HEAP_BYTES)) {
-            discard(kept.stream().filter(old -> old.stored).findFirst().orElse(kept.get(0)));
+            discard(
+                    kept.stream().filter(old -> old.stored).findFirst().orElse(kept.get(0)),
+                    "the agent needed the memory");
         }
         kept.add(new Kept(job, payload, nowNanos));
     }
@@ -50,19 +51,24 @@ final class Uploads {
     }
 
     void discardAll() {
-        List.copyOf(kept).forEach(this::discard);
+        List.copyOf(kept).forEach(one -> discard(one, "the agent has left"));
     }
 
-    void ended(Upload.Ending ending, long nowNanos) {
-        Kept sent = inFlight;
-        inFlight = null;
+    void ended(Upload upload, Upload.Ending ending, long nowNanos) {
+        Kept sent = inFlight.stream()
+                .filter(one -> one.upload.equals(upload))
+                .findFirst()
+                .orElse(null);
         if (sent == null) {
             return;
         }
+        inFlight.remove(sent);
         sent.stored = ending == Upload.Ending.STORED;
         sent.notBeforeNanos = nowNanos + RETRY_NANOS;
         if (ending == Upload.Ending.DECLINED) {
-            discard(sent);
+            discard(sent, "the coordinator had no room for it, or no longer wanted it");
+        } else if (sent.stored && upload.payload().isFile()) {
+            discard(sent, "it went to an earlier leader");
         }
     }
 
@@ -72,11 +78,17 @@ final class Uploads {
         }
         for (Kept one : List.copyOf(kept)) {
             if (one.job.isOverdue(nowNanos)) {
-                discard(one);
-            } else if (inFlight == null && session.isWelcomed() && isDue(one, nowNanos)) {
+                discard(one, "its time ran out");
+            } else if (isLaneFree(one) && session.isWelcomed() && isDue(one, nowNanos)) {
                 start(one, nowNanos);
             }
         }
+    }
+
+    private boolean isLaneFree(Kept one) {
+        return inFlight.stream()
+                .noneMatch(other ->
+                        other.upload.payload().isFile() == one.upload.payload().isFile());
     }
 
     private boolean isDue(Kept one, long nowNanos) {
@@ -87,11 +99,11 @@ final class Uploads {
     }
 
     private void start(Kept one, long nowNanos) {
-        inFlight = one;
+        inFlight.add(one);
         try {
             ports.startUpload(one.upload);
         } catch (RuntimeException | OutOfMemoryError e) {
-            ended(Upload.Ending.FAILED, nowNanos);
+            ended(one.upload, Upload.Ending.FAILED, nowNanos);
         }
     }
 
@@ -99,8 +111,9 @@ final class Uploads {
         return kept.stream().mapToLong(one -> one.upload.payload().heapBytes()).sum();
     }
 
-    private void discard(Kept one) {
+    private void discard(Kept one, String why) {
         if (kept.remove(one)) {
+            one.job.payloadGone = why;
             one.upload.payload().discard();
         }
     }

@@ -13,6 +13,7 @@ import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Ports;
 import io.fleetpoint.agent.internal.protocol.Result;
 import io.fleetpoint.agent.internal.protocol.Upload;
+import io.fleetpoint.agent.internal.scratch.Scratch;
 import io.fleetpoint.agent.internal.settings.Settings;
 import io.fleetpoint.proto.Names;
 import java.util.List;
@@ -40,14 +41,15 @@ public final class AgentRuntime {
     private final Completions completions = new Completions();
     private final HookThreads hooks = new HookThreads();
     private final ExecutorService bodyThreads = Threads.onDemand("operation");
-    private final Bodies bodies = new Bodies();
-    private final UploadThread uploads;
+    private final Bodies bodies;
+    private final UploadThreads uploads;
     private final Barrier barrier;
     private final Turns turns;
     private final Reader reader;
 
     private AgentRuntime(Settings settings) {
-        uploads = new UploadThread(settings);
+        bodies = new Bodies(settings.profile().labels(), settings.allowed(), new Scratch(settings.scratchDir()));
+        uploads = new UploadThreads(settings);
         barrier = new Gates(new Flags(), completions, true);
         turns = new Turns(new AgentProtocol(settings.profile(), barrier, new RealPorts(), System.nanoTime()));
         reader = new Reader(settings, turns);
@@ -229,6 +231,7 @@ public final class AgentRuntime {
                     } finally {
                         bodyReturned(job, result);
                     }
+                    result.afterwards().ifPresent(Runnable::run);
                 }
             });
         }
@@ -238,7 +241,7 @@ public final class AgentRuntime {
             uploads.start(
                     requireNonNull(reader.socket()).endpoint(),
                     upload,
-                    ending -> turns.take((protocol, nowNanos) -> protocol.uploadEnded(ending, nowNanos)));
+                    ending -> turns.take((protocol, nowNanos) -> protocol.uploadEnded(upload, ending, nowNanos)));
         }
 
         private void bodyReturned(Job job, Result result) {

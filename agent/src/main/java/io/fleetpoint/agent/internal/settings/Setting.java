@@ -9,6 +9,8 @@ public enum Setting {
     MAX_PAUSE("maxPause"),
     JOIN_TIMEOUT("joinTimeout"),
     HOOK_TIMEOUT("hookTimeout"),
+    ALLOW("allow"),
+    SCRATCH_DIR("scratchDir"),
     DEBUG("debug");
 
     final String key;

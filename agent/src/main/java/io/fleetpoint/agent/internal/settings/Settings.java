@@ -4,6 +4,7 @@ import io.fleetpoint.agent.internal.link.Endpoint;
 import io.fleetpoint.agent.internal.protocol.Profile;
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.Risky;
 import io.fleetpoint.proto.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +26,15 @@ import org.jspecify.annotations.Nullable;
  * The checked settings of one agent.
  *
  * @param coordinators empty for an inert agent
+ * @param allowed the types of operation that are off by default and that this worker runs
  */
 public record Settings(
-        List<Endpoint> coordinators, @Nullable String token, boolean debug, Profile profile) {
+        List<Endpoint> coordinators,
+        @Nullable String token,
+        boolean debug,
+        Set<String> allowed,
+        Path scratchDir,
+        Profile profile) {
     public static final String FOREVER = "forever";
 
     private static final int MAX_COORDINATORS = 32;
@@ -57,6 +66,8 @@ public record Settings(
                 sources.read(Setting.COORDINATOR, Settings::endpoints).orElse(List.of()),
                 sources.read(Setting.TOKEN, Settings::checkToken).orElse(null),
                 sources.read(Setting.DEBUG, Settings::flag).orElse(false),
+                sources.read(Setting.ALLOW, Settings::allowed).orElse(Set.of()),
+                sources.read(Setting.SCRATCH_DIR, Path::of).orElse(Path.of(System.getProperty("java.io.tmpdir"))),
                 profile);
     }
 
@@ -92,6 +103,19 @@ public record Settings(
             }
         }
         return Names.checkLabels(labels);
+    }
+
+    private static Set<String> allowed(String text) {
+        Set<String> types = new TreeSet<>();
+        for (String typed : text.split(",", -1)) {
+            String type = typed.strip();
+            if (!Risky.TYPES.contains(type)) {
+                throw new IllegalArgumentException(Text.quote(type)
+                        + " is not one of the types that are off by default: " + String.join(", ", Risky.TYPES));
+            }
+            types.add(type);
+        }
+        return types;
     }
 
     private static String checkToken(String token) {

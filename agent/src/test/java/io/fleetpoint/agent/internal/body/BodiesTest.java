@@ -5,14 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.agent.internal.scratch.Scratch;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class BodiesTest {
-    private final Bodies bodies = new Bodies();
+    private final Bodies bodies = new Bodies(Map.of(), Set.of(), new Scratch(Path.of("target")));
 
     @Test
     void gcCollectsUnlessAFullCollectionBeganAfterTheRequest() {

@@ -7,6 +7,7 @@ import static io.fleetpoint.agent.internal.dump.Threads.meet;
 import static io.fleetpoint.agent.internal.dump.Threads.start;
 import static io.fleetpoint.agent.internal.dump.Threads.until;
 
+import io.fleetpoint.agent.internal.scratch.Scratch;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ public final class Host {
         blocked.add(start("behind", () -> inMonitor(a, () -> {})));
         until(() -> isParkedOn(lock, parked) && blocked.stream().allMatch(t -> t.getState() == Thread.State.BLOCKED));
         try {
-            Files.write(Path.of(args[0]), ThreadDumper.capture(Map.of()));
+            Files.write(Path.of(args[0]), new ThreadDumper(Map.of(), new Scratch(Path.of("target"))).capture(Map.of()));
         } catch (IllegalStateException e) {
             System.out.println(e.getMessage());
         }

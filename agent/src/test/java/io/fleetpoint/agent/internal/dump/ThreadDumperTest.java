@@ -8,13 +8,13 @@ import static io.fleetpoint.agent.internal.dump.Threads.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fleetpoint.agent.internal.scratch.Scratch;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.dump.CallStack;
 import io.fleetpoint.proto.dump.Dump;
 import io.fleetpoint.proto.dump.DumpedThread;
 import io.fleetpoint.proto.dump.LockWait;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,15 +23,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class ThreadDumperTest {
+    private static final ThreadDumper DUMPER = new ThreadDumper(Map.of(), new Scratch(Path.of("target")));
+
     private final List<Thread> started = new ArrayList<>();
 
     @TempDir
@@ -46,7 +51,7 @@ class ThreadDumperTest {
     }
 
     @Test
-    void aFilteredDumpBringsTheOwnerOfAMonitorAndTheFrameThatTookIt() throws IOException {
+    void aFilteredDumpBringsTheOwnerOfAMonitorAndTheFrameThatTookIt() throws Exception {
         Object monitor = new Object();
         waiting("holder", () -> inMonitor(monitor, Threads::stay));
         Thread waiter = start("dumped-waiter", () -> inMonitor(monitor, () -> {}));
@@ -70,7 +75,7 @@ class ThreadDumperTest {
     }
 
     @Test
-    void theOwnerOfAReentrantLockIsKnownWithoutTheHeapWalkThatListsIt() throws IOException {
+    void theOwnerOfAReentrantLockIsKnownWithoutTheHeapWalkThatListsIt() throws Exception {
         ReentrantLock lock = new ReentrantLock();
         waiting("holder", () -> inLock(lock, Threads::stay));
         waiting("waiter", () -> inLock(lock, () -> {}));
@@ -86,7 +91,7 @@ class ThreadDumperTest {
     }
 
     @Test
-    void aRingOfLocksIsOneDeadlockInTheOrderOfWaitingWhateverTheFilter() throws IOException {
+    void aRingOfLocksIsOneDeadlockInTheOrderOfWaitingWhateverTheFilter() throws Exception {
         List<ReentrantLock> locks = Stream.generate(ReentrantLock::new).limit(3).toList();
         CountDownLatch holding = new CountDownLatch(3);
         for (int i = 0; i < 3; i++) {
@@ -102,7 +107,7 @@ class ThreadDumperTest {
     }
 
     @Test
-    void aStackIsWholeUpToTheLimitAndSaysWhenItIsCut() throws IOException {
+    void aStackIsWholeUpToTheLimitAndSaysWhenItIsCut() throws Exception {
         waiting("deep", () -> descend(1500));
         waiting("deeper", () -> descend(3000));
 
@@ -119,10 +124,44 @@ class ThreadDumperTest {
     }
 
     @Test
+    void samplesTellAThreadThatStandsFromOneThatSpinsAndOneThatKeepsWaking() throws Exception {
+        waiting("sampled-stands", Threads::stay);
+        start("sampled-spins", () -> {
+            while (!Thread.currentThread().isInterrupted()) {
+                Thread.onSpinWait();
+            }
+        });
+        start("sampled-wakes", () -> {
+            while (!Thread.currentThread().isInterrupted()) {
+                LockSupport.parkNanos(100_000);
+            }
+        });
+
+        Dump dump = capture(Map.of("thread", "sampled-", "samples", "3", "interval", "250ms"));
+
+        assertThat(dump.getSamples()).isEqualTo(3);
+        assertThat(named(dump, "sampled-stands").getUnmoved()).isTrue();
+        assertThat(named(dump, "sampled-stands").getSpanCpuNanos())
+                .isLessThan(named(dump, "sampled-spins").getSpanCpuNanos());
+        assertThat(named(dump, "sampled-wakes").getUnmoved()).isFalse();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void theJvmsOwnThreadsHaveTheirKinds() throws Exception {
+        Dump dump = capture(Map.of());
+
+        assertThat(named(dump, "VM Thread").getKind()).isEqualTo(DumpedThread.Kind.VM);
+        assertThat(dump.getThreadsList())
+                .extracting(DumpedThread::getKind)
+                .contains(DumpedThread.Kind.COMPILER, DumpedThread.Kind.WATCHER, DumpedThread.Kind.JAVA);
+    }
+
+    @Test
     void aWrongParameterIsNamed() {
-        assertThatThrownBy(() -> ThreadDumper.capture(Map.of("locks", "yes")))
+        assertThatThrownBy(() -> DUMPER.capture(Map.of("locks", "yes")))
                 .hasMessage("locks must be true or false, not 'yes'");
-        assertThatThrownBy(() -> ThreadDumper.capture(Map.of("thread", "x".repeat(2000))))
+        assertThatThrownBy(() -> DUMPER.capture(Map.of("thread", "x".repeat(2000))))
                 .hasMessageContaining("thread is longer than 1024");
     }
 
@@ -191,8 +230,8 @@ class ThreadDumperTest {
         until(() -> thread.getState() == Thread.State.WAITING);
     }
 
-    private static Dump capture(Map<String, String> params) throws IOException {
-        return DumpPayload.decode(new ByteArrayInputStream(ThreadDumper.capture(params)));
+    private static Dump capture(Map<String, String> params) throws Exception {
+        return DumpPayload.decode(new ByteArrayInputStream(DUMPER.capture(params)));
     }
 
     private static DumpedThread named(Dump dump, String name) {

@@ -13,4 +13,8 @@ public final class JobFixture {
         Run.Builder run = Run.newBuilder().setTicket(Ticket.newBuilder().setOperationId(7));
         return new Job(run.setType(type).putAllParams(params).build(), requestedNanos);
     }
+
+    public static Job jobWithRoom(String type, long roomBytes) {
+        return new Job(Run.newBuilder().setType(type).setRoomBytes(roomBytes).build(), 0);
+    }
 }

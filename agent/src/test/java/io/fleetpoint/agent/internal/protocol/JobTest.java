@@ -72,7 +72,7 @@ class JobTest extends AgentFixture {
         finish(Payload.of(new byte[1]));
         assertThat(uploads).isEmpty();
         resume(5);
-        protocol.uploadEnded(Upload.Ending.FAILED, now);
+        protocol.uploadEnded(uploads.get(0), Upload.Ending.FAILED, now);
         assertThat(uploads).hasSize(1);
         protocol.tick(now + Uploads.RETRY_NANOS);
         assertThat(uploads).hasSize(2);

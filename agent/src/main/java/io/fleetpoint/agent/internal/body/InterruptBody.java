@@ -1,0 +1,49 @@
+package io.fleetpoint.agent.internal.body;
+
+import io.fleetpoint.agent.internal.dump.NameFilter;
+import io.fleetpoint.agent.internal.protocol.Job;
+import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.proto.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** {@code interrupt}: interrupts platform threads by name, and reports how many took notice. */
+final class InterruptBody implements Body {
+    private static final long NOTICE_NANOS = 1_000_000_000;
+
+    @Override
+    public Result run(Job job) throws InterruptedException {
+        String wanted = job.params().getOrDefault("thread", "");
+        Predicate<String> matches = wanted.contains("*") ? new NameFilter(wanted)::matches : wanted::equals;
+        List<Thread> threads = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread ->
+                        matches.test(thread.getName()) && !thread.getName().startsWith("fleetpoint-"))
+                .toList();
+        int most = Integer.parseInt(job.params().getOrDefault("most", "1"));
+        if (threads.isEmpty()) {
+            return Result.failed("no platform thread is named " + Text.quote(wanted));
+        }
+        if (threads.size() > most) {
+            return Result.failed(threads.size() + " threads match " + Text.quote(wanted)
+                    + ", so none was interrupted; raise the parameter most to mean them all");
+        }
+        threads.forEach(Thread::interrupt);
+        long startedNanos = System.nanoTime();
+        while (noticed(threads) < threads.size() && System.nanoTime() - startedNanos < NOTICE_NANOS) {
+            Thread.sleep(10);
+        }
+        long noticed = noticed(threads);
+        return new Result(
+                Result.Outcome.SUCCEEDED,
+                noticed == threads.size() ? "" : "the interrupt is still pending on " + (threads.size() - noticed),
+                Map.of("interrupted", threads.size(), "noticed", noticed),
+                null);
+    }
+
+    private static long noticed(List<Thread> threads) {
+        return threads.stream()
+                .filter(thread -> !thread.isAlive() || !thread.isInterrupted())
+                .count();
+    }
+}

@@ -1,0 +1,61 @@
+package io.fleetpoint.agent.internal.body;
+
+import io.fleetpoint.agent.internal.protocol.Job;
+import io.fleetpoint.agent.internal.protocol.Payload;
+import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.proto.DumpPayload;
+import io.fleetpoint.proto.Risky;
+import io.fleetpoint.proto.Text;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.regex.Pattern;
+import javax.management.JMException;
+
+/** The types whose result is what a diagnostic command printed. */
+final class PrintingBodies {
+    /** A command that cannot do its work says so as its whole output, in a line like these. */
+    private static final Pattern REFUSAL =
+            Pattern.compile("(?i)\\V*(not enabled|not supported|not available|is disabled|error)\\V*\\s*");
+
+    private PrintingBodies() {}
+
+    static Result threads(Job job) throws JMException {
+        return printed(DiagnosticCommands.run("Thread.print", "-l=" + isSet(job, "locks")));
+    }
+
+    static Result histogram(Job job) throws JMException {
+        String table = DiagnosticCommands.run("GC.class_histogram", "-all=" + isSet(job, "all"));
+        return table.contains("\nTotal ")
+                ? printed(table)
+                : Result.failed("the JVM made no histogram: " + table.strip());
+    }
+
+    static Result classLoaders(Job unused) throws JMException {
+        return printed(DiagnosticCommands.run("VM.classloader_stats"));
+    }
+
+    static Result command(Job job) throws JMException {
+        String command = job.params().getOrDefault("command", "");
+        if (!Risky.COMMANDS.contains(command)) {
+            return Result.failed(
+                    Text.quote(command) + " is not one of the allowed commands: " + String.join(", ", Risky.COMMANDS));
+        }
+        return printed(DiagnosticCommands.run(command));
+    }
+
+    private static boolean isSet(Job job, String param) {
+        return Boolean.parseBoolean(job.params().get(param));
+    }
+
+    private static Result printed(String text) {
+        if (REFUSAL.matcher(text).matches()) {
+            return Result.failed(text.strip());
+        }
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        if (bytes.length > DumpPayload.MAX_BYTES) {
+            return Result.failed("it printed " + Text.bytes(bytes.length) + ", above the limit of "
+                    + Text.bytes(DumpPayload.MAX_BYTES));
+        }
+        return new Result(Result.Outcome.SUCCEEDED, "", Map.of("bytes", bytes.length), Payload.of(bytes));
+    }
+}

@@ -1,0 +1,51 @@
+package io.fleetpoint.agent.internal.body;
+
+import io.fleetpoint.agent.internal.protocol.Job;
+import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.proto.Durations;
+import java.io.IOException;
+import java.text.ParseException;
+import java.time.Duration;
+import java.util.List;
+import jdk.jfr.Configuration;
+import jdk.jfr.Recording;
+
+/** {@code jfr}: a flight recording. */
+final class RecordingBody implements Body {
+    private static final long MAX_BYTES = 256L << 20;
+    private static final long LIKELY_BYTES = 16L << 20;
+
+    /** They hold variables, properties and command lines, and so passwords. */
+    private static final List<String> PRIVATE_EVENTS = List.of(
+            "jdk.InitialEnvironmentVariable",
+            "jdk.InitialSystemProperty",
+            "jdk.InitialSecurityProperty",
+            "jdk.JVMInformation",
+            "jdk.SystemProcess",
+            "jdk.ProcessStart",
+            "jdk.JavaAgent",
+            "jdk.NativeAgent");
+
+    private final Scratch scratch;
+
+    RecordingBody(Scratch scratch) {
+        this.scratch = scratch;
+    }
+
+    @Override
+    public Result run(Job job) throws IOException, ParseException, InterruptedException {
+        Duration duration = Durations.parse(job.params().getOrDefault("duration", ""));
+        String settings = "default".equals(job.params().get("settings")) ? "default" : "profile";
+        FileResults.requireRoom(job, scratch, LIKELY_BYTES, MAX_BYTES);
+        try (Recording recording = new Recording(Configuration.getConfiguration(settings))) {
+            PRIVATE_EVENTS.forEach(recording::disable);
+            recording.setName("fleetpoint-" + job.operationId());
+            recording.setMaxSize(MAX_BYTES);
+            recording.start();
+            Thread.sleep(duration.toMillis());
+            recording.stop();
+            return FileResults.of(scratch.write("recording.jfr", recording::dump));
+        }
+    }
+}

@@ -1,0 +1,242 @@
+package io.fleetpoint.agent.internal.dump;
+
+import com.sun.management.HotSpotDiagnosticMXBean;
+import io.fleetpoint.agent.internal.scratch.FilePayload;
+import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.proto.DumpPayload;
+import io.fleetpoint.proto.dump.CallStack;
+import io.fleetpoint.proto.dump.DumpedThread;
+import io.fleetpoint.proto.dump.LockWait;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds the virtual threads to a snapshot, one entry for all that are alike. The JVM gives them only as a file, and
+ * reads each at its own instant.
+ */
+final class VirtualThreads {
+    private static final int MAX_GROUPS = 20_000;
+    private static final int MAX_OWNERS = 10_000;
+    private static final long LIKELY_FILE_BYTES = 64L << 20;
+    private static final int NO_LOCK = -1;
+
+    private record Likeness(DumpedThread.State state, int stack, int monitor, boolean matched) {}
+
+    private final Snapshot snapshot;
+    private final Scratch scratch;
+    private final Map<String, Integer> frames = new HashMap<>();
+    private final Map<Likeness, DumpedThread.Builder> groups = new LinkedHashMap<>();
+    private final List<DumpedThread.Builder> owners = new ArrayList<>();
+    private @Nullable Map<Long, Integer> stillBlockedOn;
+
+    VirtualThreads(Snapshot snapshot, Scratch scratch) {
+        this.snapshot = snapshot;
+        this.scratch = scratch;
+    }
+
+    void add() {
+        if (!mayExist()) {
+            return;
+        }
+        if ("false".equals(System.getProperty("jdk.trackAllThreads"))) {
+            snapshot.gap("virtual threads outside an executor are missing, since jdk.trackAllThreads is false");
+        }
+        try {
+            read(this::add);
+        } catch (IOException | RuntimeException | LinkageError e) {
+            snapshot.gap("virtual threads are missing: " + e.getMessage());
+        }
+        Set<Integer> wanted = new HashSet<>();
+        Stream.of(snapshot.threads(), groups.values(), owners)
+                .flatMap(Collection::stream)
+                .filter(VirtualThreads::isEntering)
+                .forEach(thread -> wanted.add(thread.getAwaited().getLock()));
+        for (DumpedThread.Builder owner : owners) {
+            if (Collections.disjoint(wanted, owner.getMonitorsList())) {
+                group(owner);
+            } else {
+                snapshot.add(owner);
+            }
+        }
+        groups.values().forEach(snapshot::add);
+        findOwners();
+    }
+
+    /** Up to JDK 25 the first virtual thread makes this group, so without it the file can be spared. */
+    private static boolean mayExist() {
+        int feature = Runtime.version().feature();
+        if (feature < 21 || feature > 25) {
+            return feature > 25;
+        }
+        ThreadGroup root = Thread.currentThread().getThreadGroup();
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        ThreadGroup[] all = new ThreadGroup[root.activeGroupCount() + 16];
+        return Arrays.stream(all, 0, root.enumerate(all)).anyMatch(group -> "CarrierThreads".equals(group.getName()));
+    }
+
+    private void read(Consumer<ThreadFile.Entry> each) throws IOException {
+        scratch.requireRoom(LIKELY_FILE_BYTES);
+        FilePayload file = scratch.write("threads.json", VirtualThreads::dumpThreads);
+        try (InputStream json = file.open()) {
+            ThreadFile.read(json, each);
+        } finally {
+            file.close();
+        }
+    }
+
+    /** By reflection, because JDK 17 has no such method. */
+    private static void dumpThreads(Path file) throws IOException {
+        try {
+            Class<?> format = Class.forName(HotSpotDiagnosticMXBean.class.getName() + "$ThreadDumpFormat");
+            HotSpotDiagnosticMXBean.class
+                    .getMethod("dumpThreads", String.class, format)
+                    .invoke(
+                            ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class),
+                            file.toString(),
+                            format.getField("JSON").get(null));
+        } catch (ReflectiveOperationException e) {
+            throw new IOException(String.valueOf(Objects.requireNonNullElse(e.getCause(), e)), e);
+        }
+    }
+
+    private void add(ThreadFile.Entry entry) {
+        boolean cut = entry.frames.size() > DumpPayload.MAX_DEPTH;
+        boolean described = !entry.state.isEmpty();
+        if (described
+                ? !entry.virtual
+                : entry.frames.isEmpty()
+                        || !entry.frames.get(entry.frames.size() - 1).contains("java.lang.VirtualThread.run(")) {
+            return;
+        }
+        if (groups.size() >= MAX_GROUPS) {
+            snapshot.gap("virtual threads past the first " + MAX_GROUPS + " different stacks are missing");
+            return;
+        }
+        if (!described) {
+            snapshot.gap("before JDK 25 virtual threads show no locks, so their deadlocks are not found");
+        } else if (entry.parkedOn.contains("Lock$")) {
+            snapshot.gap("the owner of a java.util.concurrent lock that a virtual thread waits for is not known");
+        }
+        CallStack.Builder stack = CallStack.newBuilder().setTruncated(cut);
+        for (String line : cut ? entry.frames.subList(0, DumpPayload.MAX_DEPTH) : entry.frames) {
+            stack.addFrames(
+                    frames.computeIfAbsent(line, quoted -> snapshot.frame(ThreadFile.frame(ThreadFile.text(quoted)))));
+        }
+        DumpedThread.Builder thread = DumpedThread.newBuilder()
+                .setId(entry.id)
+                .setName(Snapshot.clip(entry.name))
+                .setKind(DumpedThread.Kind.VIRTUAL)
+                .setDaemon(true)
+                .setPriority(Thread.NORM_PRIORITY)
+                .setState(described ? DumpedThread.State.valueOf(entry.state) : stateOf(entry.frames.get(0)))
+                .setStack(snapshot.stack(stack.build()));
+        if (!entry.blockedOn.isEmpty()) {
+            thread.getAwaitedBuilder().setKind(LockWait.Kind.ENTER).setLock(lock(entry.blockedOn));
+        }
+        if (entry.monitorDepths.isEmpty()) {
+            group(thread);
+        } else if (owners.size() < MAX_OWNERS) {
+            entry.monitorDepths.forEach((lock, depth) ->
+                    thread.addMonitors(lock(lock)).addMonitorDepths(depth < stack.getFramesCount() ? depth : -1));
+            owners.add(thread);
+        } else {
+            snapshot.gap("only the first " + MAX_OWNERS + " virtual threads that hold monitors show them");
+            group(thread);
+        }
+    }
+
+    private static DumpedThread.State stateOf(String topFrame) {
+        if (topFrame.contains(".parkNanos(")) {
+            return DumpedThread.State.TIMED_WAITING;
+        }
+        return topFrame.contains(".park") || topFrame.contains("Object.wait")
+                ? DumpedThread.State.WAITING
+                : DumpedThread.State.UNKNOWN;
+    }
+
+    private void group(DumpedThread.Builder thread) {
+        Likeness likeness = new Likeness(
+                thread.getState(),
+                thread.getStack(),
+                thread.hasAwaited() ? thread.getAwaited().getLock() : NO_LOCK,
+                snapshot.matches(thread.getName()));
+        DumpedThread.Builder first =
+                groups.putIfAbsent(likeness, thread.clearMonitors().clearMonitorDepths());
+        if (first != null) {
+            first.setOthers(first.getOthers() + 1);
+        }
+    }
+
+    private int lock(String identity) {
+        int at = identity.lastIndexOf('@');
+        return snapshot.lock(identity.substring(0, at), Integer.parseUnsignedInt(identity.substring(at + 1), 16));
+    }
+
+    /** The JVM names an owner only when both it and the waiter are platform threads. */
+    private void findOwners() {
+        Map<Integer, DumpedThread.Builder> byMonitor = new HashMap<>();
+        for (DumpedThread.Builder thread : snapshot.threads()) {
+            // A thread in Object.wait is listed with the monitor that it has given up.
+            thread.getMonitorsList().stream()
+                    .filter(monitor ->
+                            !thread.hasAwaited() || thread.getAwaited().getLock() != monitor)
+                    .forEach(monitor -> byMonitor.put(monitor, thread));
+        }
+        for (DumpedThread.Builder thread : snapshot.threads()) {
+            DumpedThread.Builder owner =
+                    isEntering(thread) ? byMonitor.get(thread.getAwaited().getLock()) : null;
+            if (owner != null && thread.getAwaited().getOwnerId() == 0) {
+                thread.getAwaitedBuilder().setOwnerId(owner.getId()).setOwnerName(owner.getName());
+            }
+        }
+    }
+
+    private static boolean isEntering(DumpedThread.Builder thread) {
+        return thread.hasAwaited() && thread.getAwaited().getKind() == LockWait.Kind.ENTER;
+    }
+
+    /** Threads that were read at different instants can form a cycle that never was, so a second reading must agree. */
+    boolean confirm(List<DumpedThread.Builder> cycle) {
+        return cycle.stream().noneMatch(thread -> thread.getKind() == DumpedThread.Kind.VIRTUAL)
+                || cycle.stream()
+                        .filter(VirtualThreads::isEntering)
+                        .allMatch(thread -> Objects.equals(
+                                readAgain().get(thread.getId()),
+                                thread.getAwaited().getLock()));
+    }
+
+    private Map<Long, Integer> readAgain() {
+        if (stillBlockedOn == null) {
+            Map<Long, Integer> blocked = new HashMap<>();
+            stillBlockedOn = blocked;
+            try {
+                read(entry -> {
+                    if (!entry.blockedOn.isEmpty() && !entry.monitorDepths.isEmpty() && blocked.size() < MAX_OWNERS) {
+                        blocked.put(entry.id, lock(entry.blockedOn));
+                    }
+                });
+            } catch (IOException | RuntimeException e) {
+                snapshot.gap("a possible deadlock of virtual threads could not be confirmed: " + e.getMessage());
+            }
+        }
+        return stillBlockedOn;
+    }
+}

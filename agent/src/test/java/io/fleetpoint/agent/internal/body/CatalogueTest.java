@@ -1,0 +1,146 @@
+package io.fleetpoint.agent.internal.body;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.management.HotSpotDiagnosticMXBean;
+import io.fleetpoint.agent.internal.protocol.JobFixture;
+import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.proto.Risky;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CatalogueTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void typesThatAreOffByDefaultDoNotRunUnlessAllowed() {
+        Bodies closed = new Bodies(Map.of(), Set.of(), new Scratch(folder));
+
+        for (String type : Risky.TYPES) {
+            Result result = closed.run(JobFixture.job(type, Map.of(), 0));
+            assertThat(result.message()).contains(type + " is off", "FLEETPOINT_ALLOW");
+            assertThat(result.afterwards()).isEmpty();
+        }
+    }
+
+    @Test
+    void jcmdRunsOnlyListedCommandsAndARefusalIsAFailure() throws IOException {
+        assertThat(text(run("jcmd", "command", "VM.version")))
+                .contains("JDK " + Runtime.version().feature());
+        for (String command : List.of("VM.system_properties", "JVMTI.agent_load", "VM.version x", "GC.heap_dump")) {
+            assertThat(run("jcmd", "command", command).message()).contains("not one of the allowed commands");
+        }
+        assertThat(run("jcmd", "command", "VM.native_memory"))
+                .isEqualTo(Result.failed("Native memory tracking is not enabled"));
+    }
+
+    @Test
+    void thePrintingTypesGiveHotSpotsOwnText() throws IOException {
+        assertThat(text(run("print-threads")))
+                .contains("Full thread dump", "JNI global refs")
+                .doesNotContain("Locked ownable");
+        assertThat(text(run("class-histogram"))).contains("java.lang.String");
+        assertThat(text(run("classloader-stats"))).contains("<boot class loader>");
+        assertThat(run("rotate-logs").outcome()).isEqualTo(Result.Outcome.SKIPPED);
+    }
+
+    @Test
+    void aFlagIsReadBackAndNoFlagTakesAPath() {
+        assertThat(run("set-flag", "name", "PrintConcurrentLocks", "value", "false")
+                        .facts())
+                .containsEntry("after", "false");
+        assertThat(run("set-flag", "name", "MaxHeapFreeRatio", "value", "81").facts())
+                .containsEntry("after", "81");
+        assertThat(ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                        .getVMOption("MaxHeapFreeRatio")
+                        .getValue())
+                .isEqualTo("81");
+        assertThat(run("set-flag", "name", "HeapDumpPath", "value", "7").message())
+                .contains("cannot be set");
+        assertThat(run("set-flag", "name", "HeapDumpPath", "value", "../x").message())
+                .contains("not true, false or a number");
+    }
+
+    @Test
+    void anInterruptReachesNoMoreThreadsThanWereMeant() throws InterruptedException {
+        List<Thread> threads = Stream.of("target-1", "target-2")
+                .map(name -> new Thread(
+                        () -> {
+                            while (!Thread.interrupted()) {
+                                LockSupport.park();
+                            }
+                        },
+                        name))
+                .toList();
+        threads.forEach(Thread::start);
+
+        assertThat(run("interrupt", "thread", "target").message()).contains("no platform thread");
+        assertThat(run("interrupt", "thread", "target-*").message()).contains("2 threads match");
+        assertThat(threads).allMatch(Thread::isAlive);
+        assertThat(run("interrupt", "thread", "target-*", "most", "2").facts()).containsEntry("interrupted", 2);
+        for (Thread thread : threads) {
+            thread.join();
+        }
+    }
+
+    @Test
+    void aRecordingHoldsNoVariablesAndLeavesNoFileNotEvenAnOldOne() throws IOException {
+        Path abandoned = Files.createDirectory(folder.resolve("fleetpoint-scratch-1"));
+        Files.setLastModifiedTime(
+                Files.writeString(abandoned.resolve("heap.hprof"), "half"), FileTime.fromMillis(1000));
+        Files.setLastModifiedTime(abandoned, FileTime.fromMillis(1000));
+
+        Result result = run("jfr", "duration", "100ms");
+
+        assertThat(folder).isEmptyDirectory();
+        Path copy = folder.resolve("copy.jfr");
+        Files.copy(result.payload().open(), copy);
+        result.payload().discard();
+        assertThat(result.facts()).containsEntry("bytes", Files.size(copy));
+        assertThat(RecordingFile.readAllEvents(copy).stream()
+                        .map(event -> event.getEventType().getName())
+                        .distinct())
+                .contains("jdk.CPUInformation")
+                .doesNotContain("jdk.InitialEnvironmentVariable", "jdk.InitialSystemProperty", "jdk.JVMInformation");
+    }
+
+    @Test
+    void aHeapDumpWithNowhereToGoIsRefusedBeforeItStopsTheJvm() {
+        Bodies nowhere = new Bodies(Map.of(), Set.of("heap-dump"), new Scratch(folder.resolve("missing")));
+
+        assertThat(nowhere.run(JobFixture.job("heap-dump", Map.of(), 0)).message())
+                .contains("not a writable folder", "FLEETPOINT_SCRATCH_DIR");
+        assertThat(nowhere.run(JobFixture.jobWithRoom("heap-dump", 1024)).message())
+                .contains("the coordinator has room for 1.0 KiB");
+        assertThatThrownBy(() -> new Scratch(folder).requireRoom(1L << 60)).hasMessageContaining("larger disk");
+    }
+
+    private Result run(String type, String... pairs) {
+        Map<String, String> params = new HashMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            params.put(pairs[i], pairs[i + 1]);
+        }
+        return new Bodies(Map.of(), Set.copyOf(Risky.TYPES), new Scratch(folder)).run(JobFixture.job(type, params, 0));
+    }
+
+    private static String text(Result result) throws IOException {
+        assertThat(result.outcome()).as(result.message()).isEqualTo(Result.Outcome.SUCCEEDED);
+        return new String(result.payload().open().readAllBytes(), StandardCharsets.UTF_8);
+    }
+}
