@@ -3,12 +3,17 @@
 
 tools=${FLEETPOINT_CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/fleetpoint-ci}
 
-# debian_command COMMAND PACKAGE...: installs Debian's packages if the command is missing.
-debian_command() {
-  if ! command -v "$1" >/dev/null; then
+# debian_file FILE PACKAGE...: installs Debian's packages if the file is missing.
+debian_file() {
+  if [[ ! -e $1 ]]; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}" >/dev/null
   fi
+}
+
+# debian_command COMMAND PACKAGE...: the same for a command.
+debian_command() {
+  debian_file "$(command -v "$1")" "${@:2}"
 }
 
 # conda_prefix NAME SPEC: prints where conda-forge's SPEC is installed, installing it the first time.

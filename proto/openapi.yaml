@@ -112,9 +112,14 @@ paths:
         - $ref: '#/components/parameters/Id'
         - $ref: '#/components/parameters/Format'
         - $ref: '#/components/parameters/Agent'
+        - $ref: '#/components/parameters/CompareBy'
+        - $ref: '#/components/parameters/Idle'
+        - $ref: '#/components/parameters/Full'
+        - {name: against, in: query, description: An earlier class-histogram to count changes from, schema: {type: string}}
+        - {name: limit, in: query, description: Rows of a class-histogram, schema: {type: integer, minimum: 1, maximum: 10000, default: 30}}
       responses:
         '200':
-          description: A pause's receipt, a merged thread dump, or any other operation's report
+          description: By the operation's type. A file comes with its checksum in the header Fleetpoint-Sha256.
           content:
             application/json:
               schema:
@@ -122,6 +127,10 @@ paths:
                   - $ref: '#/components/schemas/Receipt'
                   - $ref: '#/components/schemas/ThreadDump'
                   - $ref: '#/components/schemas/Report'
+                  - $ref: '#/components/schemas/Printouts'
+                  - $ref: '#/components/schemas/Histogram'
+            text/html: {schema: {type: string}}
+            application/octet-stream: {schema: {type: string, format: binary}}
             text/plain: {schema: {type: string}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/thread-dumps:
@@ -133,6 +142,9 @@ paths:
         - $ref: '#/components/parameters/Selector'
         - $ref: '#/components/parameters/Format'
         - $ref: '#/components/parameters/Agent'
+        - $ref: '#/components/parameters/CompareBy'
+        - $ref: '#/components/parameters/Idle'
+        - $ref: '#/components/parameters/Full'
         - {name: mode, in: query, schema: {$ref: '#/components/schemas/Mode'}}
         - {name: gates, in: query, description: 'The gates to close, with commas', schema: {type: string}}
         - {name: within, in: query, description: The id or name of a pause to run in, schema: {type: string}}
@@ -146,6 +158,9 @@ paths:
               timeout: {$ref: '#/components/schemas/Duration'}
               thread: {type: string, description: Filters threads by name}
               locks: {type: boolean, description: 'Also list held synchronizers, which walks the heap'}
+              samples: {type: integer, minimum: 1, maximum: 20, default: 1}
+              interval: {$ref: '#/components/schemas/Duration'}
+              virtual: {type: boolean, default: true}
             additionalProperties: {type: string}
         - $ref: '#/components/parameters/IdempotencyKey'
       responses:
@@ -155,6 +170,29 @@ paths:
           content:
             application/json: {schema: {$ref: '#/components/schemas/ThreadDump'}}
             text/plain: {schema: {type: string}}
+            text/html: {schema: {type: string}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/hooks/alertmanager:
+    post:
+      operationId: takeAlerts
+      summary: Alertmanager's webhook; dumps the agents whose labels match each firing alert
+      parameters:
+        - {name: labels, in: query, description: 'With commas, each LABEL or AGENT_LABEL=ALERT_LABEL', schema: {type: string, default: app}}
+        - {name: cooldown, in: query, description: The least time between two dumps of one selector, schema: {type: string, default: 5m}}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [alerts]}}}
+      responses:
+        '202':
+          description: The dumps that were queued, and why others were not
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [dumps, skipped]
+                properties:
+                  dumps: {type: array, items: {type: object, properties: {selector: {type: string}, id: {type: string}}}}
+                  skipped: {$ref: '#/components/schemas/Strings'}
         default: {$ref: '#/components/responses/Problem'}
 
   /v1/agents:
@@ -189,7 +227,7 @@ paths:
   /v1/link/results/{id}/{instance}:
     put:
       operationId: uploadResult
-      summary: For agents only; uploads a result of up to 1 GiB
+      summary: For agents only; uploads a result
       description: Needs Content-Length. 410 if the result is no longer wanted; 507 if there is no room for it.
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
@@ -308,8 +346,11 @@ components:
     Format:
       name: format
       in: query
-      description: Only a thread dump has formats other than json
-      schema: {type: string, enum: [json, text, jstack], default: json}
+      description: A dump has all but file; a printout or a histogram has text; a heap dump or a recording has file
+      schema: {type: string, enum: [json, text, jstack, collapsed, html, file], default: json}
+    CompareBy: {name: compareBy, in: query, description: The label that makes a dump's agents replicas, schema: {type: string, default: app}}
+    Idle: {name: idle, in: query, description: List a dump's idle threads too, schema: {type: boolean, default: false}}
+    Full: {name: full, in: query, description: All of a dump's text instead of one screenful, schema: {type: boolean, default: false}}
     Agent: {name: agent, in: query, description: Show only this agent's part, schema: {type: string}}
     IdempotencyKey:
       name: Idempotency-Key
@@ -492,6 +533,7 @@ components:
             properties:
               name: {type: string}
               state: {type: string}
+              progress: {type: string, description: For people, example: 45% of 2.1 GiB}
     OperationPage:
       type: object
       required: [operations, next]
@@ -531,7 +573,9 @@ components:
         silent: {type: array, items: {$ref: '#/components/schemas/SilentAgent'}}
         groups: {type: array, items: {$ref: '#/components/schemas/StackGroup'}, description: Largest first}
         deadlocks: {type: array, items: {$ref: '#/components/schemas/Deadlock'}}
-        outliers: {type: array, items: {$ref: '#/components/schemas/Outlier'}}
+        outliers: {type: array, items: {$ref: '#/components/schemas/Outlier'}, description: The most unusual first}
+        compareBy: {type: string}
+        blockers: {type: array, items: {$ref: '#/components/schemas/Blocker'}, description: Those that hold up the most first}
     DumpedAgent:
       type: object
       required: [name]
@@ -543,6 +587,11 @@ components:
         takenAt: {$ref: '#/components/schemas/Time'}
         threads: {type: integer, description: Those that the filter matched}
         liveThreads: {type: integer}
+        idleThreads: {type: integer}
+        virtualThreads: {type: integer}
+        samples: {type: integer}
+        cohort: {type: string, nullable: true, description: Its value of the label compareBy}
+        gaps: {type: array, items: {type: string}, description: What its dump could not see}
         ungrouped: {type: integer, description: Threads in no group because the merge reached its limit}
         deadlocks: {type: integer}
     SilentAgent:
@@ -554,9 +603,13 @@ components:
         reason: {type: string}
     StackGroup:
       type: object
-      description: Threads in the same state with the same stack
+      description: Threads of the same kind, activity and state, with the same stack
       required: [count, agents, state, frames]
       properties:
+        kind: {type: string, enum: [java, virtual, vm, gc, compiler, watcher]}
+        activity: {type: string, enum: [idle, busy, waiting, stuck]}
+        cpuMillis: {type: integer, description: Between the first sample and the last}
+        site: {type: string, nullable: true, description: The innermost frame of the application's own}
         count: {type: integer}
         agents: {type: object, additionalProperties: {type: integer}}
         state: {type: string}
@@ -589,13 +642,61 @@ components:
               thread: {type: string}
               lock: {type: string}
               heldBy: {type: string}
+              at: {type: string, nullable: true}
               frames: {$ref: '#/components/schemas/Strings'}
     Outlier:
       type: object
       required: [agent, reason]
       properties:
         agent: {type: string}
+        kind: {type: string, enum: [deadlock, pile-up, spin, leak]}
         reason: {type: string}
+        also: {$ref: '#/components/schemas/Strings'}
+    Blocker:
+      type: object
+      required: [agent, thread, blocked, holds, state, frames]
+      properties:
+        agent: {type: string}
+        thread: {type: string}
+        blocked: {type: integer, description: 'The threads that wait for it, directly or not'}
+        holds: {$ref: '#/components/schemas/Strings'}
+        state: {type: string}
+        at: {type: string, nullable: true}
+        frames: {$ref: '#/components/schemas/Strings'}
+    Printouts:
+      type: object
+      required: [id, agents]
+      properties:
+        id: {type: string}
+        agents:
+          type: array
+          items:
+            type: object
+            required: [name]
+            properties:
+              name: {type: string}
+              output: {type: string, nullable: true}
+              reason: {type: string, nullable: true, description: Why there is no output}
+    Histogram:
+      type: object
+      required: [id, agents, omitted, total, classes]
+      properties:
+        id: {type: string}
+        against: {type: string}
+        agents: {$ref: '#/components/schemas/Strings'}
+        omitted: {type: array, items: {$ref: '#/components/schemas/Ignored'}}
+        total: {$ref: '#/components/schemas/HistogramRow'}
+        classes: {type: array, items: {$ref: '#/components/schemas/HistogramRow'}, description: 'Largest first or, with against, by growth'}
+    HistogramRow:
+      type: object
+      required: [name, instances, bytes]
+      properties:
+        name: {type: string}
+        instances: {type: integer}
+        bytes: {type: integer}
+        instancesChange: {type: integer}
+        bytesChange: {type: integer}
+        largestIn: {type: string, description: The agent with the most bytes of it}
 
     AgentList:
       type: object

@@ -25,7 +25,11 @@ public final class DumpPayload {
     /** Threads, deadlocks and distinct frames, stacks and locks together. */
     public static final int MAX_ENTRIES = 500_000;
 
-    private static final int SINGLE_FIELDS = 16;
+    /** Between samples. */
+    public static final String DEFAULT_INTERVAL = "500ms";
+
+    /** The labels, the gaps and the fields that do not repeat. */
+    private static final int SINGLE_FIELDS = 128;
 
     private DumpPayload() {}
 

@@ -10,10 +10,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Shows that the simulation can fail. It compiles and warms up each mutant anew, which is too slow for every build. */
 @Tag("real-parts")
 class MutantsIT {
+    /** A hunt ends at the first seed that shows the breach; a few need two leaders at just the wrong moment. */
+    private static final int MOST_SEEDS = 5 * SimulationTest.SEEDS;
+
     @ParameterizedTest
     @MethodSource("io.fleetpoint.simulation.Mutants#all")
     void theSimulationFailsWithout(Mutant mutant) throws Exception {
-        Optional<String> breach = mutant.hunt(SimulationTest.SEEDS);
+        Optional<String> breach = mutant.hunt(MOST_SEEDS);
 
         assertThat(breach)
                 .as("a seed that breaks %s under %s", mutant.breaks(), mutant)

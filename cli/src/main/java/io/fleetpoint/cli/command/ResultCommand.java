@@ -1,7 +1,9 @@
 package io.fleetpoint.cli.command;
 
 import io.fleetpoint.cli.client.Call;
+import io.fleetpoint.cli.client.Checksums;
 import io.fleetpoint.cli.client.Coordinators;
+import io.fleetpoint.cli.client.Sink;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.OutputFile;
 import io.fleetpoint.cli.shell.Shell;
@@ -10,10 +12,14 @@ import io.fleetpoint.cli.view.PauseViews;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.core.catalogue.Catalogue;
+import io.fleetpoint.coordinator.core.catalogue.OperationType;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,6 +28,8 @@ import picocli.CommandLine.Parameters;
         footer = {
             "%nExamples:",
             "  fleetpoint result 42",
+            "  fleetpoint result 43 --agent billing-1 --file billing-1.hprof",
+            "  fleetpoint result 45 --against 44",
             "  fleetpoint result 42 --agent billing-1 --format jstack --file billing-1.txt"
         })
 public final class ResultCommand extends ClientCommand {
@@ -32,7 +40,10 @@ public final class ResultCommand extends ClientCommand {
     @Nullable
     String agent;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "json; for a thread dump also text or jstack.")
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "json; by type also text, jstack, collapsed, html or file.")
     @Nullable
     String format;
 
@@ -42,6 +53,20 @@ public final class ResultCommand extends ClientCommand {
             description = "Save it here. The file is replaced only by a whole result.")
     @Nullable
     Path file;
+
+    @Option(
+            names = "--against",
+            paramLabel = "ID",
+            description = "A class histogram: show the change since this earlier one.")
+    @Nullable
+    String against;
+
+    @Option(names = "--limit", paramLabel = "N", description = "A class histogram: how many classes. Default: 30.")
+    @Nullable
+    Integer limit;
+
+    @Mixin
+    DumpOptions view = new DumpOptions();
 
     public ResultCommand(Shell shell) {
         super(shell);
@@ -56,20 +81,33 @@ public final class ResultCommand extends ClientCommand {
                 .send(Call.get("operations", id))
                 .as(OperationView.class)
                 .type();
-        boolean dump = type.equals("thread-dump");
-        Call result = Call.get("operations", id, "result")
-                .query("format", chosen == null && dump ? "text" : chosen)
+        OperationType.Product product = Catalogue.productOf(type);
+        String usual = switch (product) {
+            case DUMP, PRINTOUT, HISTOGRAM -> "text";
+            case FILE -> target == null ? null : "file";
+            case REPORT -> null;
+        };
+        String wanted = chosen == null ? usual : chosen;
+        Call result = view.addTo(Call.get("operations", id, "result"))
                 .query("agent", agent)
+                .query("against", against)
+                .query("limit", limit)
                 .taking(Duration.ofSeconds(30));
+        UnaryOperator<Sink> checked =
+                "file".equals(wanted) ? Checksums.of(coordinators.send(result).as(Report.class)) : sink -> sink;
         if (target != null) {
-            target.replace(out -> coordinators.stream(result, body -> body.transferTo(out)));
+            target.replace(out ->
+                    coordinators.stream(result.query("format", wanted), checked.apply(body -> body.transferTo(out))));
             shell.note("saved the result of operation " + id + " in " + file);
-        } else if (dump || chosen != null) {
-            coordinators.stream(result, standardOutput());
-        } else if (type.equals("pause")) {
+        } else if (wanted != null) {
+            coordinators.stream(result.query("format", wanted), checked.apply(standardOutput()));
+        } else if (type.equals(Catalogue.PAUSE)) {
             PauseViews.receipt(shell.out(), coordinators.send(result).as(Receipt.class), "");
         } else {
             OperationViews.report(shell.out(), coordinators.send(result).as(Report.class));
+            if (product == OperationType.Product.FILE) {
+                shell.note("to save one: fleetpoint result " + id + " --agent NAME --file FILE");
+            }
         }
         return Exit.OK;
     }

@@ -5,6 +5,7 @@ import io.fleetpoint.cli.client.Call;
 import io.fleetpoint.cli.client.Coordinators;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Shell;
+import io.fleetpoint.cli.view.OperationViews;
 import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.api.OperationView;
 import java.time.Duration;
@@ -23,12 +24,17 @@ import picocli.CommandLine.Parameters;
         footer = {
             "%nExamples:",
             "  fleetpoint run force-safepoint -l app=billing --gate '*'",
-            "  fleetpoint run thread-dump -l app=billing --no-wait"
+            "  fleetpoint run gc -l app=billing --batch-size 2 --settle 5s",
+            "  fleetpoint run jfr -l name=billing-1 -p duration=1m --no-wait"
         })
 public final class RunCommand extends ClientCommand {
     private static final Duration POLL = Duration.ofSeconds(10);
 
-    @Parameters(paramLabel = "TYPE", description = "What to run, such as force-safepoint or thread-dump.")
+    @Parameters(
+            paramLabel = "TYPE",
+            description =
+                    "force-safepoint, thread-dump, find-deadlocks, print-threads, class-histogram, classloader-stats,"
+                            + " gc, heap-dump, jfr, rotate-logs, set-flag, jcmd, interrupt, exit or action.")
     String type = "";
 
     @Option(
@@ -116,12 +122,15 @@ public final class RunCommand extends ClientCommand {
             return !operation.ended() || succeeded(operation) ? Exit.OK : Exit.FAILED;
         }
         String id = operation.id();
+        String told = "";
         for (int polls = 0; !operation.ended(); polls++) {
-            if (polls == 1) {
-                shell.note("operation " + id + " is " + operation.state() + "; waiting for it to end");
+            String progress = OperationViews.progress(operation);
+            if (polls > 0 && !progress.equals(told)) {
+                shell.note(progress);
+                told = progress;
             }
-            // The first poll is short, so that a slow operation's id is shown early.
-            Duration wait = polls == 0 ? Duration.ofSeconds(2) : POLL;
+            // The first polls are short, so that a slow operation's id and pace are shown early.
+            Duration wait = polls < 5 ? Duration.ofSeconds(2) : POLL;
             answer = coordinators.send(
                     Call.get("operations", id).query("wait", typed(wait)).taking(wait));
             operation = answer.as(OperationView.class);

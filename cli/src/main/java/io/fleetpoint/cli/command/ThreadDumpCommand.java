@@ -9,18 +9,19 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-        description = "Dump the threads of many JVMs at once, with equal stacks grouped.",
+        description = "Dump the threads of many JVMs at once, and say which of them is stuck, and on what.",
         footer = {
             "%nExamples:",
-            "  fleetpoint thread-dump -l app=billing",
+            "  fleetpoint thread-dump -l app=billing --samples 3",
             "  fleetpoint thread-dump -l name=billing-1 --format jstack > billing-1.txt"
         })
 public final class ThreadDumpCommand extends ClientCommand {
     /** The coordinator keeps the dump's deadline; this only bounds the wait for one that has frozen. */
-    private static final Duration QUEUE_AND_MERGE = Duration.ofMinutes(1);
+    private static final Duration QUEUE_AND_MERGE = Duration.ofMinutes(5);
 
     @Option(
             names = {"-l", "--selector"},
@@ -29,7 +30,10 @@ public final class ThreadDumpCommand extends ClientCommand {
     @Nullable
     String selector;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "text, json or jstack. Default: text.")
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "text, json, jstack, collapsed or html. Default: text.")
     @Nullable
     String format;
 
@@ -48,6 +52,27 @@ public final class ThreadDumpCommand extends ClientCommand {
     String thread;
 
     @Option(
+            names = "--samples",
+            paramLabel = "N",
+            description = "Look this many times, to tell stuck from busy. Default: 1.")
+    @Nullable
+    Integer samples;
+
+    @Option(names = "--interval", paramLabel = "DURATION", description = "The time between samples. Default: 500ms.")
+    @Nullable
+    Duration interval;
+
+    @Option(
+            names = "--mode",
+            paramLabel = "MODE",
+            description = "safepoint dumps every JVM while all their gates are closed.")
+    @Nullable
+    String mode;
+
+    @Mixin
+    DumpOptions view = new DumpOptions();
+
+    @Option(
             names = {"-p", "--param"},
             paramLabel = "KEY=VALUE",
             description = "Another parameter of the dump. Repeatable.")
@@ -59,7 +84,10 @@ public final class ThreadDumpCommand extends ClientCommand {
 
     @Override
     public Integer call() {
-        Call dump = Call.post("thread-dumps")
+        Call dump = view.addTo(Call.post("thread-dumps"))
+                .query("samples", samples)
+                .query("interval", typed(interval))
+                .query("mode", mode)
                 .query("selector", selector)
                 .query("format", Objects.requireNonNullElse(format(format), "text"))
                 .query("timeout", typed(timeout))

@@ -8,10 +8,14 @@ import io.fleetpoint.coordinator.api.Timings;
 import io.fleetpoint.proto.Text;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Operations and what their agents reported. */
 public final class OperationViews {
+    private static final Set<String> OUTCOMES = Set.of("succeeded", "failed", "skipped", "not-run", "unknown");
+
     private OperationViews() {}
 
     public static void list(Printer out, List<OperationView> operations, Instant now) {
@@ -60,6 +64,23 @@ public final class OperationViews {
             out.line();
             agents.print(out, "  ");
         }
+    }
+
+    /** Where an open operation stands, on one line. */
+    public static String progress(OperationView operation) {
+        List<OperationView.AgentState> agents = operation.agents();
+        long ended = agents.stream()
+                .filter(agent -> OUTCOMES.contains(agent.state()))
+                .count();
+        String busy = agents.stream()
+                .filter(agent ->
+                        !OUTCOMES.contains(agent.state()) && !agent.state().equals("pending"))
+                .limit(3)
+                .map(agent -> "; " + agent.name() + " is " + agent.state()
+                        + (agent.progress() == null ? "" : " " + agent.progress()))
+                .collect(Collectors.joining());
+        return "operation " + operation.id() + " is " + operation.state()
+                + (agents.isEmpty() ? "" : ": " + ended + " of " + agents.size() + " done" + busy);
     }
 
     public static void report(Printer out, Report report) {

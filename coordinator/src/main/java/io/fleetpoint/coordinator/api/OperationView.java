@@ -35,7 +35,13 @@ public record OperationView(
         @Nullable Timings timings,
         List<AgentState> agents) {
 
-    public record AgentState(String name, String state) {}
+    /** {@code progress} is for people, and only given while a body runs or uploads. */
+    public record AgentState(
+            String name, String state, @Nullable String progress) {
+        public AgentState(String name, String state) {
+            this(name, state, null);
+        }
+    }
 
     public boolean ended() {
         return endedAt != null;

@@ -1,7 +1,10 @@
 package io.fleetpoint.coordinator.api;
 
+import io.fleetpoint.proto.Text;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,8 @@ public record Report(
         List<Receipt.AgentReceipt> accounts,
         List<Receipt.Ignored> ignored,
         List<StragglerView> stragglers) {
+
+    private static final int NAMES_IN_AN_ERROR = 20;
 
     public static final Report EMPTY = new Report(List.of(), List.of(), List.of(), List.of());
 
@@ -34,6 +39,32 @@ public record Report(
             Map<String, Object> facts,
             @Nullable String payloadNode,
             @Nullable String lastSeenAt) {}
+
+    /** The results by name: all, or those of one agent, or a 404 that says which there are. */
+    public List<AgentResult> select(String operationId, @Nullable String agent) {
+        List<AgentResult> chosen = agents.stream()
+                .filter(result -> agent == null || result.name().equals(agent))
+                .sorted(Comparator.comparing(AgentResult::name))
+                .toList();
+        if (agent != null && chosen.isEmpty()) {
+            throw new ProblemException(
+                    404,
+                    "operation " + operationId + " has no agent " + Text.quote(agent) + "; its agents: "
+                            + names(agents));
+        }
+        return chosen;
+    }
+
+    /** The first names, for a message. */
+    public static String names(List<AgentResult> results) {
+        String some = results.stream()
+                .map(AgentResult::name)
+                .sorted()
+                .limit(NAMES_IN_AN_ERROR)
+                .collect(Collectors.joining(", "));
+        int more = results.size() - NAMES_IN_AN_ERROR;
+        return results.isEmpty() ? "none" : some + (more > 0 ? " and " + more + " more" : "");
+    }
 
     /** The operation's {@code agents}: each body's state or, where no body ran, each account's verdict. */
     public List<OperationView.AgentState> states() {

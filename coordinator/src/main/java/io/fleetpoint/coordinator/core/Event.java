@@ -35,6 +35,12 @@ public sealed interface Event {
      */
     record Disconnected(long connection, boolean byAgent) implements Event {}
 
+    /** The largest payload that this node's store could take now. */
+    record Room(long bytes) implements Event {}
+
+    /** This much of an agent's payload has arrived. */
+    record Uploading(long operationId, String instanceId, long bytes, long totalBytes) implements Event {}
+
     /** An agent's payload is whole in this node's store. */
     record Uploaded(long operationId, String instanceId) implements Event {}
 

@@ -66,6 +66,8 @@ final class Leadership implements Reception.Listener {
             reception.disconnected(gone.connection(), gone.byAgent());
         } else if (event instanceof Event.Uploaded uploaded) {
             runs.uploaded(uploaded.operationId(), uploaded.instanceId());
+        } else if (event instanceof Event.Uploading uploading) {
+            runs.uploading(uploading);
         } else if (event instanceof Event.Tick) {
             departures.tick();
             timetable.tick();

@@ -9,16 +9,19 @@ import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.ToAgent;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** What the leader's parts share for as long as it leads: the ledger, the time, and the way out. */
 public final class Term {
     private final Ledger ledger;
     private final Consumer<Effect> effects;
     private final Led led;
+    private final LongSupplier roomBytes;
     private Moment now;
     private long lastStopEndedNanos;
 
-    Term(Ledger ledger, Consumer<Effect> effects, Moment now) {
+    Term(Ledger ledger, Consumer<Effect> effects, LongSupplier roomBytes, Moment now) {
+        this.roomBytes = roomBytes;
         this.ledger = ledger;
         this.effects = effects;
         this.led = ledger.led();
@@ -44,6 +47,11 @@ public final class Term {
 
     public String clusterId() {
         return led.getClusterId();
+    }
+
+    /** The largest payload that this node could store; 0 if it does not know. */
+    public long roomBytes() {
+        return roomBytes.getAsLong();
     }
 
     public long nanos() {

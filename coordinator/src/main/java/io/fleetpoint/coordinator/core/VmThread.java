@@ -27,6 +27,7 @@ public final class VmThread {
     private Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
     private List<Schedule> schedules = List.of();
     private long electedTerm = NOT_ELECTED;
+    private long roomBytes;
     private @Nullable Leadership leadership;
 
     public VmThread(Consumer<Effect> effects) {
@@ -48,6 +49,8 @@ public final class VmThread {
             standFor(elected, now);
         } else if (event instanceof Event.Deposed) {
             resign();
+        } else if (event instanceof Event.Room room) {
+            roomBytes = room.bytes();
         }
         if (leadership != null) {
             leadership.on(event);
@@ -77,7 +80,7 @@ public final class VmThread {
         if (leadership != null) {
             leadership.applied(record, applied);
         } else if (record.hasLed() && record.getLed().getTerm() == electedTerm) {
-            leadership = new Leadership(new Term(ledger, effects, now), schedules);
+            leadership = new Leadership(new Term(ledger, effects, () -> roomBytes, now), schedules);
         }
         applied.changes().forEach(change -> effects.accept(new Effect.Changed(change, leading())));
         applied.retired().forEach(id -> effects.accept(new Effect.Retired(id)));

@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.dump;
 
 import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.results.Payloads;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.Text;
 import java.io.IOException;
@@ -11,13 +12,7 @@ import java.util.Objects;
 sealed interface Answer permits JvmDump, FleetDump.Silent {
     static Answer read(Report.AgentResult result, Payloads payloads) {
         if (result.payloadNode() == null) {
-            String reason = switch (result.state()) {
-                case "unknown" -> "no answer";
-                case "succeeded" -> "its dump was not stored";
-                default -> result.state();
-            };
-            String message = result.message();
-            return silent(result, message == null || message.isEmpty() ? reason : reason + ": " + message);
+            return silent(result, Payloads.whyNone(result));
         }
         try {
             return new JvmDump(result.name(), result.instanceId(), DumpPayload.decode(payloads.open(result)));

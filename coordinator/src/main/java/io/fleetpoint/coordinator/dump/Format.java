@@ -10,7 +10,9 @@ import java.util.stream.Collectors;
 enum Format {
     TEXT("text/plain; charset=utf-8"),
     JSON("application/json"),
-    JSTACK("text/plain; charset=utf-8");
+    JSTACK("text/plain; charset=utf-8"),
+    COLLAPSED("text/plain; charset=utf-8"),
+    HTML("text/html; charset=utf-8");
 
     final String contentType;
 

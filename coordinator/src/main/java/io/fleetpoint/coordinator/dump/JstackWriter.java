@@ -57,6 +57,10 @@ final class JstackWriter {
                 Text.oneLine("Full thread dump " + vm.getName() + " (" + vm.getVersion() + " " + vm.getInfo() + "):"));
         out.write("\n\n");
         for (DumpedThread thread : dump.getThreadsList()) {
+            if (thread.getId() < 0) {
+                ownThread(thread);
+                continue;
+            }
             heading(jvm, thread);
             stack(jvm, frames, thread);
             out.write('\n');
@@ -76,26 +80,44 @@ final class JstackWriter {
     }
 
     private void heading(JvmDump jvm, DumpedThread thread) throws IOException {
-        Activity activity = activity(jvm, thread);
-        out.write(Frames.quoted(thread.getName()) + " #" + thread.getId() + (thread.getDaemon() ? " daemon" : "")
-                + " prio=" + thread.getPriority() + " os_prio=0 tid=" + hex(thread.getId()) + " nid=0x"
-                + Long.toHexString(thread.getId()) + " " + activity.status() + "  [" + hex(0) + "]\n");
-        out.write("   java.lang.Thread.State: " + JvmDump.state(thread) + activity.detail() + "\n");
+        Wording wording = wording(jvm, thread);
+        String name = thread.getKind() != DumpedThread.Kind.VIRTUAL
+                ? thread.getName()
+                : (thread.getName() + " (virtual"
+                                + (thread.getOthers() > 0 ? ", and " + thread.getOthers() + " more alike)" : ")"))
+                        .strip();
+        out.write(Frames.quoted(name) + " #" + thread.getId() + (thread.getDaemon() ? " daemon" : "")
+                + " prio=" + thread.getPriority() + " os_prio=0" + cpu(thread) + " tid=" + hex(thread.getId())
+                + " nid=0x"
+                + Long.toHexString(thread.getId()) + " " + wording.status() + "  [" + hex(0) + "]\n");
+        out.write("   java.lang.Thread.State: " + JvmDump.state(thread) + wording.detail() + "\n");
     }
 
-    private static Activity activity(JvmDump jvm, DumpedThread thread) {
+    private void ownThread(DumpedThread thread) throws IOException {
+        out.write(Frames.quoted(thread.getName()) + " os_prio=0" + cpu(thread) + " tid=" + hex(-thread.getId())
+                + " nid=0x" + Long.toHexString(-thread.getId())
+                + (thread.getState() == DumpedThread.State.RUNNABLE
+                        ? " runnable  \n\n"
+                        : " waiting on condition  \n\n"));
+    }
+
+    private static String cpu(DumpedThread thread) {
+        return thread.getCpuNanos() == 0 ? "" : String.format(Locale.ROOT, " cpu=%.2fms", thread.getCpuNanos() / 1e6);
+    }
+
+    private static Wording wording(JvmDump jvm, DumpedThread thread) {
         boolean inWait = isIn(jvm, thread, "java.lang.Object", "wait");
         return switch (thread.getState()) {
             case BLOCKED ->
-                new Activity(inWait ? "in Object.wait()" : "waiting for monitor entry", " (on object monitor)");
+                new Wording(inWait ? "in Object.wait()" : "waiting for monitor entry", " (on object monitor)");
             case WAITING, TIMED_WAITING -> {
                 if (inWait) {
-                    yield new Activity("in Object.wait()", " (on object monitor)");
+                    yield new Wording("in Object.wait()", " (on object monitor)");
                 }
                 boolean sleeping = isIn(jvm, thread, "java.lang.Thread", "sleep");
-                yield new Activity("waiting on condition", sleeping ? " (sleeping)" : " (parking)");
+                yield new Wording("waiting on condition", sleeping ? " (sleeping)" : " (parking)");
             }
-            default -> new Activity("runnable", "");
+            default -> new Wording("runnable", "");
         };
     }
 
@@ -187,5 +209,5 @@ final class JstackWriter {
     }
 
     /** The words at the end of a thread's first line, and after its state. */
-    private record Activity(String status, String detail) {}
+    private record Wording(String status, String detail) {}
 }

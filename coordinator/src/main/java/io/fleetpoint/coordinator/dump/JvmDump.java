@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.dump;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.proto.DumpPayload;
+import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.dump.CallStack;
 import io.fleetpoint.proto.dump.Cycle;
 import io.fleetpoint.proto.dump.Dump;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class JvmDump implements Answer {
     /** Shared stacks let a small payload stand for a vast text, so the frames of all its threads are bounded too. */
     static final int MAX_EXPANDED_FRAMES = 20_000_000;
+
+    private static final int MAX_GAPS = 16;
+    private static final int MAX_THREADS = 100_000_000;
 
     final String agent;
     final String instanceId;
@@ -47,15 +52,23 @@ final class JvmDump implements Answer {
             checkIndexes(stack.getFramesList(), dump.getFramesCount(), "frame");
         }
         long expanded = 0;
+        long threads = 0;
         for (DumpedThread thread : dump.getThreadsList()) {
             checkThread(thread);
             check(threadsById.put(thread.getId(), thread) == null, "two threads have the same id");
             expanded += stack(thread).getFramesCount();
+            threads += 1L + thread.getOthers();
+            check(thread.getOthers() >= 0 && threads <= MAX_THREADS, "it counts too many threads");
         }
         if (expanded > MAX_EXPANDED_FRAMES) {
             throw new IOException("its threads have more than " + MAX_EXPANDED_FRAMES
                     + " frames in all; narrow it with the parameter thread");
         }
+        check(
+                dump.getGapsCount() <= MAX_GAPS && dump.getLabelsCount() <= Names.MAX_LABELS,
+                "it has too many notes or labels");
+        checkNames(dump.getGapsList().toArray(String[]::new));
+        checkNames(dump.getLabelsMap().values().toArray(String[]::new));
         checkDeadlocks();
     }
 
@@ -77,6 +90,17 @@ final class JvmDump implements Answer {
         return cycle.getThreadIdsList().stream()
                 .map(id -> requireNonNull(threadsById.get(id)))
                 .toList();
+    }
+
+    /** How many threads the entry stands for. */
+    static int count(DumpedThread thread) {
+        return 1 + thread.getOthers();
+    }
+
+    static String kind(DumpedThread thread) {
+        return thread.getKind() == DumpedThread.Kind.UNRECOGNIZED
+                ? "vm"
+                : thread.getKind().name().toLowerCase(Locale.ROOT);
     }
 
     static String state(DumpedThread thread) {

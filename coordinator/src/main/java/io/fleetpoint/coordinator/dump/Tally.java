@@ -1,5 +1,6 @@
 package io.fleetpoint.coordinator.dump;
 
+import io.fleetpoint.proto.dump.DumpedThread;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -12,27 +13,29 @@ final class Tally {
     private static final int OWNERS = 5;
 
     /** What makes threads equal. */
-    record Key(String state, List<String> frames, boolean truncated) {}
+    record Key(String kind, Activity activity, String state, Place place) {}
 
     private final Key key;
     private final Map<String, Integer> agents = new LinkedHashMap<>();
     private final List<String> names = new ArrayList<>();
     private final List<FleetDump.LockOwner> owners = new ArrayList<>();
-    private int count;
+    private long count;
+    private long cpuNanos;
 
     Tally(Key key) {
         this.key = key;
     }
 
     /** Counts a thread, and returns the characters of its name that are kept. */
-    int add(String agent, String threadName) {
-        count++;
-        agents.merge(agent, 1, Integer::sum);
-        if (names.size() == NAMES || names.contains(threadName)) {
+    int add(String agent, DumpedThread thread) {
+        count += JvmDump.count(thread);
+        cpuNanos += thread.getSpanCpuNanos();
+        agents.merge(agent, JvmDump.count(thread), Integer::sum);
+        if (names.size() == NAMES || thread.getName().isEmpty() || names.contains(thread.getName())) {
             return 0;
         }
-        names.add(threadName);
-        return threadName.length();
+        names.add(thread.getName());
+        return thread.getName().length();
     }
 
     boolean hasRoomForOwner() {
@@ -48,6 +51,18 @@ final class Tally {
     }
 
     FleetDump.Group toGroup() {
-        return new FleetDump.Group(count, agents, key.state(), key.frames(), key.truncated(), names, owners);
+        Place place = key.place();
+        return new FleetDump.Group(
+                count,
+                agents,
+                key.kind(),
+                key.activity().word(),
+                key.state(),
+                cpuNanos / 1_000_000,
+                place.site(),
+                place.frames(),
+                place.truncated(),
+                names,
+                owners);
     }
 }

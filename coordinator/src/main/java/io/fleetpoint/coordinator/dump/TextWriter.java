@@ -3,92 +3,179 @@ package io.fleetpoint.coordinator.dump;
 import io.fleetpoint.proto.Text;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The dump for a person on call: what is wrong comes first. */
+/** The dump for a person on call: what is wrong comes first and, unless it is {@code full}, all fits on one screen. */
 final class TextWriter {
-    private static final int AGENTS_PER_GROUP = 8;
+    private static final int SCREEN_LINES = 45;
+    private static final int FINDINGS = 4;
+    private static final int LEAST_GROUPS = 2;
+    private static final int AGENTS_PER_GROUP = 5;
 
     private final Writer out;
+    private final boolean full;
+    private int lines;
 
-    TextWriter(Writer out) {
+    private interface Section<T> {
+        void write(T entry) throws IOException;
+    }
+
+    TextWriter(Writer out, boolean full) {
         this.out = out;
+        this.full = full;
     }
 
     void write(FleetDump fleet) throws IOException {
-        long threads =
-                fleet.agents().stream().mapToLong(FleetDump.Agent::threads).sum();
-        long live =
-                fleet.agents().stream().mapToLong(FleetDump.Agent::liveThreads).sum();
-        long deadlocks =
-                fleet.agents().stream().mapToLong(FleetDump.Agent::deadlocks).sum();
-        long ungrouped =
-                fleet.agents().stream().mapToLong(FleetDump.Agent::ungrouped).sum();
+        long threads = sum(fleet, FleetDump.Agent::threads);
+        long live = sum(fleet, FleetDump.Agent::liveThreads);
+        long deadlocks = sum(fleet, FleetDump.Agent::deadlocks);
         line("Thread dump " + fleet.id() + ": " + fleet.agents().size() + " of "
-                + count(fleet.agents().size() + (long) fleet.silent().size(), "agent") + " answered, "
-                + (threads < live ? threads + " of " : "") + count(live, "thread") + " in "
-                + count(fleet.groups().size(), "group") + ", "
-                + (deadlocks == 0 ? "no deadlocks" : count(deadlocks, "deadlock")));
-        if (!fleet.silent().isEmpty()) {
-            line("");
-            for (FleetDump.Silent agent : fleet.silent()) {
-                line("SILENT " + agent.name() + ": " + agent.explanation());
-            }
-        }
-        for (FleetDump.Deadlock deadlock : fleet.deadlocks()) {
-            deadlock(deadlock);
-        }
-        if (deadlocks > fleet.deadlocks().size()) {
-            leftOut(count(deadlocks - fleet.deadlocks().size(), "deadlock"));
-        }
-        if (ungrouped > 0) {
-            leftOut(count(ungrouped, "thread"));
-        }
+                + count(fleet.agents().size() + (long) fleet.silent().size(), "agent")
+                + " answered, " + (threads < live ? threads + " of " : "") + count(live, "thread") + " ("
+                + sum(fleet, FleetDump.Agent::idleThreads) + " idle), "
+                + (deadlocks == 0 ? "no deadlocks" : count(deadlocks, "deadlock")) + ", "
+                + (fleet.outliers().isEmpty()
+                        ? "no outliers"
+                        : count(fleet.outliers().size(), "outlier")));
+        section(
+                fleet.silent(),
+                FINDINGS,
+                "silent agent",
+                agent -> line("SILENT " + agent.name() + ": " + agent.explanation()));
+        section(fleet.deadlocks(), 2, "deadlock", this::deadlock);
+        section(fleet.outliers(), FINDINGS, "outlier", this::outlier);
+        section(
+                fleet.blockers(),
+                2,
+                "blocker",
+                blocker -> line("BLOCKER " + blocker.agent() + ": " + Frames.quoted(blocker.thread()) + " holds up "
+                        + count(blocker.blocked(), "thread") + " with " + String.join(", ", blocker.holds())
+                        + "; it is " + blocker.state() + at(blocker.at())));
+        section(gaps(fleet, deadlocks), 2, "gap", gap -> line("INCOMPLETE " + gap));
+        int shown = 0;
         for (FleetDump.Group group : fleet.groups()) {
+            if (!full && shown >= LEAST_GROUPS && lines > SCREEN_LINES - 8) {
+                line("");
+                line(count(fleet.groups().size() - shown, "more group") + "; for everything: fleetpoint result "
+                        + fleet.id() + " --full");
+                return;
+            }
             group(group);
+            shown++;
         }
     }
 
-    private void leftOut(String what) throws IOException {
-        line("");
-        line("Left out at the limit of a merge: " + what + ". The jstack format has them all.");
+    private <T> void section(List<T> entries, int most, String noun, Section<T> each) throws IOException {
+        int shown = full ? entries.size() : Math.min(most, entries.size());
+        if (shown > 0) {
+            line("");
+        }
+        for (T entry : entries.subList(0, shown)) {
+            each.write(entry);
+        }
+        if (shown < entries.size()) {
+            line("  and " + count(entries.size() - shown, "more " + noun));
+        }
+    }
+
+    private static List<String> gaps(FleetDump fleet, long deadlocks) {
+        Map<String, List<String>> agentsByGap = new LinkedHashMap<>();
+        fleet.agents()
+                .forEach(agent -> agent.gaps()
+                        .forEach(gap -> agentsByGap
+                                .computeIfAbsent(gap, unused -> new ArrayList<>())
+                                .add(agent.name())));
+        List<String> gaps = new ArrayList<>();
+        long ungrouped = sum(fleet, FleetDump.Agent::ungrouped);
+        if (ungrouped > 0 || deadlocks > fleet.deadlocks().size()) {
+            gaps.add("the merge reached its limit, and left out " + count(ungrouped, "thread") + " and "
+                    + count(deadlocks - fleet.deadlocks().size(), "deadlock") + "; the jstack format has them all");
+        }
+        agentsByGap.forEach((gap, agents) -> gaps.add(
+                agents.get(0) + (agents.size() > 1 ? " and " + (agents.size() - 1) + " more" : "") + ": " + gap));
+        return gaps;
+    }
+
+    private void outlier(FleetDump.Outlier outlier) throws IOException {
+        line("OUTLIER " + outlier.agent() + ": " + outlier.reason());
+        for (String other : outlier.also()
+                .subList(
+                        0,
+                        full
+                                ? outlier.also().size()
+                                : Math.min(1, outlier.also().size()))) {
+            line("  also: " + other);
+        }
     }
 
     private void deadlock(FleetDump.Deadlock deadlock) throws IOException {
-        line("");
         line("DEADLOCK in " + deadlock.agent() + (deadlock.timed() ? " (a wait has a timeout, so it may end)" : ""));
-        for (FleetDump.Wait wait : deadlock.waits()) {
+        for (FleetDump.Wait wait : deadlock.waits()
+                .subList(
+                        0,
+                        full
+                                ? deadlock.waits().size()
+                                : Math.min(FINDINGS, deadlock.waits().size()))) {
             line("  " + Frames.quoted(wait.thread()) + " waits for " + wait.lock() + ", held by "
                     + Frames.quoted(wait.heldBy()));
-            frames(wait.frames());
+            frames(full ? wait.frames() : Stream.ofNullable(wait.at()).toList());
         }
     }
 
     private void group(FleetDump.Group group) throws IOException {
         line("");
-        line(count(group.count(), "thread") + " " + group.state() + " in " + agents(group.agents()));
-        line("  " + (group.count() > group.threads().size() ? "such as " : "named ")
-                + group.threads().stream().map(Frames::quoted).collect(Collectors.joining(", ")));
+        line(count(group.count(), (group.kind().equals("java") ? "" : group.kind() + " ") + "thread") + " "
+                + group.activity() + " (" + group.state()
+                + (group.cpuMillis() > 0 ? ", " + group.cpuMillis() + " ms of CPU" : "") + ") in "
+                + agents(group.agents()));
+        if (!group.threads().isEmpty()) {
+            line("  "
+                    + (group.count() > group.threads().size()
+                                    || (!full && group.threads().size() > 2)
+                            ? "such as "
+                            : "named ")
+                    + group.threads().stream()
+                            .limit(full ? Long.MAX_VALUE : 2)
+                            .map(Frames::quoted)
+                            .collect(Collectors.joining(", ")));
+        }
+        if (!full) {
+            excerpt(group);
+            return;
+        }
         for (FleetDump.LockOwner owner : group.lockOwners()) {
             line("  " + owner.agent() + ": " + owner.waiters() + (owner.waiters() == 1 ? " waits" : " wait") + " for "
                     + owner.lock() + ", held by " + Frames.quoted(owner.thread())
-                    + (owner.state() == null ? " (ended or virtual)" : ", " + owner.state())
-                    + (owner.at() == null ? "" : " at " + owner.at()));
+                    + (owner.state() == null ? " (ended or virtual)" : ", " + owner.state()) + at(owner.at()));
         }
         frames(group.frames());
-        if (group.frames().isEmpty()) {
-            line("      (no Java frames)");
-        } else if (group.truncated()) {
+        if (group.truncated()) {
             line("      ... cut at " + group.frames().size() + " frames");
         }
+    }
+
+    /** The site, what it called and what called it. */
+    private void excerpt(FleetDump.Group group) throws IOException {
+        int site = group.site() == null ? 0 : group.frames().indexOf(group.site());
+        int from = Math.max(0, site - 1);
+        frames(group.frames().subList(from, Math.min(group.frames().size(), from + 3)));
     }
 
     private void frames(List<String> frames) throws IOException {
         for (String frame : frames) {
             line("      at " + frame);
         }
+    }
+
+    private static String at(@Nullable String frame) {
+        return frame == null ? "" : " at " + frame;
     }
 
     private static String agents(Map<String, Integer> counts) {
@@ -101,6 +188,10 @@ final class TextWriter {
         return more > 0 ? largest + " and " + count(more, "more agent") : largest;
     }
 
+    private static long sum(FleetDump fleet, ToLongFunction<FleetDump.Agent> field) {
+        return fleet.agents().stream().mapToLong(field).sum();
+    }
+
     private static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
     }
@@ -109,5 +200,6 @@ final class TextWriter {
     private void line(String text) throws IOException {
         out.write(Text.oneLine(text));
         out.write('\n');
+        lines++;
     }
 }

@@ -9,6 +9,7 @@ import io.fleetpoint.coordinator.loop.Switchboard;
 import io.fleetpoint.coordinator.metrics.Metrics;
 import io.fleetpoint.coordinator.relay.Peering;
 import io.fleetpoint.coordinator.results.Finder;
+import io.fleetpoint.coordinator.results.PeerFiles;
 import io.fleetpoint.coordinator.results.ResultStore;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ public record Backend(
         Uploads uploads,
         ResultStore results,
         Finder finder,
+        PeerFiles others,
         @Nullable FleetView fleet,
         Metrics metrics,
         Peering peering,

@@ -73,6 +73,19 @@ final class Json {
         }
     }
 
+    /** For a body that another program defines, and may add fields to. */
+    static <T> T readTolerantly(Buffer body, Class<T> type) {
+        byte[] bytes = body.getBytes();
+        try {
+            checkSyntax(bytes);
+            return MAPPER.readerFor(type)
+                    .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                    .readValue(bytes);
+        } catch (IOException e) {
+            throw new ProblemException(400, explain(e));
+        }
+    }
+
     /** A pass of its own, so that a body cut short or nested too deeply is not blamed on some field. */
     private static void checkSyntax(byte[] bytes) throws IOException {
         try (JsonParser parser = MAPPER.createParser(bytes)) {

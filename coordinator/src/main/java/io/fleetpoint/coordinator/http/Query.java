@@ -62,18 +62,29 @@ record Query(Map<String, String> values) {
         return others;
     }
 
-    long waitMillis() {
-        Duration wait;
+    Duration duration(String name, String otherwise) {
         try {
-            wait = Durations.parse(get("wait", "0s"));
+            return Durations.parse(get(name, otherwise));
         } catch (IllegalArgumentException e) {
-            throw new ProblemException(400, "wait: " + e.getMessage());
+            throw new ProblemException(400, name + ": " + e.getMessage());
         }
+    }
+
+    long waitMillis() {
+        Duration wait = duration("wait", "0s");
         if (wait.compareTo(LONGEST_WAIT) > 0) {
             throw new ProblemException(
                     400, "wait may be at most " + Durations.format(LONGEST_WAIT) + "; ask again to wait longer");
         }
         return wait.toMillis();
+    }
+
+    boolean flag(String name) {
+        String text = get(name, "false");
+        if (!text.equals("true") && !text.equals("false")) {
+            throw new ProblemException(400, name + ": " + Text.quote(text) + " is not true or false");
+        }
+        return text.equals("true");
     }
 
     int count(String name, int otherwise, int most) {

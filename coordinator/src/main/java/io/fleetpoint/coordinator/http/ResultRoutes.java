@@ -9,25 +9,36 @@ import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.StragglerView;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.catalogue.Catalogue;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.dump.DumpResult;
-import io.fleetpoint.coordinator.results.ResultFile;
+import io.fleetpoint.coordinator.dump.DumpView;
+import io.fleetpoint.coordinator.printout.Histogram;
+import io.fleetpoint.coordinator.printout.Histograms;
+import io.fleetpoint.coordinator.printout.Printouts;
+import io.fleetpoint.coordinator.results.Payloads;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
-import io.vertx.core.file.OpenOptions;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Operations' results, and the thread dump that is taken and read in one request. */
 final class ResultRoutes {
     /** Any other query parameter of a thread dump is one of the operation's {@code params}. */
-    static final List<String> DUMP_QUERY = List.of("selector", "format", "agent", "mode", "gates", "within", "reason");
+    static final List<String> DUMP_QUERY =
+            List.of("selector", "format", "agent", "compareBy", "idle", "full", "mode", "gates", "within", "reason");
+
+    static final List<String> QUERY = List.of("format", "agent", "compareBy", "idle", "full", "against", "limit");
 
     private static final String THREAD_DUMP = "thread-dump";
     private static final String JSON = "json";
-    private static final int CHUNK_BYTES = 64 << 10;
+    private static final String JSON_TYPE = "application/json";
+    private static final String TEXT_TYPE = "text/plain; charset=utf-8";
+    private static final int HISTOGRAM_ROWS = 30;
 
     private final Reports reports;
     private final Backend backend;
@@ -49,31 +60,6 @@ final class ResultRoutes {
                         here.ask(new Request.Get(id, 0), Reply.Found.class).compose(found -> send(here, found)));
     }
 
-    Future<?> sendToPeer(Call call) {
-        call.requirePeer();
-        ResultFile file;
-        try {
-            file = ResultFile.parse(call.path("id"), call.path("file"));
-        } catch (IllegalArgumentException e) {
-            throw new ProblemException(400, String.valueOf(e.getMessage()));
-        }
-        // Not sendFile, which would read the disk on the loop.
-        return Future.fromCompletionStage(backend.results().written(file), call.context())
-                .map(path -> path.orElseThrow(() -> new ProblemException(410, file.path() + " is not stored here")))
-                .compose(path -> call.routing()
-                        .vertx()
-                        .fileSystem()
-                        .open(path.toString(), new OpenOptions().setWrite(false).setCreate(false)))
-                .compose(content -> content.setReadBufferSize(CHUNK_BYTES)
-                        .pipe()
-                        .endOnFailure(false)
-                        .to(call.routing()
-                                .response()
-                                .setChunked(true)
-                                .putHeader("Content-Type", "application/octet-stream"))
-                        .eventually(content::close));
-    }
-
     private Optional<Reply.Found> ended(String id) {
         return id.matches("[1-9]\\d{0,17}") ? backend.loop().core().ended(Long.parseLong(id)) : Optional.empty();
     }
@@ -81,7 +67,7 @@ final class ResultRoutes {
     Future<?> dumpThreads(Call call) {
         Query query = call.query();
         // A mistyped format must not cost the fleet a dump.
-        var unused = DumpResult.contentType(query.get("format", JSON));
+        var unused = DumpResult.contentType(dumpView(query).format());
         String gates = query.get("gates");
         OperationRequest request = new OperationRequest(
                 THREAD_DUMP,
@@ -114,34 +100,116 @@ final class ResultRoutes {
                     operation,
                     "operation " + operation.id() + " is " + operation.state() + ", and has no result until it ends");
         }
-        String format = call.query().get("format", JSON);
+        return switch (Catalogue.productOf(operation.type())) {
+            case DUMP -> sendDump(call, found);
+            case PRINTOUT -> sendPrintouts(call, found);
+            case HISTOGRAM -> sendHistogram(call, found);
+            case FILE ->
+                format(call, operation, "file").equals(JSON)
+                        ? sendReport(call, found)
+                        : report(call, found).compose(report -> Downloads.send(call, operation, report));
+            case REPORT -> {
+                var unused = format(call, operation);
+                yield sendReport(call, found);
+            }
+        };
+    }
+
+    private Future<Void> sendDump(Call call, Reply.Found found) {
+        OperationView operation = found.operation();
+        DumpView view = dumpView(call.query());
+        String contentType = DumpResult.contentType(view.format());
+        // The page has a policy of its own. This keeps it from acting as the console, whose origin it would share.
+        call.routing().response().putHeader("Content-Security-Policy", "sandbox allow-scripts");
+        return report(call, found)
+                .compose(report -> streamer.send(
+                        call, contentType, out -> DumpResult.write(operation, report, payloads(operation), view, out)));
+    }
+
+    private static DumpView dumpView(Query query) {
+        return new DumpView(
+                query.get("format", JSON),
+                query.get("agent"),
+                query.get("compareBy", "app"),
+                query.flag("idle"),
+                query.flag("full"));
+    }
+
+    private Future<Void> sendPrintouts(Call call, Reply.Found found) {
+        OperationView operation = found.operation();
+        boolean json = format(call, operation, "text").equals(JSON);
+        return report(call, found).compose(report -> {
+            Printouts printouts = new Printouts(
+                    operation.id(), report.select(operation.id(), call.query().get("agent")), payloads(operation));
+            return json
+                    ? streamer.send(call, JSON_TYPE, printouts::writeJson)
+                    : streamer.send(call, TEXT_TYPE, printouts::writeText);
+        });
+    }
+
+    private Future<Void> sendHistogram(Call call, Reply.Found found) {
+        Query query = call.query();
+        boolean json = format(call, found.operation(), "text").equals(JSON);
+        int limit = query.count("limit", HISTOGRAM_ROWS, Histograms.MAX_ROWS);
+        String against = query.get("against");
+        Future<Optional<Histograms.Source>> earlier = against == null
+                ? Future.succeededFuture(Optional.empty())
+                : histogram(
+                                call,
+                                ended(against)
+                                        .filter(other -> other.operation()
+                                                .type()
+                                                .equals(found.operation().type()))
+                                        .orElseThrow(() -> new ProblemException(
+                                                400,
+                                                "against: " + Text.quote(against)
+                                                        + " is not an ended class-histogram")))
+                        .map(Optional::of);
+        return earlier.compose(before -> histogram(call, found)
+                .compose(now -> streamer.send(call, json ? JSON_TYPE : TEXT_TYPE, out -> {
+                    Histogram merged = Histograms.merge(now, before.orElse(null), limit);
+                    out.write(
+                            json
+                                    ? Json.write(merged).getBytes()
+                                    : merged.table().getBytes(StandardCharsets.UTF_8));
+                })));
+    }
+
+    private Future<Histograms.Source> histogram(Call call, Reply.Found found) {
+        OperationView operation = found.operation();
+        return report(call, found)
+                .map(report -> new Histograms.Source(
+                        operation.id(),
+                        report.select(operation.id(), call.query().get("agent")),
+                        payloads(operation)));
+    }
+
+    private Future<Void> sendReport(Call call, Reply.Found found) {
+        OperationView operation = found.operation();
         String agent = call.query().get("agent");
-        if (operation.type().equals(THREAD_DUMP)) {
-            String contentType = DumpResult.contentType(format);
-            long id = Long.parseLong(operation.id());
-            return report(call, found)
-                    .compose(report -> streamer.send(
-                            call,
-                            contentType,
-                            out -> DumpResult.write(
-                                    operation,
-                                    report,
-                                    result -> backend.finder().payload(id, result),
-                                    format,
-                                    agent,
-                                    out)));
-        }
-        if (!format.equals(JSON)) {
-            throw problem(
-                    400,
-                    operation,
-                    "the result of a " + operation.type() + " comes only as json, not " + Text.quote(format));
-        }
-        if (operation.type().equals("pause")) {
+        if (operation.type().equals(Catalogue.PAUSE)) {
             return reports.orNothing(call, found)
                     .compose(report -> call.answer(200, Receipt.of(operation, narrow(operation, report, agent))));
         }
         return report(call, found).compose(report -> call.answer(200, narrow(operation, report, agent)));
+    }
+
+    private Payloads payloads(OperationView operation) {
+        return result -> backend.finder().payload(Long.parseLong(operation.id()), result);
+    }
+
+    /** The format that was asked for, which must be json or one of the others. */
+    private static String format(Call call, OperationView operation, String... others) {
+        String format = call.query().get("format", JSON);
+        List<String> known = Stream.concat(Stream.of(JSON), Stream.of(others)).toList();
+        if (!known.contains(format)) {
+            throw problem(
+                    400,
+                    operation,
+                    "the result of a " + operation.type() + " comes only as " + String.join(" or ", known) + ", not "
+                            + Text.quote(format));
+        }
+        return format;
     }
 
     private Future<Report> report(Call call, Reply.Found found) {

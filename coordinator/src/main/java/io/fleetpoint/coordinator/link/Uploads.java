@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,6 +29,10 @@ public final class Uploads {
     private static final Logger LOG = LoggerFactory.getLogger(Uploads.class);
     private static final int MAX_AT_ONCE = 2048;
     private static final long STALL_MILLIS = 30_000;
+
+    /** The log's own flushes can wait behind unwritten data on the same disk, so little of it may pile up. */
+    private static final long FLUSH_BYTES = 8 << 20;
+
     private static final Pattern CHECKSUM = Pattern.compile("\\p{XDigit}{64}");
     private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
 
@@ -60,7 +65,11 @@ public final class Uploads {
         request.pause();
         Context context = vertx.getOrCreateContext();
         return context.executeBlocking(() -> store.reserve(size), false)
-                .compose(draft -> copy(request, draft.file(), checksum)
+                .compose(draft -> copy(
+                                request,
+                                draft.file(),
+                                checksum,
+                                bytes -> loop.tell(new Event.Uploading(operationId, instanceId, bytes, size)))
                         .compose(copied -> {
                             requireWanted(operationId, instanceId);
                             return context.executeBlocking(() -> store.publish(draft, operationId, instanceId), false);
@@ -95,10 +104,11 @@ public final class Uploads {
         return new ProblemException(507, "the result could not be written to the data directory");
     }
 
-    private Future<?> copy(HttpServerRequest request, Path draft, String checksum) {
+    private Future<?> copy(HttpServerRequest request, Path draft, String checksum, LongConsumer progress) {
         return vertx.fileSystem()
                 .open(draft.toString(), new OpenOptions().setRead(false))
-                .compose(file -> new Transfer(request, file).run(checksum).eventually(file::close));
+                .compose(file ->
+                        new Transfer(request, file, progress).run(checksum).eventually(file::close));
     }
 
     /** One body on its way into a file. */
@@ -108,9 +118,12 @@ public final class Uploads {
         private final MessageDigest digest = sha256();
         private final Promise<Void> done = Promise.promise();
         private Future<Void> written = Future.succeededFuture();
+        private final LongConsumer progress;
         private boolean moved;
+        private long bytes;
 
-        Transfer(HttpServerRequest request, AsyncFile file) {
+        Transfer(HttpServerRequest request, AsyncFile file, LongConsumer progress) {
+            this.progress = progress;
             this.request = request;
             this.file = file;
         }
@@ -139,7 +152,15 @@ public final class Uploads {
             moved = true;
             digest.update(chunk.getBytes());
             request.pause();
-            written = file.write(chunk).onFailure(done::tryFail).onSuccess(ok -> request.resume());
+            boolean milestone = bytes / FLUSH_BYTES != (bytes + chunk.length()) / FLUSH_BYTES;
+            bytes += chunk.length();
+            if (milestone) {
+                progress.accept(bytes);
+            }
+            written = file.write(chunk)
+                    .compose(ok -> milestone ? file.flush() : Future.<Void>succeededFuture())
+                    .onFailure(done::tryFail)
+                    .onSuccess(ok -> request.resume());
         }
 
         private void finish(String checksum) {

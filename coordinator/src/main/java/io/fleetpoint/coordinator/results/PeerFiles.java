@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Reads the other nodes' files over HTTP. */
@@ -38,7 +39,7 @@ public final class PeerFiles implements OtherNodes {
     public Optional<InputStream> open(String node, ResultFile file) throws IOException {
         CompletableFuture<Optional<InputStream>> opened = new CompletableFuture<>();
         context.runOnContext(ignored -> Future.succeededFuture()
-                .compose(start -> ask(node, file))
+                .compose(start -> ask(node, file, this::body))
                 .onSuccess(opened::complete)
                 .onFailure(opened::completeExceptionally));
         try {
@@ -53,7 +54,8 @@ public final class PeerFiles implements OtherNodes {
         }
     }
 
-    private Future<Optional<InputStream>> ask(String node, ResultFile file) {
+    /** Call this on the context. The reader gets the response before any of its body arrives. */
+    public <T> Future<T> ask(String node, ResultFile file, Function<HttpClientResponse, T> reader) {
         String url = nodes.get().stream()
                 .filter(known -> known.getId().equals(node))
                 .findFirst()
@@ -65,7 +67,7 @@ public final class PeerFiles implements OtherNodes {
                         .map(response -> {
                             // From here on the reader sets the pace, and notices a stall itself.
                             request.idleTimeout(TimeUnit.HOURS.toMillis(1));
-                            return body(response);
+                            return reader.apply(response);
                         }));
     }
 

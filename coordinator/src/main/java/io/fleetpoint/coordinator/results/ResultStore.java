@@ -20,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +32,6 @@ import org.slf4j.LoggerFactory;
  * <p>Reports are not forced to the disk. A verdict is in the log, and a power cut costs only its details.
  */
 public final class ResultStore implements AutoCloseable {
-    public static final long MAX_PAYLOAD_BYTES = 1L << 30;
 
     private static final Logger LOG = LoggerFactory.getLogger(ResultStore.class);
     private static final String DRAFT_SUFFIX = ".upload";
@@ -151,9 +151,17 @@ public final class ResultStore implements AutoCloseable {
         later("delete results", () -> shelves.removeUpTo(lastId, except));
     }
 
+    /** Tells the listener every second, on the store's thread, how large a payload would fit. */
+    public void watchRoom(LongConsumer listener) {
+        Runnable measure = () -> listener.accept(Math.max(
+                1,
+                Math.min(retention.bytes(), incoming.toFile().getUsableSpace() - SPARE_BYTES - reservedBytes.get())));
+        var unused = disk.scheduleWithFixedDelay(measure, 0, 1, TimeUnit.SECONDS);
+    }
+
     /** Sets room aside, or throws a 507. Every draft must be {@linkplain #release released}. */
     public Draft reserve(long bytes) throws IOException {
-        long limit = Math.min(MAX_PAYLOAD_BYTES, retention.bytes());
+        long limit = retention.bytes();
         if (bytes > limit) {
             throw new ProblemException(507, "a result of " + bytes + " bytes is above the limit of " + limit);
         }

@@ -1,7 +1,5 @@
 package io.fleetpoint.coordinator.server;
 
-import static org.awaitility.Awaitility.await;
-
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.http.Backend;
 import io.fleetpoint.coordinator.http.RestApi;
@@ -122,11 +120,13 @@ public final class Server implements AutoCloseable {
                 new Uploads(vertx, loop, results),
                 results,
                 own(new Finder(settings.nodeId(), results, replication.replicas(), others)),
+                others,
                 replication.fleet(),
                 own(await("cannot set up the metrics", metrics)),
                 peering,
                 wiring.events());
         wiring.connect(new Wiring.Adapters(proposer, backend));
+        results.watchRoom(bytes -> loop.execute(() -> loop.tell(new Event.Room(bytes))));
         RestApi api = own(new RestApi(vertx, backend));
         CompletableFuture<String> listening = new CompletableFuture<>();
         loop.execute(() -> api.listen(address, settings.listen().port())

@@ -9,6 +9,8 @@ import static io.fleetpoint.proto.link.ToAgent.BodyCase.RUN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.proto.link.Account;
+import io.fleetpoint.proto.link.Done;
+import io.fleetpoint.proto.link.FromAgent;
 import io.fleetpoint.proto.link.Ticket;
 import org.junit.jupiter.api.Test;
 
@@ -138,5 +140,48 @@ class ModesTest {
         b.finish(SUCCEEDED);
         rig.commit();
         assertThat(rig.operation(id).error()).contains("ended before this operation did");
+    }
+
+    @Test
+    void aWorkerThatItsOwnHeapDumpFreezesIsNotLostButOneThatDiesInItIs() {
+        String id = rig.submit(Ask.of("heap-dump").rolling("0s", 0));
+        rig.agents.remove(a);
+        rig.pass(60_000);
+        assertThat(rig.roster()).allMatch(agent -> agent.state().equals("connected"));
+        assertThat(rig.operation(id).agents().get(0).progress()).isEqualTo("for 1m");
+
+        a.disconnect();
+        rig.pass(7100);
+
+        assertThat(rig.operation(id).state()).isEqualTo("failed");
+        assertThat(rig.outcomes(id)).containsExactly("a unknown", "b not-run");
+    }
+
+    @Test
+    void anUploadShowsItsProgressAndOneThatTheAgentGaveUpFailsAtOnce() {
+        rig.send(new Event.Room(1234));
+        String id = rig.submit(Ask.of("heap-dump").selector("name=a"));
+        assertThat(a.last(RUN).getRun().getRoomBytes()).isEqualTo(1234);
+        Done.Builder done = Done.newBuilder()
+                .setTicket(a.last(RUN).getRun().getTicket())
+                .setOutcome(SUCCEEDED)
+                .setHasPayload(true);
+
+        a.say(FromAgent.newBuilder().setDone(done));
+        rig.send(new Event.Uploading(Long.parseLong(id), a.instanceId, 1 << 20, 4 << 20));
+        assertThat(rig.operation(id).agents().get(0).progress()).isEqualTo("25% of 4.0 MiB");
+        a.say(FromAgent.newBuilder().setDone(done.setPayloadGone("no room")));
+
+        assertThat(rig.operation(id).error()).isEqualTo("a: it ran, but its result is gone: no room");
+    }
+
+    @Test
+    void aRecordingHoldsUpNoPause() {
+        String id = rig.submit(Ask.of("jfr").param("duration", "5m"));
+        assertThat(a.last(RUN).getRun().getTimeoutMillis()).isGreaterThan(300_000);
+
+        rig.hold("*", a, b);
+
+        assertThat(rig.operation(id).state()).isEqualTo("running");
     }
 }

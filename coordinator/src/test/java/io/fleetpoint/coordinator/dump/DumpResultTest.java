@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.results.Payloads;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.dump.CallStack;
 import io.fleetpoint.proto.dump.Cycle;
@@ -76,7 +77,7 @@ class DumpResultTest {
         assertThat(json.at("/groups/1/lockOwners/0/thread").asText()).isEqualTo("http-2");
         assertThat(json.at("/deadlocks/0/agent").asText()).isEqualTo("a");
         assertThat(json.at("/deadlocks/0/threads")).hasToString("[\"http-1\",\"http-2\"]");
-        assertThat(json.get("outliers")).hasToString("[]");
+        assertThat(json.get("outliers").findValuesAsText("agent")).containsExactly("a");
     }
 
     @Test
@@ -109,11 +110,12 @@ class DumpResultTest {
 
         assertThat(write("text", null))
                 .containsSubsequence(
-                        "Thread dump 7: 1 of 2 agents answered, 2 threads in 2 groups, 1 deadlock\n",
+                        "Thread dump 7: 1 of 2 agents answered, 2 threads (0 idle), 1 deadlock, 1 outlier\n",
                         "SILENT z: no answer (last seen 2030-01-01T00:00:00Z)\n",
                         "DEADLOCK in a\n  \"http-1\" waits for acme.Sync@b, held by \"http-2\"\n",
-                        "1 thread BLOCKED in a\n",
-                        "a: 1 waits for acme.Account@a, held by \"http-1\", WAITING at acme.Ledger.post(Ledger.java:7)\n");
+                        "1 thread waiting (BLOCKED) in a\n",
+                        "a: 1 waits for acme.Account@a, held by \"http-1\", WAITING at"
+                                + " acme.Ledger.post(Ledger.java:7)\n");
     }
 
     @Test
@@ -124,23 +126,23 @@ class DumpResultTest {
                 .containsSubsequence(
                         "1970-01-01 00:00:00\nFull thread dump OpenJDK 64-Bit Server VM (17.0.1+2 mixed mode):\n\n",
                         """
-                "http-1" #1 prio=5 os_prio=0 tid=0x0000000000000001 nid=0x1 waiting on condition  [0x0000000000000000]
-                   java.lang.Thread.State: WAITING (parking)
-                \tat jdk.internal.misc.Unsafe.park(java.base@17.0.1/Native Method)
-                \t- parking to wait for  <0x000000000000000b> (a acme.Sync)
-                \tat acme.Ledger.post(Ledger.java:7)
-                \t- locked <0x000000000000000a> (a acme.Account)
-                """,
+                        "http-1" #1 prio=5 os_prio=0 tid=0x0000000000000001 nid=0x1 waiting on condition  [0x0000000000000000]
+                           java.lang.Thread.State: WAITING (parking)
+                        \tat jdk.internal.misc.Unsafe.park(java.base@17.0.1/Native Method)
+                        \t- parking to wait for  <0x000000000000000b> (a acme.Sync)
+                        \tat acme.Ledger.post(Ledger.java:7)
+                        \t- locked <0x000000000000000a> (a acme.Account)
+                        """,
                         "\"http-2\" #2 daemon prio=5",
                         "BLOCKED (on object monitor)\n",
                         "\t- waiting to lock <0x000000000000000a> (a acme.Account)\n",
                         """
-                Found one Java-level deadlock:
-                =============================
-                "http-1":
-                  waiting for ownable synchronizer 0x000000000000000b, (a acme.Sync),
-                  which is held by "http-2"
-                """,
+                        Found one Java-level deadlock:
+                        =============================
+                        "http-1":
+                          waiting for ownable synchronizer 0x000000000000000b, (a acme.Sync),
+                          which is held by "http-2"
+                        """,
                         "Java stack information for the threads listed above:\n",
                         "\nFound 1 deadlock.\n");
     }
@@ -159,6 +161,19 @@ class DumpResultTest {
                     .doesNotContain("\u001b", "#9\n", "x\" #9");
         }
         assertThat(json(null).at("/deadlocks/0/threads/0").asText()).isEqualTo(name);
+    }
+
+    @Test
+    void collapsedStacksRunFromTheOutermostAndTheHtmlKeepsNamesOutOfItsMarkup() throws IOException {
+        Dump.Builder dump = Dumps.pool(3, "acme.Task");
+        dump.getThreadsBuilder(0).setName("</script><img src=x>");
+        answer("a", dump);
+
+        assertThat(write("collapsed", null))
+                .isEqualTo("acme.Task.run;acme.Ledger.post;jdk.internal.misc.Unsafe.park 3\n");
+        assertThat(write("html", null))
+                .contains("\\u003c/script>\\u003cimg", "function flameGraph")
+                .doesNotContain("<img", "\nimport ", "http://", "https://");
     }
 
     @Test
@@ -214,14 +229,14 @@ class DumpResultTest {
 
     @Test
     void pastItsBudgetAMergeCountsNewStacksAndStillGrowsTheKnownOnes() throws IOException {
-        Merger merger = new Merger(1);
+        Merger merger = new Merger(1, new DumpView("json", null, "app", false, false));
         merger.add(new JvmDump("a", "i", Dumps.pool(2, "acme.Task").build()));
         merger.add(new JvmDump("b", "i", Dumps.pool(3, "acme.Other").build()));
         merger.add(new JvmDump("c", "i", Dumps.pool(4, "acme.Task").build()));
 
         FleetDump fleet = merger.finish("7", "*");
 
-        assertThat(fleet.groups()).extracting(FleetDump.Group::count).containsExactly(6);
+        assertThat(fleet.groups()).extracting(FleetDump.Group::count).containsExactly(6L);
         assertThat(fleet.agents()).extracting(FleetDump.Agent::ungrouped).containsExactly(0, 3, 0);
     }
 
@@ -240,7 +255,7 @@ class DumpResultTest {
                 .isInstanceOfSatisfying(
                         ProblemException.class,
                         e -> assertThat(e.problem().status()).isEqualTo(400))
-                .hasMessageEndingWith("known formats: text, json, jstack");
+                .hasMessageEndingWith("known formats: text, json, jstack, collapsed, html");
         assertThat(json("b").at("/groups/0/agents")).hasToString("{\"b\":2}");
     }
 
@@ -261,7 +276,12 @@ class DumpResultTest {
         out.reset();
         Payloads payloads = result -> new ByteArrayInputStream(
                 Optional.ofNullable(stored.get(result.name())).orElseThrow(() -> new IOException("deleted")));
-        DumpResult.write(OPERATION, new Report(results, List.of(), List.of(), List.of()), payloads, format, agent, out);
+        DumpResult.write(
+                OPERATION,
+                new Report(results, List.of(), List.of(), List.of()),
+                payloads,
+                new DumpView(format, agent, "app", false, true),
+                out);
         return out.toString(StandardCharsets.UTF_8);
     }
 

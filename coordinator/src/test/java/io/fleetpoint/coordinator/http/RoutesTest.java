@@ -32,7 +32,18 @@ class RoutesTest {
             }
         }
         Backend idle = new Backend(
-                "a", new CoreLoop(null, effect -> {}, bug -> {}), null, null, null, null, null, null, null, null, null);
+                "a",
+                new CoreLoop(null, effect -> {}, bug -> {}),
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
         Map<String, List<String>> served = new TreeMap<>();
         for (Route route : Routes.of(idle, null)) {
             List<String> query = new ArrayList<>(route.query());

@@ -84,6 +84,10 @@ public final class Child {
         assertThat(output()).as("the output of %s", name).doesNotContainPattern(STACK_TRACE);
     }
 
+    public long pid() {
+        return process.pid();
+    }
+
     public boolean isAlive() {
         return process.isAlive();
     }

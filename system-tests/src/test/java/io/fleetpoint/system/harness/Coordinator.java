@@ -5,6 +5,7 @@ import static io.fleetpoint.system.harness.Patience.until;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,6 +17,7 @@ public final class Coordinator {
     private final int port;
     private final Path dataDirectory;
     private final List<String> options;
+    private final Map<String, String> environment = new HashMap<>();
     private Child process;
     private Rest rest;
 
@@ -36,12 +38,18 @@ public final class Coordinator {
         return new Coordinator(lab).launch().awaitReady();
     }
 
+    public Coordinator with(String variable, String value) {
+        environment.put(variable, value);
+        return this;
+    }
+
     public Coordinator launch() throws IOException {
         List<String> arguments = new ArrayList<>(
                 List.of("server", "--listen", host.address() + ":" + port, "--data-dir", dataDirectory.toString()));
         arguments.addAll(options);
         process = lab.start(
                 "server",
+                environment,
                 Stream.concat(host.prefix().stream(), Jdk.CURRENT.runJar(Built.CLI_JAR, arguments).stream())
                         .toList());
         // The old client's pooled connections died with the old process.

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** A process that runs {@link WorkerMain}. The worker named {@code billing-1} has the label {@code app=billing}. */
+/** A process that runs {@link WorkerMain}. The worker named {@code billing-1} has the label {@code app=billing}. One named {@code open...} allows heap-dump and exit. */
 public final class Worker {
     private final String name;
     private final Path directory;
@@ -32,7 +32,11 @@ public final class Worker {
                 "FLEETPOINT_MAX_PAUSE",
                 "15m",
                 "FLEETPOINT_JOIN_TIMEOUT",
-                "15m");
+                "15m",
+                "FLEETPOINT_SCRATCH_DIR",
+                Files.createDirectories(scratch()).toString(),
+                "FLEETPOINT_ALLOW",
+                name.startsWith("open") ? "heap-dump,exit" : "");
         List<String> command = jdk.runClass(WorkerMain.class, List.of(Built.AGENT_JAR), List.of(), List.of(commands));
         process = lab.start(name, environment, command);
     }
@@ -84,6 +88,10 @@ public final class Worker {
     /** Each run of its action {@code note}, as TOKEN/PART. */
     public List<String> notes() throws IOException {
         return Files.readAllLines(directory.resolve(name + ".notes"));
+    }
+
+    public Path scratch() {
+        return directory.resolve(name + ".scratch");
     }
 
     public void awaitWork() {

@@ -2,6 +2,7 @@ package io.fleetpoint.system.programs;
 
 import io.fleetpoint.agent.Fleetpoint;
 import java.io.IOException;
+import java.time.Duration;
 
 /** Many real agents in one JVM, each with a gate. It runs until its input ends. */
 public final class Crowd {
@@ -14,6 +15,7 @@ public final class Crowd {
                     .coordinator(args[0])
                     .name("crowd-" + i)
                     .label("app", "crowd")
+                    .maxPause(Duration.ofMinutes(15))
                     .start()
                     .gate("work");
         }

@@ -66,6 +66,7 @@ public final class WorkerMain {
             case "proceed" -> proceed.countDown();
             case "keep-pass" -> keepPass();
             case "deadlock" -> Trouble.deadlock();
+            case "shop" -> Shop.obey(words[1]);
             case BLOCK_COMMON_POOL -> {}
             case "idle" -> Trouble.idle(words[1]);
             default -> throw new IllegalArgumentException("unknown command: " + line);

@@ -91,13 +91,25 @@ final class Snapshot {
                 graph.collectChain(thread.getId(), kept);
             }
         }
+        addThreads(dump, kept);
+        return dump.addAllLocks(locks.values()).addAllGaps(gaps);
+    }
+
+    /** Numbers the stacks and frames afresh, so that those of the other threads are not sent. */
+    private void addThreads(Dump.Builder dump, Set<Long> kept) {
+        Interner<Integer> keptStacks = new Interner<>();
         threads.values().stream()
                 .filter(thread -> kept.contains(thread.getId()))
-                .forEach(dump::addThreads);
-        return dump.addAllFrames(frames)
-                .addAllStacks(stacks.values())
-                .addAllLocks(locks.values())
-                .addAllGaps(gaps);
+                .forEach(thread -> dump.addThreads(thread.setStack(keptStacks.indexOf(thread.getStack()))));
+        List<CallStack> all = List.copyOf(stacks.values());
+        Interner<Integer> keptFrames = new Interner<>();
+        for (int index : keptStacks.values()) {
+            CallStack.Builder stack =
+                    CallStack.newBuilder().setTruncated(all.get(index).getTruncated());
+            all.get(index).getFramesList().forEach(frame -> stack.addFrames(keptFrames.indexOf(frame)));
+            dump.addStacks(stack);
+        }
+        keptFrames.values().forEach(index -> dump.addFrames(frames.get(index)));
     }
 
     static String clip(@Nullable String name) {

@@ -43,7 +43,7 @@ public final class ThreadDumper {
         boolean locks = flag(params, "locks", "false");
         boolean virtual = flag(params, "virtual", "true");
         int samples = Integer.parseInt(params.getOrDefault("samples", "1"));
-        Duration interval = Durations.parse(params.getOrDefault("interval", "500ms"));
+        Duration interval = Durations.parse(params.getOrDefault("interval", DumpPayload.DEFAULT_INTERVAL));
         if (ModuleLayer.boot().findModule("java.management").isEmpty()) {
             throw new IllegalStateException("a thread dump needs the module java.management, which this runtime"
                     + " lacks; add it with --add-modules, to java or to jlink");

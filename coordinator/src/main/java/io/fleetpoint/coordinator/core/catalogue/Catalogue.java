@@ -1,5 +1,14 @@
 package io.fleetpoint.coordinator.core.catalogue;
 
+import static io.fleetpoint.coordinator.api.Role.ADMIN;
+import static io.fleetpoint.coordinator.api.Role.DIAGNOSTICS;
+import static io.fleetpoint.coordinator.api.Role.OPERATOR;
+import static io.fleetpoint.coordinator.core.catalogue.OperationType.Product.DUMP;
+import static io.fleetpoint.coordinator.core.catalogue.OperationType.Product.FILE;
+import static io.fleetpoint.coordinator.core.catalogue.OperationType.Product.HISTOGRAM;
+import static io.fleetpoint.coordinator.core.catalogue.OperationType.Product.PRINTOUT;
+import static io.fleetpoint.coordinator.core.catalogue.OperationType.Product.REPORT;
+import static io.fleetpoint.coordinator.core.catalogue.OperationType.Trait.BACKGROUND;
 import static io.fleetpoint.coordinator.core.catalogue.OperationType.Trait.FREEZES;
 import static io.fleetpoint.coordinator.core.catalogue.OperationType.Trait.LIGHT;
 import static io.fleetpoint.coordinator.core.catalogue.OperationType.Trait.MERGES;
@@ -10,7 +19,9 @@ import static io.fleetpoint.coordinator.log.Spec.Mode.ROLLING;
 import static io.fleetpoint.coordinator.log.Spec.Mode.SAFEPOINT;
 
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.api.Role;
 import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.proto.Risky;
 import io.fleetpoint.proto.Text;
 import java.time.Duration;
 import java.util.List;
@@ -26,30 +37,63 @@ public final class Catalogue {
 
     private static final Duration BRIEF = Duration.ofSeconds(10);
     private static final Duration LONG = Duration.ofMinutes(1);
+    private static final Duration HEAP_WALK = Duration.ofMinutes(5);
+    private static final Duration HEAP_COPY = Duration.ofHours(1);
     private static final int MAX_PARTS = 10_000;
 
     private static final Map<String, OperationType> TYPES = Stream.of(
-                    new OperationType(PAUSE, SAFEPOINT, "operator", BRIEF, Set.of(NO_BODY), List.of()),
-                    new OperationType(
-                            "force-safepoint", SAFEPOINT, "operator", BRIEF, Set.of(NO_BODY, MERGES), List.of()),
-                    new OperationType(
-                            "thread-dump",
-                            PARALLEL,
-                            "diagnostics",
-                            BRIEF,
-                            Set.of(LIGHT, MERGES),
-                            List.of(Param.text("thread"), Param.flag("locks"))),
-                    new OperationType("gc", ROLLING, "operator", LONG, Set.of(MERGES, FREEZES), List.of()),
-                    new OperationType(
-                            "action",
-                            PARALLEL,
-                            "operator",
-                            LONG,
-                            Set.of(OPEN_PARAMS),
-                            List.of(Param.identifier("name").required(), Param.number("parts", 1, MAX_PARTS))))
+                    type(PAUSE, SAFEPOINT, OPERATOR, BRIEF, REPORT).with(NO_BODY),
+                    type("force-safepoint", SAFEPOINT, OPERATOR, BRIEF, REPORT).with(NO_BODY, MERGES),
+                    diagnostic("thread-dump", DUMP)
+                            .taking(
+                                    Param.text("thread"),
+                                    Param.flag("locks"),
+                                    Param.flag("virtual"),
+                                    Param.number("samples", 1, 20),
+                                    Param.duration("interval", Duration.ofMillis(10), Duration.ofSeconds(10))),
+                    diagnostic("find-deadlocks", DUMP),
+                    diagnostic("print-threads", PRINTOUT).taking(Param.flag("locks")),
+                    diagnostic("classloader-stats", PRINTOUT),
+                    diagnostic("jcmd", PRINTOUT)
+                            .taking(Param.oneOf("command", Risky.COMMANDS.toArray(String[]::new))
+                                    .required()),
+                    type("class-histogram", ROLLING, OPERATOR, HEAP_WALK, HISTOGRAM)
+                            .with(MERGES, FREEZES)
+                            .taking(Param.flag("all")),
+                    type("gc", ROLLING, OPERATOR, LONG, REPORT).with(MERGES, FREEZES),
+                    type("heap-dump", ROLLING, ADMIN, HEAP_COPY, FILE)
+                            .with(FREEZES)
+                            .taking(Param.flag("all")),
+                    type("jfr", PARALLEL, OPERATOR, LONG, FILE)
+                            .with(BACKGROUND)
+                            .taking(
+                                    Param.duration("duration", Duration.ofMillis(100), Duration.ofHours(1))
+                                            .otherwise("30s"),
+                                    Param.oneOf("settings", "profile", "default")),
+                    type("rotate-logs", PARALLEL, OPERATOR, BRIEF, REPORT),
+                    type("set-flag", PARALLEL, ADMIN, BRIEF, REPORT)
+                            .taking(
+                                    Param.identifier("name").required(),
+                                    Param.flagValue("value").required()),
+                    type("interrupt", PARALLEL, ADMIN, BRIEF, REPORT)
+                            .with(BACKGROUND)
+                            .taking(Param.text("thread").required(), Param.number("most", 1, 10_000)),
+                    type("exit", ROLLING, ADMIN, BRIEF, REPORT).taking(Param.number("status", 0, 255)),
+                    type("action", PARALLEL, OPERATOR, LONG, REPORT)
+                            .with(OPEN_PARAMS)
+                            .taking(Param.identifier("name").required(), Param.number("parts", 1, MAX_PARTS)))
             .collect(Collectors.toUnmodifiableMap(OperationType::name, type -> type));
 
     private Catalogue() {}
+
+    private static OperationType type(
+            String name, Spec.Mode mode, Role role, Duration timeout, OperationType.Product product) {
+        return new OperationType(name, mode, role, timeout, product, Set.of(), List.of());
+    }
+
+    private static OperationType diagnostic(String name, OperationType.Product product) {
+        return type(name, PARALLEL, DIAGNOSTICS, BRIEF, product).with(LIGHT, MERGES);
+    }
 
     /** The type of this name, or a 400 that lists the known ones. */
     public static OperationType named(String name) {
@@ -67,5 +111,10 @@ public final class Catalogue {
     public static boolean has(Spec spec, OperationType.Trait trait) {
         OperationType type = TYPES.get(spec.getType());
         return type != null && type.is(trait);
+    }
+
+    public static OperationType.Product productOf(String name) {
+        OperationType type = TYPES.get(name);
+        return type == null ? REPORT : type.product();
     }
 }

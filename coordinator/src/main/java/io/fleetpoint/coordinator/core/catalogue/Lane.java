@@ -10,6 +10,8 @@ public enum Lane {
     MEDIUM,
     /** Runs beside anything, since a thread dump is wanted most while a pause is stuck. */
     DIAGNOSTIC,
+    /** Runs beside anything and waits for nothing: a recording that takes minutes must not hold up a pause or a dump. */
+    BACKGROUND,
     /** Runs inside an open pause, on that pause's agents. */
     WITHIN;
 
@@ -19,6 +21,9 @@ public enum Lane {
         }
         if (spec.getMode() == Spec.Mode.SAFEPOINT) {
             return SAFEPOINT;
+        }
+        if (spec.getMode() == Spec.Mode.PARALLEL && spec.getBackground()) {
+            return BACKGROUND;
         }
         return spec.getMode() == Spec.Mode.PARALLEL && spec.getLight() ? DIAGNOSTIC : MEDIUM;
     }

@@ -2,21 +2,24 @@ package io.fleetpoint.coordinator.core.catalogue;
 
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.Risky;
 import io.fleetpoint.proto.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One parameter of a type of operation.
  *
+ * @param fallback filled in if none is given, so that a request which spells it out merges with one that does not
  * @param check returns the value in the form that agents get, or throws {@link IllegalArgumentException}
  */
-public record Param(String name, boolean needed, UnaryOperator<String> check) {
+public record Param(String name, boolean needed, @Nullable String fallback, UnaryOperator<String> check) {
     private static final int MAX_TEXT_CHARS = 1024;
 
     static Param text(String name) {
-        return new Param(name, false, value -> {
+        return new Param(name, false, null, value -> {
             if (value.length() > MAX_TEXT_CHARS) {
                 throw new IllegalArgumentException("it is longer than " + MAX_TEXT_CHARS + " characters");
             }
@@ -25,7 +28,11 @@ public record Param(String name, boolean needed, UnaryOperator<String> check) {
     }
 
     static Param identifier(String name) {
-        return new Param(name, false, value -> Names.check("the name", value));
+        return new Param(name, false, null, value -> Names.check("the name", value));
+    }
+
+    static Param flagValue(String name) {
+        return new Param(name, false, null, Risky::checkFlagValue);
     }
 
     static Param flag(String name) {
@@ -33,7 +40,7 @@ public record Param(String name, boolean needed, UnaryOperator<String> check) {
     }
 
     static Param oneOf(String name, String... choices) {
-        return new Param(name, false, value -> {
+        return new Param(name, false, null, value -> {
             if (!List.of(choices).contains(value)) {
                 throw new IllegalArgumentException(Text.quote(value) + " is not one of " + String.join(", ", choices));
             }
@@ -42,7 +49,7 @@ public record Param(String name, boolean needed, UnaryOperator<String> check) {
     }
 
     static Param number(String name, int least, int most) {
-        return new Param(name, false, value -> {
+        return new Param(name, false, null, value -> {
             if (!value.matches("\\d{1,9}") || Integer.parseInt(value) < least || Integer.parseInt(value) > most) {
                 throw new IllegalArgumentException(
                         Text.quote(value) + " is not a whole number from " + least + " to " + most);
@@ -52,7 +59,7 @@ public record Param(String name, boolean needed, UnaryOperator<String> check) {
     }
 
     static Param duration(String name, Duration least, Duration most) {
-        return new Param(name, false, value -> Durations.format(within(value, least, most)));
+        return new Param(name, false, null, value -> Durations.format(within(value, least, most)));
     }
 
     static Duration within(String value, Duration least, Duration most) {
@@ -65,6 +72,10 @@ public record Param(String name, boolean needed, UnaryOperator<String> check) {
     }
 
     Param required() {
-        return new Param(name, true, check);
+        return new Param(name, true, null, check);
+    }
+
+    Param otherwise(String value) {
+        return new Param(name, false, value, check);
     }
 }

@@ -6,14 +6,12 @@ import static io.fleetpoint.coordinator.core.catalogue.Fields.require;
 import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.catalogue.OperationType.Trait;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,11 +26,11 @@ public final class Specs {
     private static final int MAX_KEY_CHARS = 128;
 
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(2);
-    private static final Duration LEASE = Duration.ofSeconds(10);
+    static final Duration LEASE = Duration.ofSeconds(10);
     private static final Duration PAUSE_QUEUE_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration QUEUE_TIMEOUT = Duration.ofMinutes(5);
-    private static final Duration SHORTEST = Duration.ofMillis(10);
-    private static final Duration LONGEST = Duration.ofHours(24);
+    static final Duration SHORTEST = Duration.ofMillis(10);
+    static final Duration LONGEST = Duration.ofHours(24);
 
     private Specs() {}
 
@@ -78,6 +76,7 @@ public final class Specs {
         Spec.Builder spec = Spec.newBuilder()
                 .setType(type.name())
                 .setLight(type.is(Trait.LIGHT))
+                .setBackground(type.is(Trait.BACKGROUND))
                 .setMerges(type.is(Trait.MERGES) || request.dedupKey() != null)
                 .setWithin(Fields.text("within", request.within(), MAX_KEY_CHARS))
                 .setDedupKey(Fields.text("dedupKey", request.dedupKey(), MAX_KEY_CHARS))
@@ -90,7 +89,7 @@ public final class Specs {
         spec.setSelector(harmless && unselected ? Names.ALL : selector(request.selector(), type.name()));
         setGates(spec, Fields.gates(Objects.requireNonNullElse(request.gates(), List.of())));
         setRolling(spec, request.rolling());
-        setParams(spec, type, new TreeMap<>(Objects.requireNonNullElse(request.params(), Map.of())));
+        Params.set(spec, type, new TreeMap<>(Objects.requireNonNullElse(request.params(), Map.of())));
         return finish(spec, request.reason(), requestedBy);
     }
 
@@ -130,7 +129,7 @@ public final class Specs {
         return Fields.selector("selector", typed);
     }
 
-    private static long drainTimeout(String field, @Nullable String typed) {
+    static long drainTimeout(String field, @Nullable String typed) {
         return Fields.millis(field, typed, DRAIN_TIMEOUT, SHORTEST, Duration.ofMinutes(10));
     }
 
@@ -185,40 +184,5 @@ public final class Specs {
                 .setMaxFailures(Fields.number("rolling.maxFailures", rolling.maxFailures(), 0, 0))
                 .setSettleMillis(Fields.millis(
                         "rolling.settle", rolling.settle(), Duration.ZERO, Duration.ZERO, Duration.ofMinutes(10))));
-    }
-
-    private static void setParams(Spec.Builder spec, OperationType type, Map<String, String> typed) {
-        typed.forEach((name, value) -> require(value != null, "params: " + Text.quote(name) + " is null"));
-        List<String> known = new ArrayList<>();
-        if (!type.is(Trait.NO_BODY)) {
-            known.add("timeout");
-            spec.setTimeoutMillis(
-                    Fields.millis("params.timeout", typed.remove("timeout"), type.timeout(), SHORTEST, LONGEST));
-        }
-        if (spec.getGatesCount() > 0) {
-            known.add("drainTimeout");
-            spec.setDrainTimeoutMillis(drainTimeout("params.drainTimeout", typed.remove("drainTimeout")));
-            spec.setLeaseMillis(LEASE.toMillis());
-        }
-        for (Param param : type.params()) {
-            known.add(param.name());
-            String value = typed.remove(param.name());
-            require(value != null || !param.needed(), type.name() + " needs the parameter " + param.name());
-            if (value != null) {
-                spec.putParams(
-                        param.name(),
-                        checked("params." + param.name(), () -> param.check().apply(value)));
-            }
-        }
-        typed.forEach((name, value) -> {
-            require(
-                    type.is(Trait.OPEN_PARAMS),
-                    type.name() + " has no parameter " + Text.quote(name) + "; it takes: " + Phrases.known(known));
-            spec.putParams(checked("params", () -> Names.check("a parameter's name", name)), value);
-        });
-        spec.setParts(Integer.parseInt(spec.getParamsOrDefault("parts", "0")));
-        require(
-                spec.getParts() == 0 || spec.getMode() == Spec.Mode.PARALLEL,
-                "params.parts: parts are handed out in parallel mode only");
     }
 }

@@ -72,6 +72,10 @@ public final class Reception {
         Contact contact = presence.on(connection);
         if (contact != null) {
             presence.detach(contact);
+            if (byAgent) {
+                // A frozen JVM closes nothing.
+                presence.excuse(contact.instanceId, 0);
+            }
             if (byAgent && contact.goodbye != null) {
                 departures.closed(contact);
             }

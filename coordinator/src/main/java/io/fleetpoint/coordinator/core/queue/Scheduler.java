@@ -111,7 +111,8 @@ public final class Scheduler {
             }
         }
         List<Operation> safepoints = lanes.getOrDefault(Lane.SAFEPOINT, List.of());
-        lanes.getOrDefault(Lane.WITHIN, List.of())
+        Stream.of(Lane.WITHIN, Lane.BACKGROUND)
+                .flatMap(lane -> lanes.getOrDefault(lane, List.of()).stream())
                 .forEach(operation -> consider(operation, new Demand(false), List.of()));
         pass(precedence.order(safepoints, lanes.getOrDefault(Lane.MEDIUM, List.of())), true, safepoints);
         pass(lanes.getOrDefault(Lane.DIAGNOSTIC, List.of()), false, List.of());

@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.core.stage;
 
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.Repeater;
 import io.fleetpoint.coordinator.core.Term;
@@ -21,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one operation's body on agents, one run at a time on each, and collects the outcomes.
@@ -33,24 +33,6 @@ final class Bodies {
     private static final long LOST_WAIT_MILLIS = 5000;
 
     private static final long INQUIRY_MILLIS = 2000;
-
-    private static final class Task {
-        final Member member;
-        final Ticket ticket;
-        long deadlineNanos;
-        boolean maybeSent;
-        boolean uploaded;
-
-        @Nullable
-        Done done;
-
-        Task(Member member, Ticket ticket, long deadlineNanos, boolean maybeSent) {
-            this.member = member;
-            this.ticket = ticket;
-            this.deadlineNanos = deadlineNanos;
-            this.maybeSent = maybeSent;
-        }
-    }
 
     private final Term term;
     private final Presence presence;
@@ -78,7 +60,7 @@ final class Bodies {
                 .setGrant(grant)
                 .setPart(part)
                 .build();
-        Task task = new Task(member, ticket, freshDeadline(), inherited);
+        Task task = new Task(member, ticket, term.nanos(), freshDeadline(), inherited);
         pending.put(member.getInstanceId(), task);
         running++;
         send(task);
@@ -134,10 +116,25 @@ final class Bodies {
         }
     }
 
+    void uploading(Event.Uploading progress) {
+        Task task = pending.get(progress.instanceId());
+        if (task != null) {
+            task.received = progress;
+        }
+    }
+
     private void finishIfWhole(Task task) {
         Done done = task.done;
         if (done != null && (task.uploaded || !done.getHasPayload())) {
             finish(task, Outcomes.of(task.member, done).setPayloadNode(task.uploaded ? term.nodeId() : ""));
+        } else if (done != null && !done.getPayloadGone().isEmpty()) {
+            finish(
+                    task,
+                    Outcomes.of(
+                            task.member,
+                            task.ticket.getPart(),
+                            Done.Outcome.FAILED,
+                            "it ran, but its result is gone: " + done.getPayloadGone()));
         }
     }
 
@@ -197,6 +194,7 @@ final class Bodies {
                 .setType(spec.getType())
                 .putAllParams(spec.getParamsMap())
                 .setParts(spec.getParts())
+                .setRoomBytes(term.roomBytes())
                 .setSafepointId(safepointId)
                 .setDiagnostic(spec.getLight())
                 .setTimeoutMillis(leftMillis)
@@ -243,9 +241,7 @@ final class Bodies {
         return Stream.concat(
                         outcomes.stream()
                                 .map(outcome -> new OperationView.AgentState(outcome.getName(), outcome.getState())),
-                        pending.values().stream()
-                                .map(task -> new OperationView.AgentState(
-                                        task.member.getName(), task.done == null ? "running" : "uploading")))
+                        pending.values().stream().map(task -> task.state(term)))
                 .sorted(Comparator.comparing(OperationView.AgentState::name))
                 .toList();
     }

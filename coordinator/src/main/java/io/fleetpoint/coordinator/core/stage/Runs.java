@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.core.stage;
 
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.StragglerView;
+import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
@@ -205,6 +206,10 @@ public final class Runs {
 
     public void uploaded(long operationId, String instanceId) {
         withBodies(operationId, bodies -> bodies.uploaded(instanceId));
+    }
+
+    public void uploading(Event.Uploading progress) {
+        withBodies(progress.operationId(), bodies -> bodies.uploading(progress));
     }
 
     private void withBodies(long operationId, Consumer<Bodies> action) {

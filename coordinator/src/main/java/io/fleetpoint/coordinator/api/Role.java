@@ -1,0 +1,20 @@
+package io.fleetpoint.coordinator.api;
+
+import java.util.Locale;
+
+/** What a token may do. From {@code VIEWER} on, each role includes those before it. */
+public enum Role {
+    AGENT,
+    VIEWER,
+    DIAGNOSTICS,
+    OPERATOR,
+    ADMIN;
+
+    public boolean includes(Role other) {
+        return this == other || this == ADMIN || (other != AGENT && compareTo(other) > 0);
+    }
+
+    public String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,70 @@
+package io.fleetpoint.coordinator.dump;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fleetpoint.coordinator.console.ConsoleFiles;
+import java.io.FilterWriter;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** One page that needs nothing else: the console's view of a dump, with its modules joined and the dump inside. */
+final class HtmlWriter {
+    private static final List<String> MODULES =
+            List.of("dom.js", "flame.js", "dump-findings.js", "dump-view.js", "dump-page.js");
+    private static final String SCRIPT = MODULES.stream()
+            .map(ConsoleFiles::text)
+            .collect(Collectors.joining("\n"))
+            .replaceAll("(?m)^import .*;$|^export ", "");
+    private static final String STYLE = ConsoleFiles.text("base.css") + ConsoleFiles.text("dump.css");
+
+    private HtmlWriter() {}
+
+    static void write(FleetDump fleet, boolean showIdle, Writer out) throws IOException {
+        out.write("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
+                + "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">"
+                + "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; script-src "
+                + hash(SCRIPT) + "; style-src " + hash(STYLE) + "\">"
+                + "<title>Thread dump " + fleet.id() + "</title><style>" + STYLE + "</style></head><body><main></main>"
+                + "<script type=\"application/json\" id=\"dump\" data-idle=\"" + showIdle + "\">");
+        new ObjectMapper()
+                .writer()
+                .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+                .writeValue(new WithoutTags(out), fleet);
+        out.write("</script><script type=\"module\">" + SCRIPT + "</script></body></html>\n");
+    }
+
+    private static String hash(String text) {
+        try {
+            return "'sha256-"
+                    + Base64.getEncoder()
+                            .encodeToString(
+                                    MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)))
+                    + "'";
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JVM has SHA-256", e);
+        }
+    }
+
+    /** In JSON a {@code <} can only be inside a string, where its escape means the same and ends no script. */
+    private static final class WithoutTags extends FilterWriter {
+        WithoutTags(Writer out) {
+            super(out);
+        }
+
+        @Override
+        public void write(char[] chars, int offset, int length) throws IOException {
+            write(new String(chars, offset, length), 0, length);
+        }
+
+        @Override
+        public void write(String text, int offset, int length) throws IOException {
+            out.write(text.substring(offset, offset + length).replace("<", "\\u003c"));
+        }
+    }
+}

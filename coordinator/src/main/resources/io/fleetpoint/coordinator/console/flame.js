@@ -1,0 +1,88 @@
+// A flame graph of stacks, growing downwards. Only the frames that are wide enough to see are drawn.
+import {count, fill, h} from './dom.js';
+
+const ROW_PIXELS = 20;
+const NARROWEST = 0.004;
+const MOST_ROWS = 48;
+const PLATFORM = /^(java|jdk|sun|javax|jakarta|org\.(apache|springframework|eclipse)|io\.netty|io\.fleetpoint\.agent)\./;
+
+export const methodOf = frame => frame.replace(/\(.*/s, '');
+export const briefly = frame => methodOf(frame).split('.').slice(-2).join('.');
+
+function grow(stacks) {
+  const root = {name: 'all threads', count: 0, children: new Map()};
+  const methods = new Map();
+  for (const {frames, kind, activity, count: threads} of stacks) {
+    let node = root;
+    root.count += threads;
+    for (const frame of frames.length ? frames.toReversed() : [`[${kind}]`]) {
+      if (!methods.has(frame)) methods.set(frame, methodOf(frame));
+      const name = methods.get(frame);
+      if (name === node.name) continue; // Direct recursion is one frame.
+      if (!node.children.has(name)) node.children.set(name, {name, parent: node, count: 0, children: new Map()});
+      node = node.children.get(name);
+      node.count += threads;
+      node[activity] = (node[activity] ?? 0) + threads;
+    }
+  }
+  return root;
+}
+
+function mostly(node) {
+  return ['stuck', 'busy', 'waiting', 'idle'].reduce((best, each) => (node[each] ?? 0) > (node[best] ?? 0) ? each : best);
+}
+
+/** `zoom` is the ranks of the children from the root down, such as "0.0.2"; `onZoom` hears of each new one. */
+export function flameGraph(stacks, {zoom = '', search = '', onZoom}) {
+  const root = grow(stacks);
+  const ranked = node => node.ranked ??= [...node.children.values()].sort((a, b) => b.count - a.count || (a.name < b.name ? -1 : 1));
+  const pathOf = node => node.parent ? [...pathOf(node.parent), ranked(node.parent).indexOf(node)] : [];
+  const graph = h('.flame', {role: 'group', 'aria-label': 'Flame graph. Choose a frame to zoom in, and press Escape to zoom out.'});
+  const detail = h('p.flame-detail');
+  const describe = node => `${node.name}: ${count(node.count, 'thread')}, ${(100 * node.count / root.count).toFixed(1)}%`;
+  let focus = zoom.split('.').filter(Boolean).reduce((node, rank) => ranked(node)[rank] ?? node, root);
+
+  function zoomTo(node) {
+    focus = node;
+    onZoom(pathOf(node).join('.'));
+    draw();
+    graph.querySelector('.focus').focus({preventScroll: true});
+  }
+
+  function box(node, row, left, width) {
+    const tell = () => detail.textContent = describe(node);
+    return h('button.frame', {
+      title: describe(node),
+      'data-activity': node === root || row < 0 ? 'none' : mostly(node),
+      style: {top: `${row * ROW_PIXELS}px`, left: `${100 * left}%`, width: `${100 * width}%`},
+      onclick: () => zoomTo(node), onmouseenter: tell, onfocus: tell,
+    }, width > 0.02 ? briefly(node.name) : '');
+  }
+
+  function draw() {
+    const above = focus === root ? [] : [...new Set([root, focus.parent])];
+    const boxes = above.map((node, row) => box(node, row, 0, 1));
+    boxes.forEach(each => each.classList.add('ancestor'));
+    let rows = 0;
+    (function place(node, row, left) {
+      const element = box(node, row, left, node.count / focus.count);
+      element.classList.toggle('focus', node === focus);
+      element.classList.toggle('platform', PLATFORM.test(node.name));
+      element.classList.toggle('match', search !== '' && node.name.toLowerCase().includes(search));
+      boxes.push(element);
+      rows = Math.max(rows, row + 1);
+      for (const child of row + 1 < MOST_ROWS ? ranked(node) : []) {
+        if (child.count / focus.count >= NARROWEST) place(child, row + 1, left);
+        left += child.count / focus.count;
+      }
+    })(focus, above.length, 0);
+    graph.style.height = `${rows * ROW_PIXELS}px`;
+    fill(graph, boxes);
+    detail.textContent = describe(focus) + (rows === MOST_ROWS ? '. Zoom in to see deeper frames.' : '');
+  }
+
+  if (root.count === 0) return h('p.muted', 'No thread to show.');
+  graph.addEventListener('keydown', event => event.key === 'Escape' && zoomTo(root));
+  draw();
+  return h('div', graph, detail);
+}
