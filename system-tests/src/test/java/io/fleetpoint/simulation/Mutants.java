@@ -53,7 +53,7 @@ final class Mutants {
                                 ".setLed(led).build()));",
                                 ".setLed(led).build())); Term.early = ledger.led().getTerm() == 0 ? led.build() :"
                                         + " led.setClusterId(ledger.led().getClusterId()).build(); leadership = new"
-                                        + " Leadership(new Term(ledger, effects, now), schedules);")),
+                                        + " Leadership(new Term(ledger, effects, () -> 0, now), schedules);")),
                 mutant(
                         2,
                         "a new leader aborts a pause that is held",
