@@ -9,6 +9,8 @@ info:
   license: {name: Apache-2.0}
 servers:
   - url: /
+security:
+  - token: []
 
 paths:
   /v1/pauses:
@@ -296,6 +298,23 @@ paths:
           description: The stream
           content: {text/event-stream: {schema: {$ref: '#/components/schemas/Event'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/whoami:
+    get:
+      operationId: identify
+      summary: What the caller's token allows
+      responses:
+        '200':
+          description: On a server without tokens the name is empty and the role is admin
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, role, selector]
+                properties:
+                  name: {type: string}
+                  role: {type: string, enum: [viewer, diagnostics, operator, admin]}
+                  selector: {$ref: '#/components/schemas/Selector'}
+        default: {$ref: '#/components/responses/Problem'}
   /metrics:
     get:
       operationId: getMetrics
@@ -306,6 +325,7 @@ paths:
   /healthz:
     get:
       operationId: isAlive
+      security: []
       summary: Whether this node is alive
       responses:
         '200': {$ref: '#/components/responses/Text'}
@@ -313,6 +333,7 @@ paths:
   /readyz:
     get:
       operationId: isReady
+      security: []
       summary: Whether this node knows a leader; 503 if not
       responses:
         '200': {$ref: '#/components/responses/Text'}
@@ -329,12 +350,15 @@ paths:
   /:
     get:
       operationId: getIndex
+      security: []
       summary: A short index
       responses:
         '200': {$ref: '#/components/responses/Text'}
         default: {$ref: '#/components/responses/Problem'}
 
 components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: Needed only if the server has tokens}
   parameters:
     Id: {name: id, in: path, required: true, description: An operation's id or a pause's name, schema: {type: string}}
     Wait:
@@ -517,7 +541,7 @@ components:
         within: {type: string}
         createdAt: {$ref: '#/components/schemas/Time'}
         endedAt: {$ref: '#/components/schemas/Time'}
-        requestedBy: {type: string, description: The client's address}
+        requestedBy: {type: string, description: The token's name and the client's address}
         reason: {type: string}
         error: {type: string}
         verdict: {type: string, enum: [intact, broken, unconfirmed, aborted], description: An ended pause's}

@@ -155,6 +155,11 @@ public final class Fleetpoint implements AutoCloseable {
             return set(Setting.TOKEN, token);
         }
 
+        /** A PEM file with the authority that signed the coordinators' certificates; by default the JVM's own are trusted. */
+        public Builder tlsCa(Path file) {
+            return set(Setting.TLS_CA, file.toString());
+        }
+
         /** The longest that any pause may stop this worker; by default two minutes. */
         public Builder maxPause(Duration limit) {
             return set(Setting.MAX_PAUSE, limit.toString());

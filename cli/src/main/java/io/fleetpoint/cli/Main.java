@@ -4,6 +4,7 @@ import io.fleetpoint.cli.command.AgentsCommand;
 import io.fleetpoint.cli.command.CancelCommand;
 import io.fleetpoint.cli.command.ClusterCommand;
 import io.fleetpoint.cli.command.ForgetCommand;
+import io.fleetpoint.cli.command.HealthCommand;
 import io.fleetpoint.cli.command.OpsCommand;
 import io.fleetpoint.cli.command.PauseCommand;
 import io.fleetpoint.cli.command.ReleaseCommand;
@@ -57,6 +58,7 @@ public final class Main {
             "result",
             "cancel",
             "cluster",
+            "health",
             "demo-worker");
 
     @Option(
@@ -135,6 +137,7 @@ public final class Main {
             case "ops" -> new OpsCommand(shell);
             case "result" -> new ResultCommand(shell);
             case "cancel" -> new CancelCommand(shell);
+            case "health" -> new HealthCommand(shell);
             case "cluster" -> new ClusterCommand(shell);
             default -> throw new IllegalArgumentException(name);
         };

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fleetpoint.cli.FakeCoordinator.Seen;
 import io.fleetpoint.cli.client.Call;
 import io.fleetpoint.cli.client.Coordinators;
+import io.fleetpoint.cli.client.Credentials;
 import io.fleetpoint.cli.shell.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +35,8 @@ class CommandsTest {
                 "GET /v1/agents",
                 json(
                         200,
-                        "{'agents':[{'name':'billing-1','state':'connected','jdk':'17','labels':{'app':'a\\nb'},'gates':[{'name':'http','inside':2}]},{'name':'b','state':'lost','future':true}]}"));
+                        "{'agents':[{'name':'billing-1','state':'connected','jdk':'17','labels':{'app':'a\\n"
+                            + "b'},'gates':[{'name':'http','inside':2}]},{'name':'b','state':'lost','future':true}]}"));
 
         assertThat(run("agents", "-l", "zone in (a,b)&x").exits(0).out().lines())
                 .containsExactly(
@@ -75,7 +77,7 @@ class CommandsTest {
     @Test
     void retriesAreBounded() {
         fake.on("GET /v1/agents", json(503, "{'detail':'no leader'}"));
-        Coordinators coordinators = Coordinators.reach(fake.url(), null, Duration.ofMillis(200));
+        Coordinators coordinators = Coordinators.reach(fake.url(), Credentials.NONE, Duration.ofMillis(200));
 
         assertThatThrownBy(() -> coordinators.send(Call.get("agents")))
                 .isInstanceOf(Failure.class)

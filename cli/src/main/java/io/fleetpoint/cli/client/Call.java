@@ -22,6 +22,10 @@ public record Call(
         return to("GET", path);
     }
 
+    public static Call readiness() {
+        return new Call("GET", "/readyz", "", null, Duration.ofSeconds(5));
+    }
+
     public static Call post(String... path) {
         return to("POST", path);
     }

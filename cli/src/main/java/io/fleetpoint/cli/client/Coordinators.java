@@ -29,17 +29,14 @@ public final class Coordinators {
     }
 
     /** Finds a node that answers as a coordinator. If none does, there is no restart to wait for: it fails at once. */
-    public static Coordinators reach(String urls, @Nullable String token) {
-        return reach(urls, token, RETRY_FOR);
+    public static Coordinators reach(String urls, Credentials credentials) {
+        return reach(urls, credentials, RETRY_FOR);
     }
 
-    /** As {@link #reach(String, String)}, with the time for which {@link #send} keeps trying. */
-    public static Coordinators reach(String urls, @Nullable String token, Duration retryFor) {
-        if (token != null && !token.chars().allMatch(c -> c > ' ' && c < 127)) {
-            throw Failure.usage("FLEETPOINT_TOKEN may hold only visible ASCII characters");
-        }
+    /** As {@link #reach(String, Credentials)}, with the time for which {@link #send} keeps trying. */
+    public static Coordinators reach(String urls, Credentials credentials, Duration retryFor) {
         List<Endpoint> nodes = Arrays.stream(urls.split(",", -1))
-                .map(url -> Endpoint.parse(url.strip(), token))
+                .map(url -> Endpoint.parse(url.strip(), credentials))
                 .toList();
         Coordinators coordinators = new Coordinators(nodes, retryFor);
         coordinators.findNode();

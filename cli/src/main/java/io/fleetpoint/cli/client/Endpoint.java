@@ -17,7 +17,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One coordinator's URL, and a single HTTP exchange with it: no proxy, redirect, retry or kept connection. */
-record Endpoint(String url, @Nullable String token) {
+record Endpoint(String url, Credentials credentials) {
     private static final int CONNECT_MILLIS = 2000;
     private static final int MAX_BUFFERED_BYTES = 64 << 20;
 
@@ -26,7 +26,7 @@ record Endpoint(String url, @Nullable String token) {
         System.setProperty("sun.net.http.retryPost", "false");
     }
 
-    static Endpoint parse(String typed, @Nullable String token) {
+    static Endpoint parse(String typed, Credentials credentials) {
         try {
             URI url = new URI(typed);
             if (("http".equals(url.getScheme()) || "https".equals(url.getScheme()))
@@ -35,7 +35,7 @@ record Endpoint(String url, @Nullable String token) {
                     && url.getRawUserInfo() == null
                     && url.getRawQuery() == null
                     && url.getRawFragment() == null) {
-                return new Endpoint(typed.replaceFirst("/+$", ""), token);
+                return new Endpoint(typed.replaceFirst("/+$", ""), credentials);
             }
         } catch (URISyntaxException e) {
             // Reported below, like any other wrong URL.
@@ -72,6 +72,9 @@ record Endpoint(String url, @Nullable String token) {
 
     /** What went wrong with an exchange, in a few words. */
     String describe(IOException trouble) {
+        if (String.valueOf(trouble.getMessage()).contains("PKIX path")) {
+            return url + " (its certificate is not trusted; name its authority with --tls-ca or FLEETPOINT_TLS_CA)";
+        }
         if (trouble instanceof UnknownHostException) {
             return url + " (unknown host)";
         }
@@ -95,9 +98,7 @@ record Endpoint(String url, @Nullable String token) {
         http.setRequestMethod(call.method());
         http.setRequestProperty("Accept", "*/*");
         http.setRequestProperty("Connection", "close");
-        if (token != null) {
-            http.setRequestProperty("Authorization", "Bearer " + token);
-        }
+        credentials.applyTo(http);
         if (call.idempotencyKey() != null) {
             http.setRequestProperty("Idempotency-Key", call.idempotencyKey());
         }

@@ -3,6 +3,7 @@ package io.fleetpoint.cli.command;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.cli.client.Answer;
 import io.fleetpoint.cli.client.Coordinators;
+import io.fleetpoint.cli.client.Credentials;
 import io.fleetpoint.cli.client.Json;
 import io.fleetpoint.cli.client.Sink;
 import io.fleetpoint.cli.shell.Failure;
@@ -11,6 +12,7 @@ import io.fleetpoint.cli.view.OperationViews;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Text;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -42,6 +44,14 @@ abstract class ClientCommand implements Callable<Integer> {
             description = "How to print the answer. Default: text.")
     Output output = Output.TEXT;
 
+    @Option(
+            names = "--tls-ca",
+            paramLabel = "FILE",
+            order = 902,
+            description = "The coordinators' authority, as PEM. Default: FLEETPOINT_TLS_CA, else the JVM's own.")
+    @Nullable
+    Path tlsCa;
+
     ClientCommand(Shell shell) {
         this.shell = shell;
     }
@@ -49,7 +59,13 @@ abstract class ClientCommand implements Callable<Integer> {
     Coordinators connect() {
         return Coordinators.reach(
                 urls != null ? urls : shell.variable("FLEETPOINT_COORDINATOR").orElse(Coordinators.DEFAULT_URL),
-                shell.variable("FLEETPOINT_TOKEN").map(String::strip).orElse(null));
+                Credentials.of(
+                        shell.variable("FLEETPOINT_TOKEN").map(String::strip).orElse(null),
+                        tlsCa != null
+                                ? tlsCa
+                                : shell.variable("FLEETPOINT_TLS_CA")
+                                        .map(Path::of)
+                                        .orElse(null)));
     }
 
     boolean json() {

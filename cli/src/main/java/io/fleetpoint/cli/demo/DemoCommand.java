@@ -2,6 +2,7 @@ package io.fleetpoint.cli.demo;
 
 import io.fleetpoint.cli.client.Call;
 import io.fleetpoint.cli.client.Coordinators;
+import io.fleetpoint.cli.client.Credentials;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.Printer;
@@ -80,7 +81,7 @@ public final class DemoCommand implements Callable<Integer> {
         out.line(Span.dim("   coordinator  "), Span.plain(url));
         pace.rest(0);
         bank.startBranches(url);
-        Coordinators coordinators = Coordinators.reach(url, null);
+        Coordinators coordinators = Coordinators.reach(url, Credentials.NONE);
         long startNanos = System.nanoTime();
         while (ready(coordinators) < Bank.BRANCHES.size()
                 || bank.books().ports().size() < Bank.BRANCHES.size()) {

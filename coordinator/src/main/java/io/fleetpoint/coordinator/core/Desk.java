@@ -14,9 +14,9 @@ import io.fleetpoint.coordinator.log.Cancelled;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.coordinator.log.Submitted;
-import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,47 +53,54 @@ final class Desk {
         this.doubts = new Doubts(term);
     }
 
-    void serve(long caller, Request request) {
+    void serve(Event.Asked asked) {
+        Request request = asked.request();
         if (!doubts.mayBeStale(request)) {
-            answer(caller, request);
+            answer(asked);
         } else if (hasRoom()) {
-            doubts.add(caller, request);
+            doubts.add(asked);
         } else {
-            term.refuse(caller, CROWDED);
+            term.refuse(asked.caller(), CROWDED);
         }
     }
 
     /** This node still led after the oldest doubtful requests came. */
     void confirmed() {
-        doubts.settle().forEach(this::answer);
+        doubts.settle().values().forEach(this::answer);
     }
 
-    private void answer(long caller, Request request) {
+    private void answer(Event.Asked asked) {
         try {
-            route(caller, request);
+            route(asked.caller(), asked.request(), asked.grant());
         } catch (ProblemException refused) {
-            term.refuse(caller, refused.problem());
+            term.refuse(asked.caller(), refused.problem());
         }
     }
 
-    private void route(long caller, Request request) {
+    private void route(long caller, Request request, Grant grant) {
         if (request instanceof Request.Submit submit) {
-            submit(caller, submit);
+            submit(caller, submit, grant);
         } else if (request instanceof Request.Get get) {
             checkRoom();
-            awaitEnd(caller, find(get.ref()), get.waitMillis());
+            awaitEnd(caller, find(get.ref(), grant), get.waitMillis());
         } else if (request instanceof Request.RenewPause renew) {
-            renew(caller, findPause(renew.ref()));
+            renew(caller, findPause(renew.ref(), grant));
         } else if (request instanceof Request.ReleasePause release) {
-            release(caller, findPause(release.ref()));
+            release(caller, findPause(release.ref(), grant));
         } else if (request instanceof Request.Cancel cancel) {
-            cancel(caller, find(cancel.ref()));
+            Operation operation = find(cancel.ref(), grant);
+            grant.requireControl(operation.getSpec());
+            cancel(caller, operation);
         } else if (request instanceof Request.ListOperations list) {
-            term.answer(caller, new Reply.Page(History.page(operations, list)));
+            term.answer(caller, new Reply.Page(History.page(operations, list, grant)));
         } else if (request instanceof Request.ListAgents list) {
-            term.answer(caller, new Reply.Agents(census.list(select(list.selector()))));
+            term.answer(
+                    caller,
+                    new Reply.Agents(census.list(term.ledger()
+                            .roster()
+                            .select(grant.narrow(list.selector()).toString()))));
         } else if (request instanceof Request.Forget forget) {
-            List<Enrolled> lost = departures.forget(forget.name());
+            List<Enrolled> lost = departures.forget(forget.name(), grant);
             forgetting.put(caller, new Forgetting(lost, census.list(lost)));
         } else if (request instanceof Request.Announce announce) {
             if (!term.ledger().nodes().contains(announce.node())) {
@@ -103,17 +110,18 @@ final class Desk {
         }
     }
 
-    private void submit(long caller, Request.Submit submit) {
+    private void submit(long caller, Request.Submit submit, Grant grant) {
         checkRoom();
         if (submit.idempotencyKey().length() > MAX_KEY_CHARS) {
             throw new ProblemException(400, "the Idempotency-Key is longer than " + MAX_KEY_CHARS + " characters");
         }
+        Spec spec = grant.confine(submit.spec());
         submitting.put(caller, submit);
         term.propose(LogRecord.newBuilder()
                 .setSubmitted(Submitted.newBuilder()
-                        .setSpec(submit.spec())
-                        .setIdempotencyKey(submit.idempotencyKey())
-                        .setFingerprint(submit.idempotencyKey().isEmpty() ? 0 : Specs.fingerprint(submit.spec()))
+                        .setSpec(spec)
+                        .setIdempotencyKey(grant.own(submit.idempotencyKey()))
+                        .setFingerprint(submit.idempotencyKey().isEmpty() ? 0 : Specs.fingerprint(spec))
                         .setCaller(caller)));
     }
 
@@ -210,17 +218,9 @@ final class Desk {
         }
     }
 
-    private List<Enrolled> select(String selector) {
-        try {
-            return term.ledger().roster().select(selector.isBlank() ? Names.ALL : selector);
-        } catch (IllegalArgumentException e) {
-            throw new ProblemException(400, String.valueOf(e.getMessage()));
-        }
-    }
-
-    private Operation find(String ref) {
+    private Operation find(String ref, Grant grant) {
         Operation operation = operations.find(ref);
-        if (operation == null) {
+        if (operation == null || !grant.covers(operation.getSpec().getSelector())) {
             throw new ProblemException(
                     404,
                     "no operation has the id or name " + Text.quote(ref) + "; fleetpoint ops lists the recent ones");
@@ -228,8 +228,9 @@ final class Desk {
         return operation;
     }
 
-    private Operation findPause(String ref) {
-        Operation operation = find(ref);
+    private Operation findPause(String ref, Grant grant) {
+        Operation operation = find(ref, grant);
+        grant.requireControl(operation.getSpec());
         if (!Specs.isPause(operation.getSpec())) {
             throw new ProblemException(
                     409,

@@ -17,9 +17,9 @@ final class Doubts {
     private final Term term;
 
     /** Those that came before the CONFIRMED record that is on its way; null if none is. */
-    private @Nullable Map<Long, Request> confirming;
+    private @Nullable Map<Long, Event.Asked> confirming;
 
-    private Map<Long, Request> waiting = new LinkedHashMap<>();
+    private Map<Long, Event.Asked> waiting = new LinkedHashMap<>();
 
     Doubts(Term term) {
         this.term = term;
@@ -50,14 +50,14 @@ final class Doubts {
         return request instanceof Request.Cancel cancel ? cancel.ref() : null;
     }
 
-    void add(long caller, Request request) {
-        waiting.put(caller, request);
+    void add(Event.Asked asked) {
+        waiting.put(asked.caller(), asked);
         confirm();
     }
 
     /** The CONFIRMED record is applied: returns the requests that can now be answered. */
-    Map<Long, Request> settle() {
-        Map<Long, Request> settled = confirming == null ? Map.of() : confirming;
+    Map<Long, Event.Asked> settle() {
+        Map<Long, Event.Asked> settled = confirming == null ? Map.of() : confirming;
         confirming = null;
         confirm();
         return settled;

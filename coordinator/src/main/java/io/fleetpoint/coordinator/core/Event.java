@@ -45,7 +45,11 @@ public sealed interface Event {
     record Uploaded(long operationId, String instanceId) implements Event {}
 
     /** A request, which gets exactly one {@link Effect.Answer} unless its caller leaves first. */
-    record Asked(long caller, Request request) implements Event {}
+    record Asked(long caller, Request request, Grant grant) implements Event {
+        public Asked(long caller, Request request) {
+            this(caller, request, Grant.ALL);
+        }
+    }
 
     record CallerLeft(long caller) implements Event {}
 }

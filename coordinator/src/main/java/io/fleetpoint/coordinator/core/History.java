@@ -20,7 +20,7 @@ final class History {
 
     private History() {}
 
-    static OperationPage page(OperationQueue operations, Request.ListOperations query) {
+    static OperationPage page(OperationQueue operations, Request.ListOperations query, Grant grant) {
         if (!query.state().isEmpty() && !STATES.contains(query.state())) {
             throw new ProblemException(
                     400, "state: " + Text.quote(query.state()) + " is not one of " + String.join(", ", STATES));
@@ -39,6 +39,7 @@ final class History {
                                 type.isEmpty() || operation.getSpec().getType().equals(type))
                         .filter(operation -> query.state().isEmpty()
                                 || Phrases.word(operation.getStatus()).equals(query.state()))
+                        .filter(operation -> grant.covers(operation.getSpec().getSelector()))
                         .limit(query.limit() + 1L)
                         .map(Views::of)
                         .toList();

@@ -59,7 +59,7 @@ final class Leadership implements Reception.Listener {
         if (event instanceof Event.Frame frame) {
             reception.receive(frame.connection(), frame.bytes());
         } else if (event instanceof Event.Asked asked) {
-            desk.serve(asked.caller(), asked.request());
+            desk.serve(asked);
         } else if (event instanceof Event.CallerLeft left) {
             desk.left(left.caller());
         } else if (event instanceof Event.Disconnected gone) {

@@ -6,6 +6,7 @@ import io.fleetpoint.coordinator.core.ledger.Applied;
 import io.fleetpoint.coordinator.core.ledger.Ledger;
 import io.fleetpoint.coordinator.core.ledger.Views;
 import io.fleetpoint.coordinator.core.presence.Sighting;
+import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.Led;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
@@ -141,6 +142,10 @@ public final class VmThread {
         return Optional.ofNullable(ledger.operations().find(operationId))
                 .filter(Operation::hasConclusion)
                 .map(Views::found);
+    }
+
+    public Optional<Enrolled> agent(String instanceId) {
+        return Optional.ofNullable(ledger.roster().get(instanceId));
     }
 
     public boolean wantsPayload(long operationId, String instanceId) {

@@ -3,12 +3,11 @@ package io.fleetpoint.coordinator.dump;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fleetpoint.coordinator.console.ConsoleFiles;
+import io.fleetpoint.proto.Sha256;
 import java.io.FilterWriter;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -40,15 +39,9 @@ final class HtmlWriter {
     }
 
     private static String hash(String text) {
-        try {
-            return "'sha256-"
-                    + Base64.getEncoder()
-                            .encodeToString(
-                                    MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)))
-                    + "'";
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JVM has SHA-256", e);
-        }
+        return "'sha256-"
+                + Base64.getEncoder().encodeToString(Sha256.start().digest(text.getBytes(StandardCharsets.UTF_8)))
+                + "'";
     }
 
     /** In JSON a {@code <} can only be inside a string, where its escape means the same and ends no script. */

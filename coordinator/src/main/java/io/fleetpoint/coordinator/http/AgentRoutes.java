@@ -1,5 +1,6 @@
 package io.fleetpoint.coordinator.http;
 
+import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
 import io.vertx.core.Future;
@@ -22,7 +23,7 @@ final class AgentRoutes {
 
     Future<?> connect(Call call) {
         return backend.peering().watch().isHere()
-                ? backend.sockets().accept(call.request(), call.isFromPeer())
+                ? backend.sockets().accept(call.request(), call.isFromPeer(), call.bearer())
                 : backend.peering().links().accept(call.request());
     }
 
@@ -31,6 +32,14 @@ final class AgentRoutes {
     }
 
     private Future<?> store(Call call) {
+        if (!call.grant().scope().matchesAll()
+                && backend.loop()
+                        .core()
+                        .agent(call.path("instance"))
+                        .filter(call.grant()::sees)
+                        .isEmpty()) {
+            throw new ProblemException(410, "no agent within this token's selector has that instance id");
+        }
         return backend.uploads()
                 .receive(call.request(), call.path("id"), call.path("instance"))
                 .compose(stored -> call.routing().response().setStatusCode(204).end());

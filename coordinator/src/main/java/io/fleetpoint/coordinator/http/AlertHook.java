@@ -53,7 +53,8 @@ final class AlertHook {
                 try {
                     Spec spec =
                             dumpOf(call, selector(sources, labels), labels.getOrDefault("alertname", "without a name"));
-                    wanted.putIfAbsent(spec.getSelector(), spec);
+                    Spec own = call.grant().confine(spec);
+                    wanted.putIfAbsent(own.getSelector(), own);
                 } catch (IllegalArgumentException unusable) {
                     skipped.add(String.valueOf(unusable.getMessage()));
                 }

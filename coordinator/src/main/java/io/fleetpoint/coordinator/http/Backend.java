@@ -26,4 +26,5 @@ public record Backend(
         @Nullable FleetView fleet,
         Metrics metrics,
         Peering peering,
-        RecentEvents events) {}
+        RecentEvents events,
+        Guard guard) {}

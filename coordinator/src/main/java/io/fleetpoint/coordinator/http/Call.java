@@ -2,7 +2,9 @@ package io.fleetpoint.coordinator.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.loop.Switchboard;
@@ -15,7 +17,12 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /** One request, and the means to answer it. */
-record Call(RoutingContext routing, Query query, Buffer body, Backend backend) {
+record Call(RoutingContext routing, Query query, Buffer body, Backend backend, Tokens.Bearer bearer) {
+
+    Grant grant() {
+        return bearer.grant();
+    }
+
     HttpServerRequest request() {
         return routing.request();
     }
@@ -33,17 +40,12 @@ record Call(RoutingContext routing, Query query, Buffer body, Backend backend) {
     }
 
     String requestedBy() {
-        return backend.peering().client().clientOf(request());
+        String address = backend.peering().client().clientOf(request());
+        return grant().name().isEmpty() ? address : grant().name() + " at " + address;
     }
 
     boolean isFromPeer() {
         return backend.peering().client().vouchesFor(request());
-    }
-
-    void requirePeer() {
-        if (!isFromPeer()) {
-            throw new ProblemException(403, "only a node of this cluster, with the same cluster secret, may call this");
-        }
     }
 
     /** Runs the handler if this node leads, and else has the leader answer. */
@@ -60,7 +62,7 @@ record Call(RoutingContext routing, Query query, Buffer body, Backend backend) {
         if (routing.response().closed()) {
             throw new ProblemException(400, "the client has gone");
         }
-        Switchboard.Asking asking = backend.switchboard().ask(question);
+        Switchboard.Asking asking = backend.switchboard().ask(question, grant());
         routing.addEndHandler(ended -> asking.leave().run());
         return asking.reply().map(reply -> {
             if (reply instanceof Reply.Refused refused) {

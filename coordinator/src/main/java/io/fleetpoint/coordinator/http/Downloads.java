@@ -13,6 +13,7 @@ import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
 import io.vertx.core.file.OpenOptions;
 import io.vertx.core.http.HttpServerResponse;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +72,7 @@ final class Downloads {
     }
 
     static Future<?> sendToPeer(Call call) {
-        call.requirePeer();
+
         try {
             return sendOwn(call, ResultFile.parse(call.path("id"), call.path("file")));
         } catch (IllegalArgumentException e) {
@@ -84,10 +85,14 @@ final class Downloads {
         return Future.fromCompletionStage(call.backend().results().written(file), call.context())
                 .map(path -> path.orElseThrow(
                         () -> new ProblemException(410, "the result " + file.path() + " is no longer stored")))
-                .compose(path -> call.routing()
-                        .vertx()
-                        .fileSystem()
-                        .open(path.toString(), new OpenOptions().setWrite(false).setCreate(false)))
+                .compose(path -> sendFile(call, path, "application/octet-stream"));
+    }
+
+    static Future<Void> sendFile(Call call, Path path, String contentType) {
+        return call.routing()
+                .vertx()
+                .fileSystem()
+                .open(path.toString(), new OpenOptions().setWrite(false).setCreate(false))
                 .compose(content -> content.size()
                         .compose(size -> content.setReadBufferSize(CHUNK_BYTES)
                                 .pipe()
@@ -95,7 +100,7 @@ final class Downloads {
                                 .to(call.routing()
                                         .response()
                                         .putHeader("Content-Length", Long.toString(size))
-                                        .putHeader("Content-Type", "application/octet-stream")))
+                                        .putHeader("Content-Type", contentType)))
                         .eventually(content::close));
     }
 }

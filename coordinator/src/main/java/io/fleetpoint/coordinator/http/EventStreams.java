@@ -1,5 +1,6 @@
 package io.fleetpoint.coordinator.http;
 
+import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.api.Change;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.events.EventId;
@@ -29,10 +30,12 @@ final class EventStreams {
 
     private static final class Stream {
         final HttpServerResponse response;
+        final Tokens.Bearer bearer;
         EventId cursor;
         long writtenNanos = System.nanoTime();
 
-        Stream(HttpServerResponse response, EventId cursor) {
+        Stream(HttpServerResponse response, Tokens.Bearer bearer, EventId cursor) {
+            this.bearer = bearer;
             this.response = response;
             this.cursor = cursor;
         }
@@ -57,7 +60,7 @@ final class EventStreams {
         if (streams.isEmpty()) {
             timer = vertx.setPeriodic(FLUSH_MILLIS, id -> flush());
         }
-        Stream stream = new Stream(call.routing().response(), cursor);
+        Stream stream = new Stream(call.routing().response(), call.bearer(), cursor);
         streams.add(stream);
         call.routing().addEndHandler(ended -> {
             if (streams.remove(stream) && streams.isEmpty()) {
@@ -81,7 +84,7 @@ final class EventStreams {
             if (stream.response.closed() || stream.response.ended()) {
                 continue;
             }
-            if (cutOff) {
+            if (cutOff || !backend.guard().honours(stream.bearer)) {
                 stream.response.end();
             } else if (!stream.response.writeQueueFull()) {
                 catchUp(stream, written);
@@ -100,6 +103,9 @@ final class EventStreams {
         while (changes.hasNext() && chunk.length() < MAX_CHUNK_BYTES) {
             Change change = changes.next();
             stream.cursor = EventId.of(change);
+            if (!stream.bearer.grant().sees(change)) {
+                continue;
+            }
             chunk.appendBuffer(written.computeIfAbsent(
                     stream.cursor,
                     id -> Buffer.buffer("id: " + id + "\nevent: " + change.kind() + "\ndata: ")

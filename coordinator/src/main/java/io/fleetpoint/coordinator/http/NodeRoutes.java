@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.core.VmThread;
 import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.metrics.Metrics;
@@ -38,6 +39,14 @@ final class NodeRoutes {
                 .executeBlocking(() -> Buffer.buffer(backend.metrics().scrape(reading)), false)
                 .compose(text -> call.answer(200, Metrics.CONTENT_TYPE, text));
     }
+
+    Future<?> identify(Call call) {
+        Grant grant = call.grant();
+        return call.answer(
+                200, new Caller(grant.name(), grant.role().word(), grant.scope().toString()));
+    }
+
+    record Caller(String name, String role, String selector) {}
 
     Future<?> alive(Call call) {
         return call.answer(200, TEXT, Buffer.buffer("ok\n"));

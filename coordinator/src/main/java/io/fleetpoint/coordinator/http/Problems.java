@@ -45,6 +45,9 @@ final class Problems {
         if (problem.status() == 429 || problem.status() == 503) {
             response.putHeader("Retry-After", "1");
         }
+        if (problem.status() == 401) {
+            response.putHeader("WWW-Authenticate", "Bearer");
+        }
         return response.setStatusCode(problem.status())
                 .putHeader("Content-Type", "application/problem+json")
                 .end(Json.write(problem));

@@ -1,5 +1,6 @@
 package io.fleetpoint.coordinator.http;
 
+import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.api.AgentList;
 import io.fleetpoint.coordinator.api.HoldView;
 import io.fleetpoint.coordinator.api.OperationRequest;
@@ -8,7 +9,7 @@ import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Receipt;
-import io.fleetpoint.coordinator.relay.PeerClient;
+import io.fleetpoint.coordinator.peers.Identity;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
@@ -20,6 +21,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.net.InetAddress;
@@ -27,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,7 +42,7 @@ public final class RestApi implements AutoCloseable {
     /** Above the longest that any request waits for its answer. */
     private static final int IDLE_MINUTES = 20;
 
-    private final Streamer streamer = new Streamer();
+    private final Streamer streamer;
     private final Vertx vertx;
     private final Backend backend;
     private final List<Route> routes;
@@ -47,6 +50,7 @@ public final class RestApi implements AutoCloseable {
     public RestApi(Vertx vertx, Backend backend) {
         this.vertx = vertx;
         this.backend = backend;
+        streamer = new Streamer(backend.results());
         routes = Routes.of(backend, streamer);
     }
 
@@ -58,7 +62,7 @@ public final class RestApi implements AutoCloseable {
     }
 
     /** Call this on the loop, which then serves every connection. Yields the port. */
-    public Future<Integer> listen(InetAddress address, int port) {
+    public Future<Integer> listen(InetAddress address, int port, @Nullable Identity tls) {
         HttpServerOptions options = new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
                 .setHandle100ContinueAutomatically(true)
@@ -73,10 +77,19 @@ public final class RestApi implements AutoCloseable {
                 .setTcpKeepAlive(true)
                 .setIdleTimeout(IDLE_MINUTES)
                 .setIdleTimeoutUnit(TimeUnit.MINUTES);
+        if (tls != null) {
+            options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(tls.keys()));
+        }
+        Connections connections = new Connections(vertx);
+        Router router = router();
         return vertx.createHttpServer(options)
-                .requestHandler(router())
+                .requestHandler(request -> {
+                    connections.used(request.connection());
+                    router.handle(request);
+                })
                 .invalidRequestHandler(RestApi::refuseMalformed)
-                .connectionHandler(connection -> connection.exceptionHandler(RestApi::noteBrokenConnection))
+                .connectionHandler(
+                        connection -> connections.opened(connection.exceptionHandler(RestApi::noteBrokenConnection)))
                 .exceptionHandler(RestApi::noteBrokenConnection)
                 .listen(port, address.getHostAddress())
                 .map(HttpServer::actualPort);
@@ -120,34 +133,22 @@ public final class RestApi implements AutoCloseable {
     }
 
     private Future<?> serve(RoutingContext routing, Route route) {
-        refuseOtherSites(routing.request());
-        if (PeerClient.claimsToBeAPeer(routing.request())
-                && !backend.peering().client().vouchesFor(routing.request())) {
-            throw new ProblemException(
-                    403, "node " + backend.nodeId() + " has another cluster secret than the node that called it");
-        }
+        Tokens.Bearer bearer =
+                backend.guard().admit(routing, route, backend.peering().client().vouchesFor(routing.request()));
         Query query = Query.parse(routing.request().uri());
         if (route.input() != Route.Input.OPEN_QUERY) {
             query.allowOnly(route.query());
         }
         if (route.input() == Route.Input.STREAM) {
-            return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend));
+            return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend, bearer));
         }
         return Bodies.read(routing).compose(body -> {
             if (route.input() != Route.Input.BODY
                     && !List.of("", "{}").contains(body.toString().strip())) {
                 throw new ProblemException(400, route.method() + " " + route.path() + " takes no body");
             }
-            return route.handler().apply(new Call(routing, query, body, backend));
+            return route.handler().apply(new Call(routing, query, body, backend, bearer));
         });
-    }
-
-    /** Any web page can make its visitor's browser post to a loopback port, but the browser says whose page it is. */
-    private static void refuseOtherSites(HttpServerRequest request) {
-        String origin = request.getHeader("Origin");
-        if (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(request.getHeader("Host"))) {
-            throw new ProblemException(403, "a page from " + Text.quote(origin) + " may not call this server");
-        }
     }
 
     private static void refuseUnknown(RoutingContext routing) {

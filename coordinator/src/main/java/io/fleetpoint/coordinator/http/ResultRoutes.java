@@ -53,15 +53,20 @@ final class ResultRoutes {
     /** An ended operation never changes, so only one that has not ended here is a question for the leader. */
     Future<?> get(Call call) {
         String id = call.path("id");
-        Optional<Reply.Found> ended = ended(id);
+        Optional<Reply.Found> ended = ended(call, id);
         return ended.isPresent()
                 ? send(call, ended.get())
                 : call.atLeader(here ->
                         here.ask(new Request.Get(id, 0), Reply.Found.class).compose(found -> send(here, found)));
     }
 
-    private Optional<Reply.Found> ended(String id) {
-        return id.matches("[1-9]\\d{0,17}") ? backend.loop().core().ended(Long.parseLong(id)) : Optional.empty();
+    private Optional<Reply.Found> ended(Call call, String id) {
+        return id.matches("[1-9]\\d{0,17}")
+                ? backend.loop()
+                        .core()
+                        .ended(Long.parseLong(id))
+                        .filter(found -> call.grant().covers(found.operation().selector()))
+                : Optional.empty();
     }
 
     Future<?> dumpThreads(Call call) {
@@ -94,6 +99,7 @@ final class ResultRoutes {
 
     private Future<Void> send(Call call, Reply.Found found) {
         OperationView operation = found.operation();
+        call.grant().requireResult(operation.type());
         if (!operation.ended()) {
             throw problem(
                     409,
@@ -156,7 +162,7 @@ final class ResultRoutes {
                 ? Future.succeededFuture(Optional.empty())
                 : histogram(
                                 call,
-                                ended(against)
+                                ended(call, against)
                                         .filter(other -> other.operation()
                                                 .type()
                                                 .equals(found.operation().type()))

@@ -11,7 +11,13 @@ import java.util.function.Function;
  * @param path as OpenAPI writes it, with {@code {name}} for a parameter
  * @param query the query parameters that it takes
  */
-record Route(HttpMethod method, String path, List<String> query, Input input, Function<Call, Future<?>> handler) {
+record Route(
+        HttpMethod method,
+        String path,
+        Guard.Rule rule,
+        List<String> query,
+        Input input,
+        Function<Call, Future<?>> handler) {
     enum Input {
         /** No body. */
         NONE,

@@ -1,5 +1,13 @@
 package io.fleetpoint.coordinator.http;
 
+import static io.fleetpoint.coordinator.http.Guard.Rule.AGENT;
+import static io.fleetpoint.coordinator.http.Guard.Rule.ANYONE;
+import static io.fleetpoint.coordinator.http.Guard.Rule.DIAGNOSTICS;
+import static io.fleetpoint.coordinator.http.Guard.Rule.OPERATOR;
+import static io.fleetpoint.coordinator.http.Guard.Rule.PEER;
+import static io.fleetpoint.coordinator.http.Guard.Rule.VIEWER;
+import static io.fleetpoint.coordinator.http.Guard.Rule.WHOLE_FLEET_ADMIN;
+import static io.fleetpoint.coordinator.http.Guard.Rule.WHOLE_FLEET_VIEWER;
 import static io.fleetpoint.coordinator.http.Route.Input.BODY;
 import static io.fleetpoint.coordinator.http.Route.Input.NONE;
 import static io.fleetpoint.coordinator.http.Route.Input.OPEN_QUERY;
@@ -32,42 +40,62 @@ final class Routes {
         List<String> none = List.of();
         List<String> wait = List.of("wait");
         return List.of(
-                new Route(POST, "/v1/pauses", none, BODY, atLeader(pauses::begin)),
-                new Route(POST, "/v1/pauses/{id}/renew", none, NONE, atLeader(pauses::renew)),
-                new Route(POST, "/v1/pauses/{id}/release", none, NONE, atLeader(pauses::release)),
-                new Route(POST, "/v1/operations", wait, BODY, atLeader(operations::submit)),
+                new Route(POST, "/v1/pauses", OPERATOR, none, BODY, atLeader(pauses::begin)),
+                new Route(POST, "/v1/pauses/{id}/renew", OPERATOR, none, NONE, atLeader(pauses::renew)),
+                new Route(POST, "/v1/pauses/{id}/release", OPERATOR, none, NONE, atLeader(pauses::release)),
+                new Route(POST, "/v1/operations", DIAGNOSTICS, wait, BODY, atLeader(operations::submit)),
                 new Route(
                         GET,
                         "/v1/operations",
+                        VIEWER,
                         List.of("state", "type", "limit", "cursor"),
                         NONE,
                         atLeader(operations::list)),
-                new Route(GET, "/v1/operations/{id}", wait, NONE, atLeader(operations::get)),
-                new Route(DELETE, "/v1/operations/{id}", none, NONE, atLeader(operations::cancel)),
-                new Route(GET, "/v1/operations/{id}/result", ResultRoutes.QUERY, NONE, results::get),
+                new Route(GET, "/v1/operations/{id}", VIEWER, wait, NONE, atLeader(operations::get)),
+                new Route(DELETE, "/v1/operations/{id}", DIAGNOSTICS, none, NONE, atLeader(operations::cancel)),
+                new Route(GET, "/v1/operations/{id}/result", VIEWER, ResultRoutes.QUERY, NONE, results::get),
                 new Route(
-                        POST, "/v1/thread-dumps", ResultRoutes.DUMP_QUERY, OPEN_QUERY, atLeader(results::dumpThreads)),
+                        POST,
+                        "/v1/thread-dumps",
+                        DIAGNOSTICS,
+                        ResultRoutes.DUMP_QUERY,
+                        OPEN_QUERY,
+                        atLeader(results::dumpThreads)),
                 new Route(
                         POST,
                         "/v1/hooks/alertmanager",
+                        DIAGNOSTICS,
                         List.of("labels", "cooldown"),
                         BODY,
                         atLeader(new AlertHook()::receive)),
-                new Route(GET, "/v1/agents", List.of("selector", "stale"), NONE, stale.or(atLeader(agents::list))),
-                new Route(DELETE, "/v1/agents/{name}", none, NONE, atLeader(agents::forget)),
-                new Route(GET, Link.PATH, none, STREAM, agents::connect),
-                new Route(PUT, Link.RESULTS_PATH + "{id}/{instance}", none, STREAM, agents::upload),
-                new Route(GET, "/v1/events", none, NONE, new EventStreams(backend)::open),
-                new Route(GET, "/v1/cluster", none, NONE, cluster::show),
-                new Route(POST, "/v1/cluster/step-down", none, NONE, atLeader(cluster::stepDown)),
-                new Route(POST, "/v1/cluster/nodes/{id}/replace", none, NONE, atLeader(cluster::replace)),
-                new Route(PUT, Neighbours.ANNOUNCE_PATH, none, BODY, cluster::announce),
-                new Route(GET, PeerFiles.PATH + "{id}/{file}", none, NONE, Downloads::sendToPeer),
-                new Route(GET, "/metrics", none, NONE, node::metrics),
-                new Route(GET, "/healthz", none, NONE, node::alive),
-                new Route(GET, "/readyz", none, NONE, node::ready),
-                new Route(GET, "/openapi.yaml", none, NONE, node::specification),
-                new Route(GET, "/", none, NONE, node::index));
+                new Route(
+                        GET,
+                        "/v1/agents",
+                        VIEWER,
+                        List.of("selector", "stale"),
+                        NONE,
+                        stale.or(atLeader(agents::list))),
+                new Route(DELETE, "/v1/agents/{name}", OPERATOR, none, NONE, atLeader(agents::forget)),
+                new Route(GET, Link.PATH, AGENT, none, STREAM, agents::connect),
+                new Route(PUT, Link.RESULTS_PATH + "{id}/{instance}", AGENT, none, STREAM, agents::upload),
+                new Route(GET, "/v1/events", VIEWER, none, NONE, new EventStreams(backend)::open),
+                new Route(GET, "/v1/cluster", VIEWER, none, NONE, cluster::show),
+                new Route(POST, "/v1/cluster/step-down", WHOLE_FLEET_ADMIN, none, NONE, atLeader(cluster::stepDown)),
+                new Route(
+                        POST,
+                        "/v1/cluster/nodes/{id}/replace",
+                        WHOLE_FLEET_ADMIN,
+                        none,
+                        NONE,
+                        atLeader(cluster::replace)),
+                new Route(PUT, Neighbours.ANNOUNCE_PATH, PEER, none, BODY, cluster::announce),
+                new Route(GET, PeerFiles.PATH + "{id}/{file}", PEER, none, NONE, Downloads::sendToPeer),
+                new Route(GET, "/v1/whoami", VIEWER, none, NONE, node::identify),
+                new Route(GET, "/metrics", WHOLE_FLEET_VIEWER, none, NONE, node::metrics),
+                new Route(GET, "/healthz", ANYONE, none, NONE, node::alive),
+                new Route(GET, "/readyz", ANYONE, none, NONE, node::ready),
+                new Route(GET, "/openapi.yaml", VIEWER, none, NONE, node::specification),
+                new Route(GET, "/", ANYONE, none, NONE, node::index));
     }
 
     private static Function<Call, Future<?>> atLeader(Function<Call, Future<?>> handler) {

@@ -7,10 +7,7 @@ import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.ledger.Views;
 import io.fleetpoint.coordinator.core.selector.Selector;
 import io.fleetpoint.coordinator.grid.FleetView;
-import io.fleetpoint.proto.Names;
-import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
-import java.util.List;
 import java.util.function.Function;
 
 /** {@code GET /v1/agents?stale=true}: the fleet as the leader last published it, which any node can tell. */
@@ -25,15 +22,7 @@ final class StaleAgents {
 
     /** Answers the callers who accept a stale list, and leaves the others to {@code fresh}. */
     Function<Call, Future<?>> or(Function<Call, Future<?>> fresh) {
-        return call -> areAccepted(call.query()) ? list(call) : fresh.apply(call);
-    }
-
-    private static boolean areAccepted(Query query) {
-        String stale = query.get("stale", "false");
-        if (!List.of("true", "false").contains(stale)) {
-            throw new ProblemException(400, "stale: " + Text.quote(stale) + " is not true or false");
-        }
-        return stale.equals("true");
+        return call -> call.query().flag("stale") ? list(call) : fresh.apply(call);
     }
 
     private Future<?> list(Call call) {
@@ -45,20 +34,12 @@ final class StaleAgents {
                     .compose(reply ->
                             call.answer(200, new AgentList(reply.agents().agents(), now)));
         }
-        Selector parsed = parse(selector);
+        Selector parsed = call.grant().narrow(selector);
         return streamer.send(call, "application/json", out -> {
             AgentList agents = view.read(parsed)
                     .orElseThrow(() -> new ProblemException(
                             503, "node " + backend.nodeId() + " has no view of the fleet: no leader's has reached it"));
             out.write(Json.write(agents).getBytes());
         });
-    }
-
-    private static Selector parse(String selector) {
-        try {
-            return Selector.parse(selector.isBlank() ? Names.ALL : selector);
-        } catch (IllegalArgumentException e) {
-            throw new ProblemException(400, String.valueOf(e.getMessage()));
-        }
     }
 }

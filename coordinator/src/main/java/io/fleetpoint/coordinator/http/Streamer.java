@@ -1,29 +1,39 @@
 package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.results.ResultStore;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpServerResponse;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
-/** Writes large answers off the loop, a few at a time, and no faster than their clients read. */
+/**
+ * Works out large answers off the loop, a few at a time. One that outgrows a small buffer goes to a file and is sent
+ * from there, so that a slow reader holds neither a thread nor memory.
+ */
 final class Streamer implements AutoCloseable {
     private static final int AT_ONCE = 4;
     private static final int MAX_WAITING = 2048;
-    private static final int CHUNK_BYTES = 64 << 10;
-    private static final long STALL_SECONDS = 30;
+    private static final int BUFFER_BYTES = 256 << 10;
+    private static final long CHECK_BYTES = 8 << 20;
+    private static final long MAX_SPOOLED_BYTES = 8L << 30;
 
+    private final ResultStore store;
+    private final AtomicLong spooledBytes = new AtomicLong();
     private final ExecutorService writers = new ThreadPoolExecutor(
             AT_ONCE, AT_ONCE, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_WAITING), task -> {
                 Thread thread = new Thread(task, "fleetpoint-result-writer");
@@ -35,16 +45,29 @@ final class Streamer implements AutoCloseable {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    /** Nothing is sent until the first chunk is full, so an early failure is still answered as a problem. */
+    Streamer(ResultStore store) {
+        this.store = store;
+    }
+
+    /** Nothing is sent until all is written, so any failure is answered as a problem. */
     Future<Void> send(Call call, String contentType, Content content) {
         Context context = call.context();
-        HttpServerResponse response = call.routing().response();
-        Chunks out = new Chunks(context, response, contentType);
+        Spool spool = new Spool();
+        Runnable fill = () -> {
+            try (spool) {
+                if (!call.routing().response().closed()) {
+                    content.writeTo(spool);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        };
         try {
-            return Future.fromCompletionStage(CompletableFuture.runAsync(() -> out.fill(content), writers), context)
-                    .compose(written -> response.headWritten()
-                            ? response.end(out.chunk)
-                            : call.answer(200, contentType, out.chunk));
+            return Future.fromCompletionStage(CompletableFuture.runAsync(fill, writers), context)
+                    .compose(written -> spool.file == null
+                            ? call.answer(200, contentType, Buffer.buffer(spool.buffer.toByteArray()))
+                            : Downloads.sendFile(call, spool.file, contentType))
+                    .onComplete(ended -> spool.discard(context));
         } catch (RejectedExecutionException e) {
             throw new ProblemException(
                     429, MAX_WAITING + " results are already waiting to be written; try again shortly");
@@ -56,60 +79,45 @@ final class Streamer implements AutoCloseable {
         writers.shutdownNow();
     }
 
-    private static final class Chunks extends OutputStream {
-        private final Context context;
-        private final HttpServerResponse response;
-        private final String contentType;
-        private Buffer chunk = Buffer.buffer();
-
-        Chunks(Context context, HttpServerResponse response, String contentType) {
-            this.context = context;
-            this.response = response;
-            this.contentType = contentType;
-        }
-
-        void fill(Content content) {
-            try {
-                if (!response.closed()) {
-                    content.writeTo(this);
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
+    private final class Spool extends OutputStream {
+        private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+        private OutputStream out = buffer;
+        private @Nullable Path file;
+        private long bytes;
+        private long reservedBytes;
 
         @Override
         public void write(int value) throws IOException {
-            chunk.appendByte((byte) value);
-            sendIfFull();
+            write(new byte[] {(byte) value}, 0, 1);
         }
 
         @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            chunk.appendBytes(bytes, offset, length);
-            sendIfFull();
+        public void write(byte[] chunk, int offset, int length) throws IOException {
+            bytes += length;
+            while (bytes > BUFFER_BYTES + reservedBytes) {
+                reservedBytes += CHECK_BYTES;
+                if (spooledBytes.addAndGet(CHECK_BYTES) > MAX_SPOOLED_BYTES || !store.hasSpareRoom()) {
+                    throw new ProblemException(
+                            507, "there is no room to prepare this answer; ask for one agent, or try again later");
+                }
+            }
+            if (file == null && reservedBytes > 0) {
+                file = store.scratchFile();
+                out = new BufferedOutputStream(Files.newOutputStream(file));
+                buffer.writeTo(out);
+            }
+            out.write(chunk, offset, length);
         }
 
-        private void sendIfFull() throws IOException {
-            if (chunk.length() < CHUNK_BYTES) {
-                return;
-            }
-            Buffer full = chunk;
-            chunk = Buffer.buffer();
-            CompletableFuture<Void> sent = new CompletableFuture<>();
-            context.runOnContext(ignored -> {
-                if (!response.headWritten()) {
-                    response.setChunked(true).putHeader("Content-Type", contentType);
-                }
-                response.write(full).onSuccess(sent::complete).onFailure(sent::completeExceptionally);
-            });
-            try {
-                sent.get(STALL_SECONDS, TimeUnit.SECONDS);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new IOException("the server is stopping", e);
-            } catch (ExecutionException | TimeoutException e) {
-                throw new IOException("the client stopped reading", e);
+        @Override
+        public void close() throws IOException {
+            out.close();
+        }
+
+        void discard(Context context) {
+            spooledBytes.addAndGet(-reservedBytes);
+            if (file != null) {
+                context.owner().fileSystem().delete(file.toString());
             }
         }
     }

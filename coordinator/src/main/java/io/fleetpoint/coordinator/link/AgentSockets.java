@@ -1,8 +1,12 @@
 package io.fleetpoint.coordinator.link;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.proto.Link;
+import io.fleetpoint.proto.link.Refusal;
+import io.fleetpoint.proto.link.ToAgent;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -20,6 +24,9 @@ public final class AgentSockets {
     private static final Logger LOG = LoggerFactory.getLogger(AgentSockets.class);
     private static final int MAX_UNSENT_BYTES = 2 * Link.MAX_FRAME_BYTES;
 
+    private static final long SECOND_NANOS = 1_000_000_000;
+    private static final int BYTES_PER_SECOND = 4 << 20;
+    private static final int LEAST_FRAME_BYTES = 512;
     private static final short NORMAL = 1000;
     private static final short UNSUPPORTED_DATA = 1003;
     private static final short POLICY_VIOLATION = 1008;
@@ -38,11 +45,15 @@ public final class AgentSockets {
         final long id;
         final ServerWebSocket socket;
         final AgentSocket accepted;
+        final Tokens.Bearer bearer;
+        long secondNanos = System.nanoTime();
+        long spentBytes;
         long helloTimer;
         boolean heard;
         long unsentBytes;
 
-        Connection(long id, AgentSocket accepted) {
+        Connection(long id, AgentSocket accepted, Tokens.Bearer bearer) {
+            this.bearer = bearer;
             this.id = id;
             this.socket = accepted.socket();
             this.accepted = accepted;
@@ -55,9 +66,9 @@ public final class AgentSockets {
     }
 
     /** Turns the request into an agent's connection, which a follower may be relaying. */
-    public Future<?> accept(HttpServerRequest request, boolean relayed) {
+    public Future<?> accept(HttpServerRequest request, boolean relayed, Tokens.Bearer bearer) {
         return AgentSocket.accept(request, connections.size())
-                .onSuccess(accepted -> open(new Connection(++lastId, accepted), relayed));
+                .onSuccess(accepted -> open(new Connection(++lastId, accepted, bearer), relayed));
     }
 
     // Comparing by identity is what makes this free.
@@ -107,8 +118,43 @@ public final class AgentSockets {
         if (!connection.heard) {
             connection.heard = true;
             vertx.cancelTimer(connection.helloTimer);
+            if (!connection.bearer.grant().admits(frame.getBytes())) {
+                String reason = "its labels do not match its token's selector";
+                send(
+                        connection.id,
+                        ToAgent.newBuilder()
+                                .setRefusal(Refusal.newBuilder().setReason(reason))
+                                .build()
+                                .toByteString());
+                expel(connection, POLICY_VIOLATION, reason);
+                return;
+            }
         }
-        core.accept(new Event.Frame(connection.id, ByteString.copyFrom(frame.getBytes())));
+        pace(connection, frame.length());
+        core.accept(new Event.Frame(connection.id, UnsafeByteOperations.unsafeWrap(frame.getBytes())));
+    }
+
+    /** One loop serves everyone, so an agent that has had its share of a second is not read for the rest of it. */
+    private void pace(Connection connection, int bytes) {
+        long nanos = System.nanoTime();
+        if (nanos - connection.secondNanos >= SECOND_NANOS) {
+            connection.secondNanos = nanos;
+            connection.spentBytes = 0;
+        }
+        connection.spentBytes += Math.max(bytes, LEAST_FRAME_BYTES);
+        if (connection.spentBytes > BYTES_PER_SECOND) {
+            connection.socket.pause();
+            vertx.setTimer(
+                    1 + (connection.secondNanos + SECOND_NANOS - nanos) / 1_000_000,
+                    timer -> connection.socket.resume());
+        }
+    }
+
+    public void expelRevoked(Tokens tokens) {
+        connections.values().stream()
+                .filter(connection -> !tokens.honours(connection.bearer))
+                .toList()
+                .forEach(connection -> expel(connection, POLICY_VIOLATION, "its token was changed or removed"));
     }
 
     private void expel(Connection connection, short status, String reason) {

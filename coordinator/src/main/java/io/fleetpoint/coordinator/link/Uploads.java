@@ -6,6 +6,7 @@ import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.results.ResultStore;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.Sha256;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -16,7 +17,6 @@ import io.vertx.core.file.OpenOptions;
 import io.vertx.core.http.HttpServerRequest;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
@@ -115,7 +115,7 @@ public final class Uploads {
     private final class Transfer {
         private final HttpServerRequest request;
         private final AsyncFile file;
-        private final MessageDigest digest = sha256();
+        private final MessageDigest digest = Sha256.start();
         private final Promise<Void> done = Promise.promise();
         private Future<Void> written = Future.succeededFuture();
         private final LongConsumer progress;
@@ -174,13 +174,5 @@ public final class Uploads {
 
     private static ProblemException brokeOff() {
         return new ProblemException(400, "the upload broke off");
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JVM has SHA-256", e);
-        }
     }
 }

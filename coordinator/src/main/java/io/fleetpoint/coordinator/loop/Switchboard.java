@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.loop;
 
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
 import io.vertx.core.Future;
@@ -27,14 +28,14 @@ public final class Switchboard {
         this.backlogged = backlogged;
     }
 
-    public Asking ask(Request request) {
+    public Asking ask(Request request, Grant grant) {
         if (request instanceof Request.Submit && backlogged.getAsBoolean()) {
             throw new ProblemException(503, "the log's disk is not keeping up; try again shortly");
         }
         long caller = ++lastCaller;
         Promise<Reply> reply = Promise.promise();
         waiting.put(caller, reply);
-        loop.tell(new Event.Asked(caller, request));
+        loop.tell(new Event.Asked(caller, request, grant));
         return new Asking(reply.future(), () -> {
             if (waiting.remove(caller) != null) {
                 loop.tell(new Event.CallerLeft(caller));

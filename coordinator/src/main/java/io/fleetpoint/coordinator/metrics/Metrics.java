@@ -2,12 +2,19 @@ package io.fleetpoint.coordinator.metrics;
 
 import io.fleetpoint.coordinator.api.Change;
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.Timings;
 import io.fleetpoint.coordinator.core.Gauges;
+import io.fleetpoint.coordinator.core.catalogue.Catalogue;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -30,6 +37,22 @@ public final class Metrics implements AutoCloseable {
     private final GateMeters gates = new GateMeters(registry);
     private final Counter merged = Counter.builder("fleetpoint.requests.merged")
             .description("Requests that joined an equal operation")
+            .register(registry);
+    private final WorkerMeters workers = new WorkerMeters(registry);
+    private final JvmGcMetrics collections = new JvmGcMetrics();
+    private final Counter stragglers = Counter.builder("fleetpoint.stragglers")
+            .description("Pieces of work that were named for outlasting a drain")
+            .register(registry);
+    private final Counter applied = Counter.builder("fleetpoint.raft.applied.records")
+            .description("Records of the log that this node applied")
+            .register(registry);
+    private final Timer commits = Timer.builder("fleetpoint.raft.commit")
+            .description("From appending a batch until it was committed")
+            .serviceLevelObjectives(BUCKETS)
+            .register(registry);
+    private final Timer lag = Timer.builder("fleetpoint.loop.lag")
+            .description("How late the loop's ticks ran")
+            .serviceLevelObjectives(BUCKETS)
             .register(registry);
     private volatile Reading reading = new Reading(false, 0, Gauges.NONE);
     private String lastSafepointId = "";
@@ -54,15 +77,45 @@ public final class Metrics implements AutoCloseable {
                         "Age of the oldest queued operation",
                         () -> reading.gauges().queueOldestMillis() / 1e3)
                 .register(registry);
+        gauge("holds", "Pauses that are held now", () -> reading.gauges().holds())
+                .register(registry);
         // A series must exist at zero for its first increase to show in a rate.
         List.of("intact", "broken", "unconfirmed", "aborted").forEach(this::pauses);
+        for (String type : Catalogue.names()) {
+            List.of("succeeded", "partial", "failed", "cancelled", "expired").forEach(state -> operations(type, state));
+        }
         for (String type : List.of("pause", "force-safepoint")) {
-            List.of("succeeded", "failed").forEach(state -> operations(type, state));
             reaching(type);
             stopped(type);
         }
         new JvmMemoryMetrics().bindTo(registry);
         new UptimeMetrics().bindTo(registry);
+        new JvmThreadMetrics().bindTo(registry);
+        new ProcessorMetrics().bindTo(registry);
+        new FileDescriptorMetrics().bindTo(registry);
+        collections.bindTo(registry);
+    }
+
+    /** For the meters that Vert.x keeps. */
+    public MeterRegistry registry() {
+        return registry;
+    }
+
+    /** Adds what only an operation's details show. */
+    public void count(Report report) {
+        stragglers.increment(report.stragglers().size());
+    }
+
+    public void committed(long nanos) {
+        commits.record(nanos, TimeUnit.NANOSECONDS);
+    }
+
+    public void applied(int records) {
+        applied.increment(records);
+    }
+
+    public void ticked(long lateNanos) {
+        lag.record(Math.max(0, lateNanos), TimeUnit.NANOSECONDS);
     }
 
     public void count(Change change) {
@@ -97,6 +150,7 @@ public final class Metrics implements AutoCloseable {
     public synchronized String scrape(Reading now) {
         reading = now;
         gates.show(now.gauges().gates());
+        workers.show(now.gauges().workers());
         return registry.scrape();
     }
 
@@ -136,6 +190,7 @@ public final class Metrics implements AutoCloseable {
 
     @Override
     public void close() {
+        collections.close();
         registry.close();
     }
 }

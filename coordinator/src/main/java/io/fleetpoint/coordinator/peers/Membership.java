@@ -1,9 +1,18 @@
 package io.fleetpoint.coordinator.peers;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The cluster that this node is configured to be part of. {@code peers} includes {@code self}. */
-public record Membership(Peer self, List<Peer> peers, ClusterSecret secret) {
+public record Membership(
+        Peer self,
+        List<Peer> peers,
+        ClusterSecret secret,
+        @Nullable Identity tls) {
+    public Membership(Peer self, List<Peer> peers, ClusterSecret secret) {
+        this(self, peers, secret, null);
+    }
+
     public List<Peer> others() {
         return peers.stream().filter(peer -> !peer.equals(self)).toList();
     }

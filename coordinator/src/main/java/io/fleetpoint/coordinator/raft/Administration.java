@@ -2,7 +2,6 @@ package io.fleetpoint.coordinator.raft;
 
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.log.Disk;
-import io.fleetpoint.coordinator.peers.Peer;
 import io.fleetpoint.proto.Text;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Administration implements AutoCloseable {
     private final String nodeId;
     private final List<String> nodeIds;
-    private final List<Peer> others;
+    private final List<PeerLine> others;
     private final @Nullable Admission admission;
     private final Supplier<@Nullable Group> group;
     private final ExecutorService admin = Executors.newSingleThreadExecutor(RatisLog::daemon);
@@ -28,7 +27,7 @@ final class Administration implements AutoCloseable {
     Administration(
             String nodeId,
             List<String> nodeIds,
-            List<Peer> others,
+            List<PeerLine> others,
             @Nullable Admission admission,
             Supplier<@Nullable Group> group) {
         this.nodeId = nodeId;
@@ -63,8 +62,8 @@ final class Administration implements AutoCloseable {
         if (id.equals(nodeId)) {
             return refuse(409, "node " + id + " leads, so it has its data and there is nothing to replace");
         }
-        Peer peer = others.stream()
-                .filter(other -> other.id().equals(id))
+        PeerLine peer = others.stream()
+                .filter(other -> other.peer().id().equals(id))
                 .findFirst()
                 .orElse(null);
         if (peer == null || admission == null) {

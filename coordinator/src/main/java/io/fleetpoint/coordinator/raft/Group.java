@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.raft;
 
 import io.fleetpoint.coordinator.log.Batch;
+import io.fleetpoint.coordinator.peers.Peer;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -180,5 +181,12 @@ final class Group {
             throw new CompletionException(reply.getException());
         }
         return reply;
+    }
+
+    static RaftPeer toRatis(Peer peer) {
+        return RaftPeer.newBuilder()
+                .setId(peer.id())
+                .setAddress(peer.raft().toString())
+                .build();
     }
 }

@@ -1,13 +1,19 @@
 package io.fleetpoint.coordinator.raft;
 
 import io.fleetpoint.coordinator.log.Disk;
+import io.fleetpoint.coordinator.peers.Identity;
 import io.fleetpoint.coordinator.peers.Peer;
 import io.fleetpoint.proto.Text;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+import org.apache.ratis.grpc.GrpcUtil;
 import org.apache.ratis.thirdparty.io.grpc.CallOptions;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
+import org.apache.ratis.thirdparty.io.grpc.Status;
 import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
 import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
 import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
@@ -18,10 +24,12 @@ final class PeerLine implements AutoCloseable {
     private static final long PATIENCE_MILLIS = 2000;
 
     private final Peer peer;
+    private final @Nullable Identity tls;
     private final List<String> nodeIds;
     private @Nullable ManagedChannel channel;
 
-    PeerLine(Peer peer, List<String> nodeIds) {
+    PeerLine(Peer peer, List<String> nodeIds, @Nullable Identity tls) {
+        this.tls = tls;
         this.peer = peer;
         this.nodeIds = nodeIds;
     }
@@ -37,10 +45,12 @@ final class PeerLine implements AutoCloseable {
     /** The message of a failure is a sentence about the peer. */
     synchronized Disk send(Disk question) throws IOException {
         if (channel == null) {
-            channel = NettyChannelBuilder.forAddress(
+            NettyChannelBuilder dial = NettyChannelBuilder.forAddress(
                             peer.raft().host(), peer.raft().port())
-                    .proxyDetector(address -> null)
-                    .usePlaintext()
+                    .proxyDetector(address -> null);
+            channel = (tls == null
+                            ? dial.usePlaintext()
+                            : dial.sslContext(GrpcUtil.buildSslContextForClient(RatisTuning.mutualTls(tls))))
                     .build();
         }
         Disk disk;
@@ -52,7 +62,10 @@ final class PeerLine implements AutoCloseable {
                     question);
         } catch (StatusRuntimeException e) {
             close();
-            throw new IOException("node " + peer.id() + " does not answer at " + peer.raft(), e);
+            throw new IOException(
+                    "node " + peer.id() + " does not answer at " + peer.raft()
+                            + (isAboutTls(e) ? ", as TLS fails; check both nodes' certificates and --tls-ca" : ""),
+                    e);
         }
         if (!disk.getNodeId().equals(peer.id()) || !disk.getNodeIdsList().equals(nodeIds)) {
             throw new IOException("node " + peer.id() + " should be at " + peer.raft() + ", but that is node "
@@ -60,6 +73,12 @@ final class PeerLine implements AutoCloseable {
                     + "; give every node the same --peers");
         }
         return disk;
+    }
+
+    private static boolean isAboutTls(StatusRuntimeException failure) {
+        return failure.getStatus().getCode() == Status.Code.UNAUTHENTICATED
+                || Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
+                        .anyMatch(SSLException.class::isInstance);
     }
 
     @Override

@@ -1,15 +1,22 @@
 package io.fleetpoint.coordinator.raft;
 
 import io.fleetpoint.coordinator.log.Disk;
+import io.fleetpoint.coordinator.peers.Identity;
+import io.fleetpoint.coordinator.peers.Peer;
 import java.io.IOException;
 import java.io.InputStream;
+import java.security.cert.X509Certificate;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
 import org.apache.ratis.grpc.server.GrpcServices;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
 import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCallListener;
+import org.apache.ratis.thirdparty.io.grpc.Grpc;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
@@ -35,11 +42,15 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
     private final @Nullable Admission admission;
     private final BooleanSupplier running;
 
+    /** Under TLS, a caller's certificate must name one of these: the authority may sign for others too. */
+    private final @Nullable List<Peer> certified;
+
     /**
      * A node on its own has no admission, and serves nothing. Raft's calls are turned away unless {@code running},
      * since Ratis would let them into a group that it is still setting up, and log an error for each while it closes.
      */
-    PeerPort(@Nullable Admission admission, BooleanSupplier running) {
+    PeerPort(@Nullable Admission admission, @Nullable List<Peer> certified, BooleanSupplier running) {
+        this.certified = certified;
         this.admission = admission;
         this.running = running;
     }
@@ -74,6 +85,10 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
             call.close(Status.UNAVAILABLE, new Metadata());
             return new ServerCall.Listener<>() {};
         }
+        if (certified != null && !isOneOf(certified, call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION))) {
+            call.close(Status.UNAUTHENTICATED, new Metadata());
+            return new ServerCall.Listener<>() {};
+        }
         ServerCall.Listener<Q> listener = next.startCall(
                 new ForwardingServerCall.SimpleForwardingServerCall<>(call) {
                     @Override
@@ -91,6 +106,17 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
                 }
             }
         };
+    }
+
+    private static boolean isOneOf(List<Peer> peers, @Nullable SSLSession session) {
+        try {
+            return session != null
+                    && session.getPeerCertificates()[0] instanceof X509Certificate shown
+                    && peers.stream()
+                            .anyMatch(peer -> Identity.names(shown, peer.raft().host()));
+        } catch (SSLPeerUnverifiedException e) {
+            return false;
+        }
     }
 
     /**

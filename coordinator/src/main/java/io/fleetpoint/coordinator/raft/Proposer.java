@@ -5,6 +5,7 @@ import io.fleetpoint.coordinator.log.LogRecord;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Executor;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,12 +28,19 @@ public final class Proposer {
     private long waitingBytes;
     private long term = NO_TERM;
     private boolean sending;
+    private long sentNanos;
+    private LongConsumer commitListener = nanos -> {};
 
     /** Calls {@code onDeposed} when a record may not commit. Those behind it are dropped. */
     public Proposer(ReplicatedLog log, Executor loop, Runnable onDeposed) {
         this.log = log;
         this.loop = loop;
         this.onDeposed = onDeposed;
+    }
+
+    /** The listener hears how many nanoseconds each batch took to commit. */
+    public void onCommit(LongConsumer listener) {
+        commitListener = listener;
     }
 
     public void lead(long newTerm) {
@@ -73,6 +81,7 @@ public final class Proposer {
             sending = false;
             return;
         }
+        sentNanos = System.nanoTime();
         var unused = log.append(takeBatch()).whenCompleteAsync((done, failure) -> settle(sendingTerm, failure), loop);
     }
 
@@ -90,6 +99,7 @@ public final class Proposer {
 
     private void settle(long sendingTerm, @Nullable Throwable failure) {
         if (failure == null) {
+            commitListener.accept(System.nanoTime() - sentNanos);
             sendNext(sendingTerm);
         } else if (sendingTerm == term) {
             LOG.warn("Giving up term {}, since a record may not commit: {}", term, failure.getMessage());

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fleetpoint.coordinator.log.Batch;
 import io.fleetpoint.coordinator.log.Disk;
+import io.fleetpoint.coordinator.peers.Identity;
 import io.fleetpoint.coordinator.peers.Membership;
 import io.fleetpoint.coordinator.peers.Peer;
 import io.fleetpoint.proto.Text;
@@ -77,13 +78,14 @@ public final class RatisLog implements ReplicatedLog {
         List<Peer> all =
                 cluster == null ? List.of(new Peer(nodeId, RatisTuning.LONE, RatisTuning.LONE)) : cluster.peers();
         List<Peer> others = cluster == null ? List.of() : cluster.others();
+        Identity tls = cluster == null ? null : cluster.tls();
         nodeIds = all.stream().map(Peer::id).sorted().toList();
-        peers = all.stream().map(RatisLog::toRatis).toList();
-        lines = others.stream().map(peer -> new PeerLine(peer, nodeIds)).toList();
+        peers = all.stream().map(Group::toRatis).toList();
+        lines = others.stream().map(peer -> new PeerLine(peer, nodeIds, tls)).toList();
         watches = Executors.newScheduledThreadPool(all.size(), RatisLog::daemon);
         machine = new LogMachine(listener, snapshots.bytes(), this::requestSnapshot);
         admission = cluster == null ? null : new Admission(directory, nodeId, nodeIds);
-        administration = new Administration(nodeId, nodeIds, others, admission, () -> group);
+        administration = new Administration(nodeId, nodeIds, lines, admission, () -> group);
         server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(nodeId))
                 .setGroup(storedGroup())
@@ -93,18 +95,12 @@ public final class RatisLog implements ReplicatedLog {
                                 ? RatisTuning.forLoneNode(directory, snapshots)
                                 : RatisTuning.forCluster(
                                         directory, snapshots, cluster.self().raft()))
-                .setParameters(RatisTuning.transport(new PeerPort(admission, () -> group != null && !closing)))
+                .setParameters(RatisTuning.transport(
+                        new PeerPort(admission, tls == null ? null : all, () -> group != null && !closing), tls))
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
         // Ratis keeps the first address that it is given for a node, so today's settings win over those in the log.
         server.getServerRpc().addRaftPeers(peers);
-    }
-
-    static RaftPeer toRatis(Peer peer) {
-        return RaftPeer.newBuilder()
-                .setId(peer.id())
-                .setAddress(peer.raft().toString())
-                .build();
     }
 
     private @Nullable RaftGroup storedGroup() {

@@ -1,16 +1,20 @@
 package io.fleetpoint.coordinator.raft;
 
 import io.fleetpoint.coordinator.peers.Address;
+import io.fleetpoint.coordinator.peers.Identity;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslProvider;
 import org.apache.ratis.util.ExitUtils;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
+import org.jspecify.annotations.Nullable;
 
 /** Where Fleetpoint departs from Ratis's defaults, and why. */
 final class RatisTuning {
@@ -36,9 +40,21 @@ final class RatisTuning {
         GRPC_LOG.setLevel(java.util.logging.Level.SEVERE);
     }
 
-    /** TLS for Ratis belongs here, and for our own question in {@link PeerLine}. */
-    static Parameters transport(PeerPort port) {
+    /** The JDK's own TLS, since the other provider would unpack a native library into the temp folder. */
+    static GrpcTlsConfig mutualTls(Identity identity) {
+        return GrpcTlsConfig.newBuilder()
+                .setKeyManager(identity.keys().getKeyManagers()[0])
+                .setTrustManager(identity.trust().getTrustManagers()[0])
+                .setMutualTls(true)
+                .setSslProvider(SslProvider.JDK)
+                .build();
+    }
+
+    static Parameters transport(PeerPort port, @Nullable Identity tls) {
         Parameters parameters = new Parameters();
+        if (tls != null) {
+            GrpcConfigKeys.TLS.setConf(parameters, mutualTls(tls));
+        }
         GrpcConfigKeys.Server.setServicesCustomizer(parameters, port);
         return parameters;
     }

@@ -28,16 +28,18 @@ final class Replacement {
     private final Group group;
     private final Disk own;
     private final Peer peer;
+    private final PeerLine line;
 
-    Replacement(Group group, Disk own, Peer peer) {
+    Replacement(Group group, Disk own, PeerLine line) {
+        this.line = line;
         this.group = group;
         this.own = own;
-        this.peer = peer;
+        this.peer = line.peer();
     }
 
     /** Blocks until the node votes again, or throws a {@link ProblemException}. */
     void run() {
-        try (PeerLine line = new PeerLine(peer, own.getNodeIdsList())) {
+        try {
             run(line);
         } catch (IOException e) {
             throw new ProblemException(409, e.getMessage() + "; it must be running, with an empty data directory");
@@ -69,7 +71,7 @@ final class Replacement {
         }
         group.redial(peer.id());
         List<RaftPeer> voters = new ArrayList<>(otherVoters());
-        voters.add(RatisLog.toRatis(peer));
+        voters.add(Group.toRatis(peer));
         await(group.setVoters(voters));
         awaitCommitted(group.commitIndex(own.getNodeId()));
         LOG.info("Node {} has caught up, and votes again", peer.id());

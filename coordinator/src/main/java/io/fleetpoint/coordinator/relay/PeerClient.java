@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.coordinator.peers.ClusterSecret;
+import io.fleetpoint.coordinator.peers.Identity;
 import io.fleetpoint.proto.Link;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -19,6 +20,7 @@ import io.vertx.core.http.WebSocket;
 import io.vertx.core.http.WebSocketClient;
 import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.http.WebSocketConnectOptions;
+import io.vertx.core.net.TrustOptions;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.List;
@@ -40,15 +42,20 @@ public final class PeerClient {
     private final @Nullable String proof;
 
     /** A node on its own has no secret, and vouches for nobody. */
-    public PeerClient(Vertx vertx, @Nullable ClusterSecret secret) {
+    public PeerClient(Vertx vertx, @Nullable ClusterSecret secret, @Nullable Identity tls) {
+        TrustOptions trust = tls == null ? null : TrustOptions.wrap(tls.trust());
         proof = secret == null ? null : HexFormat.of().formatHex(secret.derive("peer requests"));
         requests = vertx.httpClientBuilder()
-                .with(new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setMaxChunkSize(64 << 10))
+                .with(new HttpClientOptions()
+                        .setTrustOptions(trust)
+                        .setConnectTimeout(CONNECT_MILLIS)
+                        .setMaxChunkSize(64 << 10))
                 .with(new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS).setMaxWaitQueueSize(2 * MAX_CONNECTIONS))
                 // A node that dies resets its connections, which each request on them reports for itself.
                 .withConnectHandler(connection -> connection.exceptionHandler(reset -> {}))
                 .build();
         links = vertx.createWebSocketClient(new WebSocketClientOptions()
+                .setTrustOptions(trust)
                 .setConnectTimeout(CONNECT_MILLIS)
                 .setMaxConnections(MAX_LINKS)
                 .setMaxFrameSize(Link.MAX_FRAME_BYTES)

@@ -19,7 +19,8 @@ public record Peering(
 
     public static Peering of(
             Vertx vertx, VmThread core, Cluster cluster, String nodeId, @Nullable Membership membership) {
-        PeerClient client = new PeerClient(vertx, membership == null ? null : membership.secret());
+        PeerClient client = new PeerClient(
+                vertx, membership == null ? null : membership.secret(), membership == null ? null : membership.tls());
         LeaderWatch watch = new LeaderWatch(core, cluster, nodeId);
         return new Peering(
                 cluster,

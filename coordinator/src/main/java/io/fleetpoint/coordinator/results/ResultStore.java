@@ -170,7 +170,17 @@ public final class ResultStore implements AutoCloseable {
             reservedBytes.addAndGet(-bytes);
             throw new ProblemException(507, "the data directory has no room for a result of " + bytes + " bytes");
         }
-        return new Draft(incoming.resolve(drafts.incrementAndGet() + DRAFT_SUFFIX), bytes);
+        return new Draft(scratchFile(), bytes);
+    }
+
+    /** A place for a file that is only needed for a moment. One that a crash leaves goes at the next start. */
+    public Path scratchFile() {
+        return incoming.resolve(drafts.incrementAndGet() + DRAFT_SUFFIX);
+    }
+
+    /** Whether the log has the disk space that results leave to it. Blocks. */
+    public boolean hasSpareRoom() {
+        return incoming.toFile().getUsableSpace() > SPARE_BYTES;
     }
 
     /** Makes a received draft the agent's payload, and returns its file. */

@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.peers.Address;
 import io.fleetpoint.coordinator.peers.ClusterSecret;
+import io.fleetpoint.coordinator.peers.Identity;
 import io.fleetpoint.coordinator.peers.Membership;
 import io.fleetpoint.coordinator.peers.Peer;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ final class ClusterSettings {
     private ClusterSettings() {}
 
     /** Null for a node on its own, which is also what a list of one peer means. */
-    static @Nullable Membership read(Values values, String secretVariable) {
+    static @Nullable Membership read(Values values, @Nullable Identity tls, String secretVariable) {
         Given listed = values.find(Option.PEERS).orElse(null);
         if (listed == null) {
             return null;
@@ -42,10 +43,19 @@ final class ClusterSettings {
                 .map(file -> TypedFile.read(file.path(), "cluster secret file"))
                 .orElse(secretVariable)
                 .strip();
-        Membership membership = new Membership(self, peers, new ClusterSecret(secret));
-        if (secret.length() < LEAST_SECRET_CHARS && !membership.isOnLoopback()) {
-            throw new StartupException("a cluster beyond loopback needs a secret of at least " + LEAST_SECRET_CHARS
-                    + " characters, the same on every node; set " + SECRET_VARIABLE + " or --cluster-secret-file");
+        Membership membership = new Membership(self, peers, new ClusterSecret(secret), tls);
+        if (secret.length() < LEAST_SECRET_CHARS
+                && (!membership.isOnLoopback() || values.find(Option.TOKENS).isPresent())) {
+            throw new StartupException("a cluster with tokens or beyond loopback needs a secret of at least "
+                    + LEAST_SECRET_CHARS + " characters, the same on every node; set " + SECRET_VARIABLE
+                    + " or --cluster-secret-file");
+        }
+        if (tls != null && values.find(Option.TLS_CA).isEmpty()) {
+            throw new StartupException("a cluster with TLS needs --tls-ca, to check the other nodes");
+        }
+        if (tls != null && !Identity.names(tls.certificate(), self.raft().host())) {
+            throw new StartupException(
+                    "the certificate in --tls-cert is not for " + self.raft().host() + ", this node's host in --peers");
         }
         return membership;
     }

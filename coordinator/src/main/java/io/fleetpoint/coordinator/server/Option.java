@@ -30,11 +30,34 @@ public record Option(
             "FILE",
             null,
             "Holds the secret that all nodes share, in place of FLEETPOINT_CLUSTER_SECRET.");
+    static final Option TOKENS = new Option(
+            "tokens",
+            "FILE",
+            null,
+            "A YAML file of tokens, with their roles and selectors. It is read again when it changes.");
+    static final Option TLS_CERT =
+            new Option("tls-cert", "FILE", null, "This node's certificate and its chain, as PEM. It turns on TLS.");
+    static final Option TLS_KEY =
+            new Option("tls-key", "FILE", null, "The certificate's private key, as PEM without a password.");
+    static final Option TLS_CA =
+            new Option("tls-ca", "FILE", null, "The authority that signed the other nodes' certificates, as PEM.");
     static final Option INSECURE = new Option(
-            "insecure", null, "false", "Listen beyond loopback, though anyone who connects can then pause the fleet.");
+            "insecure", null, "false", "Listen beyond loopback without tokens, or form a cluster there without TLS.");
 
-    public static final List<Option> ALL =
-            List.of(LISTEN, ADVERTISE, DATA_DIR, CONFIG, NODE_ID, PEERS, GRID_PEERS, CLUSTER_SECRET_FILE, INSECURE);
+    public static final List<Option> ALL = List.of(
+            LISTEN,
+            ADVERTISE,
+            DATA_DIR,
+            CONFIG,
+            NODE_ID,
+            PEERS,
+            GRID_PEERS,
+            CLUSTER_SECRET_FILE,
+            TOKENS,
+            TLS_CERT,
+            TLS_KEY,
+            TLS_CA,
+            INSECURE);
 
     public String variable() {
         return "FLEETPOINT_" + name.toUpperCase(Locale.ROOT).replace('-', '_');

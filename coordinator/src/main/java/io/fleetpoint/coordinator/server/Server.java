@@ -1,7 +1,9 @@
 package io.fleetpoint.coordinator.server;
 
+import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.http.Backend;
+import io.fleetpoint.coordinator.http.Guard;
 import io.fleetpoint.coordinator.http.RestApi;
 import io.fleetpoint.coordinator.link.AgentSockets;
 import io.fleetpoint.coordinator.link.Uploads;
@@ -20,13 +22,10 @@ import io.fleetpoint.coordinator.results.Finder;
 import io.fleetpoint.coordinator.results.PeerFiles;
 import io.fleetpoint.coordinator.results.ResultStore;
 import io.fleetpoint.coordinator.results.Retention;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.dns.AddressResolverOptions;
-import io.vertx.core.file.FileSystemOptions;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
@@ -82,7 +81,10 @@ public final class Server implements AutoCloseable {
         if (membership != null) {
             Address.expectNamesToMove();
         }
-        InetAddress address = resolve(settings);
+        InetAddress address = Exposure.check(settings);
+        Tokens tokens = settings.tokens() == null
+                ? Tokens.none()
+                : own(new TokenWatch(settings.tokens())).tokens();
         DataDirectory directory = own(DataDirectory.open(settings));
         if (membership != null) {
             Address raft = membership.self().raft();
@@ -97,7 +99,8 @@ public final class Server implements AutoCloseable {
         Replication replication = own(new Replication(settings.cluster(), Retention.DEFAULT));
         ResultStore results = own(attempt(
                 unreadable, () -> new ResultStore(directory.results(), Retention.DEFAULT, replication.replicas())));
-        Vertx vertx = Vertx.vertx(vertxOptions());
+        CompositeMeterRegistry meters = new CompositeMeterRegistry();
+        Vertx vertx = VertxSetup.start(meters);
         parts.push(() -> vertx.close().await(STOP_SECONDS, TimeUnit.SECONDS));
         Context context = vertx.getOrCreateContext();
         Wiring wiring = new Wiring(context, faults);
@@ -124,19 +127,25 @@ public final class Server implements AutoCloseable {
                 replication.fleet(),
                 own(await("cannot set up the metrics", metrics)),
                 peering,
-                wiring.events());
+                wiring.events(),
+                new Guard(tokens, Exposure.hosts(settings), address.isLoopbackAddress()));
+        meters.add(backend.metrics().registry());
+        proposer.onCommit(backend.metrics()::committed);
         wiring.connect(new Wiring.Adapters(proposer, backend));
         results.watchRoom(bytes -> loop.execute(() -> loop.tell(new Event.Room(bytes))));
         RestApi api = own(new RestApi(vertx, backend));
         CompletableFuture<String> listening = new CompletableFuture<>();
-        loop.execute(() -> api.listen(address, settings.listen().port())
+        loop.execute(() -> api.listen(address, settings.listen().port(), settings.tls())
                 .onFailure(listening::completeExceptionally)
                 .onSuccess(port -> {
-                    String bound = "http://" + new Address(settings.listen().host(), port);
+                    String bound =
+                            settings.scheme() + new Address(settings.listen().host(), port);
                     Node self = self(settings, address, port);
                     wiring.introduce(self);
                     peering.start(vertx, self);
-                    vertx.setPeriodic(Event.TICK_MILLIS, timer -> loop.tell(new Event.Tick()));
+                    vertx.setPeriodic(Event.TICK_MILLIS, timer -> wiring.tick());
+                    vertx.setPeriodic(
+                            TokenWatch.EVERY_MILLIS, timer -> backend.sockets().expelRevoked(tokens));
                     listening.complete(bound);
                 }));
         var unusedRehearsal = inBackground(Rehearsal::play);
@@ -169,39 +178,6 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private static InetAddress resolve(Settings settings) {
-        Address listen = settings.listen();
-        InetAddress address;
-        try {
-            address = InetAddress.getByName(listen.host());
-        } catch (UnknownHostException e) {
-            throw new StartupException("cannot listen on " + listen + ": the host is unknown", e);
-        }
-        if (!address.isLoopbackAddress() && !settings.insecure()) {
-            throw new StartupException(
-                    "refusing to listen on " + listen + ": anyone who can connect could pause the fleet"
-                            + " and read its dumps; listen on loopback, or pass --insecure if the network is trusted");
-        }
-        if (settings.cluster() != null && !settings.cluster().isOnLoopback() && !settings.insecure()) {
-            throw new StartupException("refusing to form a cluster beyond loopback: anyone who can reach a Raft port"
-                    + " could read and rewrite the log; pass --insecure if the network is trusted");
-        }
-        return address;
-    }
-
-    private static VertxOptions vertxOptions() {
-        return new VertxOptions()
-                .setEventLoopPoolSize(1)
-                // A node that comes back in a container has a new address.
-                .setAddressResolverOptions(new AddressResolverOptions().setCacheMaxTimeToLive(1))
-                .setWorkerPoolSize(4)
-                .setInternalBlockingPoolSize(2)
-                .setMaxEventLoopExecuteTime(TimeUnit.SECONDS.toNanos(10))
-                .setFileSystemOptions(new FileSystemOptions()
-                        .setClassPathResolvingEnabled(false)
-                        .setFileCachingEnabled(false));
-    }
-
     private static Node self(Settings settings, InetAddress listening, int port) {
         // A wildcard address means nothing to the other nodes, but they do reach this one's Raft host.
         Membership cluster = settings.cluster();
@@ -211,7 +187,7 @@ public final class Server implements AutoCloseable {
         return Node.newBuilder()
                 .setId(settings.nodeId())
                 .setUrl(Objects.requireNonNullElse(
-                        settings.advertise(), "http://" + new Address(reachable.host(), port)))
+                        settings.advertise(), settings.scheme() + new Address(reachable.host(), port)))
                 .setVersion(Objects.requireNonNullElse(Server.class.getPackage().getImplementationVersion(), "dev"))
                 .build();
     }

@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.core.catalogue.Schedule;
 import io.fleetpoint.coordinator.peers.Address;
+import io.fleetpoint.coordinator.peers.Identity;
 import io.fleetpoint.coordinator.peers.Membership;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param advertise the URL at which others reach this node; null for the address that it listens on
  * @param insecure whether it may listen beyond loopback although it checks no tokens
  * @param cluster null for a node on its own
+ * @param tokens null if anyone who connects is an admin
  */
 public record Settings(
         Address listen,
@@ -23,7 +25,25 @@ public record Settings(
         String nodeId,
         boolean insecure,
         @Nullable Membership cluster,
-        List<Schedule> schedules) {
+        List<Schedule> schedules,
+        @Nullable Path tokens,
+        @Nullable Identity tls) {
+
+    /** A node with neither tokens nor TLS. */
+    public Settings(
+            Address listen,
+            @Nullable String advertise,
+            Path dataDir,
+            String nodeId,
+            boolean insecure,
+            @Nullable Membership cluster,
+            List<Schedule> schedules) {
+        this(listen, advertise, dataDir, nodeId, insecure, cluster, schedules, null, null);
+    }
+
+    String scheme() {
+        return tls == null ? "http://" : "https://";
+    }
 
     /**
      * Takes each setting from the flags, else the environment, else the YAML file, else its default.
@@ -33,13 +53,16 @@ public record Settings(
      */
     public static Settings load(Map<String, String> flags, Map<String, String> env) {
         Values values = new Values(flags, env);
+        Identity tls = TlsSettings.read(values);
         return new Settings(
                 values.get(Option.LISTEN).address(),
                 values.find(Option.ADVERTISE).map(Given::url).orElse(null),
                 values.get(Option.DATA_DIR).path(),
                 values.get(Option.NODE_ID).nodeId(),
                 values.get(Option.INSECURE).isOn(),
-                ClusterSettings.read(values, env.getOrDefault(ClusterSettings.SECRET_VARIABLE, "")),
-                values.schedules());
+                ClusterSettings.read(values, tls, env.getOrDefault(ClusterSettings.SECRET_VARIABLE, "")),
+                values.schedules(),
+                values.find(Option.TOKENS).map(Given::path).orElse(null),
+                tls);
     }
 }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the small files that people write, and says where in one something is wrong. */
 final class TypedFile {
     private static final int MAX_BYTES = 1 << 20;
+    private static final int SHOWN_CHARS = 12;
     private static final Pattern REPEATED = Pattern.compile("Duplicate field '(.*)'");
 
     interface Reader<T> {
@@ -44,18 +45,23 @@ final class TypedFile {
     }
 
     static <T> T readYaml(Path file, String what, Reader<T> reader) {
+        return parseYaml(file, read(file, what), false, reader);
+    }
+
+    /** If the file is {@code secret}, no message quotes enough of it to hold a token. */
+    static <T> T parseYaml(Path file, String text, boolean secret, Reader<T> reader) {
         YAMLMapper mapper = YAMLMapper.builder()
                 .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                 .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
                 .build();
-        try (JsonParser yaml = mapper.createParser(read(file, what))) {
+        try (JsonParser yaml = mapper.createParser(text)) {
             T content = reader.read(yaml);
             if (yaml.nextToken() != null) {
                 throw new StartupException(name(file) + " must hold only one YAML document");
             }
             return content;
         } catch (UnrecognizedPropertyException e) {
-            throw unknownKey(place(file, e.getLocation()), e.getPropertyName(), e.getKnownPropertyIds());
+            throw unknownKey(place(file, e.getLocation()), shown(e.getPropertyName(), secret), e.getKnownPropertyIds());
         } catch (MismatchedInputException e) {
             String key = e.getPath().stream()
                     .map(JsonMappingException.Reference::getFieldName)
@@ -68,10 +74,15 @@ final class TypedFile {
             String where = e instanceof JsonProcessingException syntax ? place(file, syntax.getLocation()) : name(file);
             Matcher repeated = REPEATED.matcher(String.valueOf(e.getMessage()));
             if (repeated.lookingAt()) {
-                throw new StartupException(where + ": " + Text.oneLine(repeated.group(1)) + " is set twice", e);
+                throw new StartupException(
+                        where + ": " + Text.oneLine(shown(repeated.group(1), secret)) + " is set twice", e);
             }
-            throw new StartupException(where + " is not valid YAML: " + Causes.describe(e), e);
+            throw new StartupException(where + " is not valid YAML" + (secret ? "" : ": " + Causes.describe(e)));
         }
+    }
+
+    static String shown(String word, boolean secret) {
+        return secret && word.length() > SHOWN_CHARS ? word.substring(0, 3) + "..." : word;
     }
 
     static StartupException unknownKey(String place, String key, Collection<?> known) {

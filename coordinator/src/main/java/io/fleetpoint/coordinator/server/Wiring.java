@@ -32,6 +32,7 @@ final class Wiring implements ReplicatedLog.Listener {
     private final RecentEvents events = new RecentEvents();
     private @Nullable Adapters adapters;
     private @Nullable Node self;
+    private long tickedNanos;
 
     /** The adapters are made after the log, which needs this listener, and are connected before it starts. */
     record Adapters(Proposer proposer, Backend backend) {}
@@ -51,6 +52,16 @@ final class Wiring implements ReplicatedLog.Listener {
 
     void connect(Adapters connected) {
         adapters = connected;
+    }
+
+    /** Call this on the loop, every {@link Event#TICK_MILLIS}. */
+    void tick() {
+        long nanos = System.nanoTime();
+        if (tickedNanos != 0) {
+            adapters().backend().metrics().ticked(nanos - tickedNanos - Event.TICK_MILLIS * 1_000_000L);
+        }
+        tickedNanos = nanos;
+        loop.tell(new Event.Tick());
     }
 
     /** Says who this node is, which is known once it has a port. */
@@ -74,6 +85,7 @@ final class Wiring implements ReplicatedLog.Listener {
             backend.sockets().hangUp(hangup.connection(), hangup.reason());
         } else if (effect instanceof Effect.Keep keep) {
             backend.results().keep(keep.operationId(), keep.term(), keep.report());
+            backend.metrics().count(keep.report());
         } else if (effect instanceof Effect.Retired retired) {
             backend.results().retire(retired.operationId());
         } else if (effect instanceof Effect.Changed changed) {
@@ -107,7 +119,10 @@ final class Wiring implements ReplicatedLog.Listener {
 
     @Override
     public void committed(List<LogRecord> records) {
-        loop.execute(() -> loop.tell(new Event.Committed(records)));
+        loop.execute(() -> {
+            loop.tell(new Event.Committed(records));
+            adapters().backend().metrics().applied(records.size());
+        });
     }
 
     @Override

@@ -43,6 +43,7 @@ class RoutesTest {
                 null,
                 null,
                 null,
+                null,
                 null);
         Map<String, List<String>> served = new TreeMap<>();
         for (Route route : Routes.of(idle, null)) {

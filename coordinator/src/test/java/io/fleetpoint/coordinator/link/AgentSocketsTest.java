@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
+import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.core.Event;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -27,11 +28,12 @@ class AgentSocketsTest {
         ByteString frame = ByteString.copyFrom(new byte[64 << 10]);
         try {
             HttpServer server = vertx.createHttpServer()
-                    .requestHandler(request -> sockets.accept(request, false).onSuccess(accepted -> {
-                        for (int i = 0; i < 1000; i++) {
-                            sockets.send(1, frame);
-                        }
-                    }))
+                    .requestHandler(request -> sockets.accept(request, false, Tokens.Bearer.ANYONE)
+                            .onSuccess(accepted -> {
+                                for (int i = 0; i < 1000; i++) {
+                                    sockets.send(1, frame);
+                                }
+                            }))
                     .listen(0, "127.0.0.1")
                     .await();
             try (Socket agent = new Socket(InetAddress.getLoopbackAddress(), server.actualPort())) {

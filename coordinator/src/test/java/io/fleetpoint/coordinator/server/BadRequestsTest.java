@@ -39,21 +39,21 @@ class BadRequestsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            {'selector':'*','gate':['a']}                   | unknown field 'gate'; known fields: drainTimeout, expect, gates
-            {'selector':'*','selector':'a=b'}               | Duplicate field 'selector'
-            {'selector':'*','gates':['a']} {}               | goes on after
-            {'selector':'*','gates':['a']                   | not valid JSON at line 1
-            {'selector':'*','gates':'a'}                    | field 'gates' must be a list
-            {'selector':'*','gates':[null]}                 | field 'gates[0]' must not be null
-            {'selector':['*'],'gates':['a']}                | field 'selector' must be a string
-            {'selector':'*','gates':['a'],'lease':10}       | has no unit
-            {'selector':'*','expect':{'a=b':1.5}}           | field 'expect.a=b' must be a whole number
-            {'selector':'*','expect':{'a=b':'2'}}           | field 'expect.a=b' must be a whole number
-            {'selector':'*','expect':{'a=b':99999999999}}   | field 'expect' is out of range
-            {'selector':NaN}                                | not valid JSON
-            null                                            | must be a JSON object
-            ``                                              | must be a JSON object
-            """)
+        {'selector':'*','gate':['a']}                   | unknown field 'gate'; known fields: drainTimeout, expect, gates
+        {'selector':'*','selector':'a=b'}               | Duplicate field 'selector'
+        {'selector':'*','gates':['a']} {}               | goes on after
+        {'selector':'*','gates':['a']                   | not valid JSON at line 1
+        {'selector':'*','gates':'a'}                    | field 'gates' must be a list
+        {'selector':'*','gates':[null]}                 | field 'gates[0]' must not be null
+        {'selector':['*'],'gates':['a']}                | field 'selector' must be a string
+        {'selector':'*','gates':['a'],'lease':10}       | has no unit
+        {'selector':'*','expect':{'a=b':1.5}}           | field 'expect.a=b' must be a whole number
+        {'selector':'*','expect':{'a=b':'2'}}           | field 'expect.a=b' must be a whole number
+        {'selector':'*','expect':{'a=b':99999999999}}   | field 'expect' is out of range
+        {'selector':NaN}                                | not valid JSON
+        null                                            | must be a JSON object
+        ``                                              | must be a JSON object
+        """)
     void aBadBodyIsRefusedInTheCallersTerms(String body, String cause) {
         assertThat(server.post("/v1/pauses", body).problem(400))
                 .contains(cause)
@@ -62,20 +62,20 @@ class BadRequestsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            GET  | /v1/agent                         | 404 | no route '/v1/agent'
-            PUT  | /v1/operations                    | 405 | takes POST, GET
-            GET  | /v1/agents?selektor=a             | 400 | unknown query parameter 'selektor'; known parameters: selector
-            GET  | /v1/agents?selector=a&selector=b  | 400 | given twice
-            GET  | /v1/operations?limit=1001         | 400 | from 1 to 1000
-            GET  | /v1/operations/1?wait=30          | 400 | has no unit
-            GET  | /v1/operations/1?wait=11m         | 400 | at most 10m
-            GET  | /v1/operations/a%0Ab              | 404 | 'a\\nb'
-            POST | /v1/thread-dumps?format=pdf       | 400 | jstack
-            POST | /v1/thread-dumps?selektor=a       | 400 | 'selektor'
-            GET  | /v1/link                          | 400 | WebSocket
-            PUT  | /v1/link/results/1/..%2Fa         | 400 | instance id
-            PUT  | /v1/link/results/1/a              | 400 | Fleetpoint-Sha256
-            """)
+        GET  | /v1/agent                         | 404 | no route '/v1/agent'
+        PUT  | /v1/operations                    | 405 | takes POST, GET
+        GET  | /v1/agents?selektor=a             | 400 | unknown query parameter 'selektor'; known parameters: selector
+        GET  | /v1/agents?selector=a&selector=b  | 400 | given twice
+        GET  | /v1/operations?limit=1001         | 400 | from 1 to 1000
+        GET  | /v1/operations/1?wait=30          | 400 | has no unit
+        GET  | /v1/operations/1?wait=11m         | 400 | at most 10m
+        GET  | /v1/operations/a%0Ab              | 404 | 'a\\nb'
+        POST | /v1/thread-dumps?format=pdf       | 400 | jstack
+        POST | /v1/thread-dumps?selektor=a       | 400 | 'selektor'
+        GET  | /v1/link                          | 400 | WebSocket
+        PUT  | /v1/link/results/1/..%2Fa         | 400 | instance id
+        PUT  | /v1/link/results/1/a              | 400 | Fleetpoint-Sha256
+        """)
     void aBadUrlIsRefusedWithItsCause(String method, String path, int status, String cause) {
         assertThat(server.send(method, path, "").problem(status)).contains(cause);
     }
@@ -123,7 +123,7 @@ class BadRequestsTest {
                     InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
                 socket.setSoTimeout(30_000);
                 socket.getOutputStream()
-                        .write((line + " HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n")
+                        .write((line + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
                                 .getBytes(StandardCharsets.UTF_8));
 
                 assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8))

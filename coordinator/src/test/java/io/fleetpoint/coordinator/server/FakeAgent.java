@@ -65,16 +65,31 @@ final class FakeAgent implements WebSocket.Listener, AutoCloseable {
 
     /** Connects, and says nothing. */
     FakeAgent(TestServer server, String name) {
+        this(server, name, "unused");
+    }
+
+    private FakeAgent(TestServer server, String name, String token) {
         this.server = server;
         this.name = name;
         socket = TestServer.HTTP
                 .newWebSocketBuilder()
+                .header("Authorization", "Bearer " + token)
                 .buildAsync(URI.create(server.url().replace("http", "ws") + Link.PATH), this)
                 .join();
     }
 
     static FakeAgent join(TestServer server, String name) {
-        FakeAgent agent = new FakeAgent(server, name);
+        return join(server, name, "unused");
+    }
+
+    static FakeAgent join(TestServer server, String name, String token) {
+        FakeAgent agent = dial(server, name, token);
+        agent.awaitFrame(ToAgent::hasWelcome);
+        return agent;
+    }
+
+    static FakeAgent dial(TestServer server, String name, String token) {
+        FakeAgent agent = new FakeAgent(server, name, token);
         agent.send(FromAgent.newBuilder()
                 .setHello(Hello.newBuilder()
                         .setInstanceId(name)
@@ -83,7 +98,6 @@ final class FakeAgent implements WebSocket.Listener, AutoCloseable {
                         .setMaxPauseMillis(120_000)
                         .setAttempt(1)
                         .setHeartbeat(agent.heartbeat())));
-        agent.awaitFrame(ToAgent::hasWelcome);
         return agent;
     }
 

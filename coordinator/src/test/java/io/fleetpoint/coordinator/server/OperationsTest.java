@@ -95,7 +95,7 @@ class OperationsTest {
             try (Socket caller = new Socket(
                     InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
                 caller.getOutputStream()
-                        .write(("POST /v1/pauses HTTP/1.1\r\nHost: test\r\nContent-Length: " + body.length()
+                        .write(("POST /v1/pauses HTTP/1.1\r\nHost: localhost\r\nContent-Length: " + body.length()
                                         + "\r\n\r\n" + body)
                                 .getBytes(StandardCharsets.UTF_8));
                 slow.awaitFrame(ToAgent::hasClose);
@@ -147,7 +147,9 @@ class OperationsTest {
         agent.upload(ticket, payload, payload).expect(204);
 
         var dump = answer.join().expect(200);
-        assertThat(dump.header("Transfer-Encoding")).isEqualTo("chunked");
+        assertThat(Long.parseLong(dump.header("Content-Length")))
+                .as("more than is kept in memory")
+                .isGreaterThan(256 << 10);
         assertThat(dump.text().lines().filter(line -> line.startsWith("\"worker-")))
                 .hasSize(10_000);
         assertThat(server.get(dump.header("Location") + "/result").expect(200).at("/groups/0/count"))

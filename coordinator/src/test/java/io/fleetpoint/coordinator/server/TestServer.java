@@ -68,6 +68,10 @@ final class TestServer implements AutoCloseable {
         server = Server.start(settings(directory), snapshots, () -> halted = true);
     }
 
+    TestServer(Settings settings) {
+        server = Server.start(settings, SnapshotPolicy.DEFAULT, () -> halted = true);
+    }
+
     static Settings settings(Path directory) {
         return new Settings(new Address("127.0.0.1", 0), null, directory, "local", false, null, List.of());
     }

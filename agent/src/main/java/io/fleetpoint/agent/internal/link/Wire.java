@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.link;
 
+import io.fleetpoint.proto.Trust;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -11,7 +12,7 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
-import java.security.GeneralSecurityException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.StringJoiner;
 import javax.net.ssl.SSLContext;
@@ -26,11 +27,13 @@ public final class Wire implements Closeable {
 
     private final Endpoint endpoint;
     private final @Nullable String token;
+    private final @Nullable Path authority;
     private final Socket raw = new Socket(Proxy.NO_PROXY);
     private InputStream in = InputStream.nullInputStream();
     private OutputStream out = OutputStream.nullOutputStream();
 
-    public Wire(Endpoint endpoint, @Nullable String token) {
+    public Wire(Endpoint endpoint, @Nullable String token, @Nullable Path authority) {
+        this.authority = authority;
         this.endpoint = endpoint;
         this.token = token;
     }
@@ -104,13 +107,7 @@ public final class Wire implements Closeable {
 
     /** Uses a context of its own: asking for the default one would fix it before the host has configured it. */
     private Socket secured() throws IOException {
-        SSLContext context;
-        try {
-            context = SSLContext.getInstance("TLS");
-            context.init(null, null, null);
-        } catch (GeneralSecurityException e) {
-            throw new IOException("cannot set up TLS: " + e.getMessage(), e);
-        }
+        SSLContext context = Trust.context(authority);
         SSLSocket socket =
                 (SSLSocket) context.getSocketFactory().createSocket(raw, endpoint.bareHost(), endpoint.port(), true);
         SSLParameters parameters = socket.getSSLParameters();

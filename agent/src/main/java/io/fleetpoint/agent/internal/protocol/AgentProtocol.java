@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class AgentProtocol {
     private final Profile profile;
     private final Barrier barrier;
+    private final Ports ports;
     private final Allegiance allegiance = new Allegiance();
     private final Rotation rotation = new Rotation();
     private final Session session;
@@ -39,6 +40,7 @@ public final class AgentProtocol {
     public AgentProtocol(Profile profile, Barrier barrier, Ports ports, long nowNanos) {
         this.profile = profile;
         this.barrier = barrier;
+        this.ports = ports;
         session = new Session(ports);
         holdLane = new HookLane(ports, profile.hookTimeout());
         prepareLane = new HookLane(ports, profile.hookTimeout());
@@ -260,7 +262,9 @@ public final class AgentProtocol {
 
     private Heartbeat heartbeat() {
         declarationsUnsent = false;
-        return Heartbeat.newBuilder()
+        Heartbeat.Builder heartbeat = Heartbeat.newBuilder();
+        ports.jvmTotals().ifPresent(heartbeat::setJvm);
+        return heartbeat
                 .addAllGates(barrier.census())
                 .addAllActions(actions)
                 .setSafepointId(holds.heldId())

@@ -1,12 +1,12 @@
 package io.fleetpoint.agent.internal.protocol;
 
+import io.fleetpoint.proto.Sha256;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /** A result too large for a control frame. */
@@ -26,11 +26,9 @@ public interface Payload {
     /** In hex. */
     default String sha256() throws IOException {
         try (InputStream in = open()) {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            MessageDigest digest = Sha256.start();
             in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
             return HexFormat.of().formatHex(digest.digest());
-        } catch (NoSuchAlgorithmException e) {
-            throw new IOException("this JVM has no SHA-256", e);
         }
     }
 

@@ -1,6 +1,8 @@
 package io.fleetpoint.agent.internal.protocol;
 
+import io.fleetpoint.proto.link.JvmTotals;
 import java.util.List;
+import java.util.Optional;
 
 /** What the protocol asks of the world. No method may block, or call back into the protocol before it returns. */
 public interface Ports {
@@ -27,6 +29,11 @@ public interface Ports {
 
     /** Makes one attempt on another thread, and then calls {@link AgentProtocol#uploadEnded}. */
     void startUpload(Upload upload);
+
+    /** What the JVM has spent on its own safepoints and collections, if this agent reports that. */
+    default Optional<JvmTotals> jvmTotals() {
+        return Optional.empty();
+    }
 
     /** A thread's name and its stack, innermost first. */
     record Whereabouts(String thread, List<String> stack) {}

@@ -16,7 +16,9 @@ import io.fleetpoint.agent.internal.protocol.Upload;
 import io.fleetpoint.agent.internal.scratch.Scratch;
 import io.fleetpoint.agent.internal.settings.Settings;
 import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.link.JvmTotals;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -39,6 +41,7 @@ public final class AgentRuntime {
     private final AtomicBoolean declarationsChanged = new AtomicBoolean();
     private final AtomicBoolean framesQueued = new AtomicBoolean();
     private final Completions completions = new Completions();
+    private final JvmCounters counters = new JvmCounters();
     private final HookThreads hooks = new HookThreads();
     private final ExecutorService bodyThreads = Threads.onDemand("operation");
     private final Bodies bodies;
@@ -128,6 +131,7 @@ public final class AgentRuntime {
     }
 
     private void sendLoop() {
+        counters.open();
         while (!turns.isFinished()) {
             try {
                 if (declarationsChanged.getAndSet(false)) {
@@ -163,6 +167,7 @@ public final class AgentRuntime {
     private void release() {
         reader.stop();
         LockSupport.unpark(sender);
+        counters.close();
         hooks.shutdown();
         bodyThreads.shutdownNow();
         uploads.shutdown();
@@ -219,6 +224,11 @@ public final class AgentRuntime {
         @Override
         public Whereabouts locateHook(HookCall call) {
             return hooks.locate(call);
+        }
+
+        @Override
+        public Optional<JvmTotals> jvmTotals() {
+            return counters.read();
         }
 
         @Override

@@ -120,7 +120,7 @@ final class Reader {
     }
 
     private WebSocket dial(Endpoint endpoint) throws IOException {
-        Wire next = new Wire(endpoint, settings.token());
+        Wire next = new Wire(endpoint, settings.token(), settings.tlsCa());
         wire = next;
         if (stopped) {
             next.close();

@@ -39,7 +39,7 @@ final class UploadThreads {
     }
 
     private Upload.Ending attempt(Endpoint endpoint, Upload upload) throws IOException {
-        Wire wire = new Wire(endpoint, settings.token());
+        Wire wire = new Wire(endpoint, settings.token(), settings.tlsCa());
         try (wire) {
             Runnable progressed = () -> wires.put(wire, System.nanoTime());
             progressed.run();

@@ -6,6 +6,7 @@ public enum Setting {
     NAME("name"),
     LABELS("labels"),
     TOKEN("token"),
+    TLS_CA("tlsCa"),
     MAX_PAUSE("maxPause"),
     JOIN_TIMEOUT("joinTimeout"),
     HOOK_TIMEOUT("hookTimeout"),

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public record Settings(
         List<Endpoint> coordinators,
         @Nullable String token,
+        @Nullable Path tlsCa,
         boolean debug,
         Set<String> allowed,
         Path scratchDir,
@@ -65,6 +66,7 @@ public record Settings(
         return new Settings(
                 sources.read(Setting.COORDINATOR, Settings::endpoints).orElse(List.of()),
                 sources.read(Setting.TOKEN, Settings::checkToken).orElse(null),
+                sources.read(Setting.TLS_CA, Settings::readable).orElse(null),
                 sources.read(Setting.DEBUG, Settings::flag).orElse(false),
                 sources.read(Setting.ALLOW, Settings::allowed).orElse(Set.of()),
                 sources.read(Setting.SCRATCH_DIR, Path::of).orElse(Path.of(System.getProperty("java.io.tmpdir"))),
@@ -116,6 +118,14 @@ public record Settings(
             types.add(type);
         }
         return types;
+    }
+
+    /** Reading the certificates would set up the host's security providers, so that waits for the first connection. */
+    private static Path readable(String file) {
+        if (!Files.isReadable(Path.of(file))) {
+            throw new IllegalArgumentException(Text.quote(file) + " is not a readable file");
+        }
+        return Path.of(file);
     }
 
     private static String checkToken(String token) {

@@ -117,4 +117,14 @@ public final class Catalogue {
         OperationType type = TYPES.get(name);
         return type == null ? REPORT : type.product();
     }
+
+    /** A type that a later version logged is for admins. */
+    public static Role roleOf(String name) {
+        OperationType type = TYPES.get(name);
+        return type == null ? ADMIN : type.role();
+    }
+
+    public static Set<String> names() {
+        return TYPES.keySet();
+    }
 }

@@ -5,9 +5,11 @@ import io.fleetpoint.coordinator.core.Gauges;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.proto.link.GateState;
 import io.fleetpoint.proto.link.Heartbeat;
+import io.fleetpoint.proto.link.JvmTotals;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,10 +19,13 @@ import java.util.Map;
 /** The fleet as lists and totals, for the REST API and the metrics. */
 public final class Census {
     private static final int MAX_COUNTERS = 10_000;
+    private static final int MAX_APPS = 1000;
 
     private final Term term;
     private final Presence presence;
     private final Map<AppGate, Long> refused = new HashMap<>();
+
+    private final Map<String, JvmTotals> workers = new HashMap<>();
 
     private record AppGate(String app, String gate) {
         static AppGate of(Enrolled agent, GateState gate) {
@@ -49,6 +54,9 @@ public final class Census {
     /** Adds the refusals since the agent's last heartbeat, so that the totals only rise as agents come and go. */
     void count(Contact contact, Heartbeat next) {
         Enrolled agent = term.ledger().roster().get(contact.instanceId);
+        if (agent != null && next.hasJvm() && contact.heartbeat.hasJvm()) {
+            count(agent.getLabelsOrDefault("app", ""), contact.heartbeat.getJvm(), next.getJvm());
+        }
         for (GateState gate : next.getGatesList()) {
             if (agent != null
                     && gate.getRefusedTotal() > 0
@@ -60,6 +68,22 @@ public final class Census {
                 refused.merge(AppGate.of(agent, gate), Math.max(0, gate.getRefusedTotal() - before), Long::sum);
             }
         }
+    }
+
+    private void count(String app, JvmTotals before, JvmTotals now) {
+        String key = workers.size() < MAX_APPS || workers.containsKey(app) ? app : "(other)";
+        JvmTotals sum = workers.getOrDefault(key, JvmTotals.getDefaultInstance());
+        workers.put(
+                key,
+                JvmTotals.newBuilder()
+                        .setSafepoints(sum.getSafepoints() + Math.max(0, now.getSafepoints() - before.getSafepoints()))
+                        .setSafepointNanos(sum.getSafepointNanos()
+                                + Math.max(0, now.getSafepointNanos() - before.getSafepointNanos()))
+                        .setCollections(
+                                sum.getCollections() + Math.max(0, now.getCollections() - before.getCollections()))
+                        .setCollectionNanos(sum.getCollectionNanos()
+                                + Math.max(0, now.getCollectionNanos() - before.getCollectionNanos()))
+                        .build());
     }
 
     public Gauges gauges() {
@@ -89,7 +113,15 @@ public final class Census {
                 .max()
                 .orElse(0);
         return new Gauges(
-                connected, agents.size() - connected, queued.size(), Math.max(0, oldest), List.copyOf(gates.values()));
+                connected,
+                agents.size() - connected,
+                queued.size(),
+                Math.max(0, oldest),
+                (int) term.ledger().stages().all().stream()
+                        .filter(Stage::getHeld)
+                        .count(),
+                List.copyOf(gates.values()),
+                Map.copyOf(workers));
     }
 
     private static Gauges.GateTotals sum(Gauges.GateTotals a, Gauges.GateTotals b) {

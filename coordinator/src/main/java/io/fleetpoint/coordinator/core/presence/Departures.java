@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.core.presence;
 
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.log.Enrolled;
@@ -53,17 +54,17 @@ public final class Departures {
     }
 
     /** Proposes to forget the lost agents of this name, and returns them. */
-    public List<Enrolled> forget(String name) {
-        List<Enrolled> named = term.ledger().roster().all().stream()
-                .filter(agent -> agent.getName().equals(name))
-                .toList();
+    public List<Enrolled> forget(String name, Grant grant) {
+        List<Enrolled> visible =
+                term.ledger().roster().all().stream().filter(grant::sees).toList();
+        List<Enrolled> named =
+                visible.stream().filter(agent -> agent.getName().equals(name)).toList();
         if (named.isEmpty()) {
             throw new ProblemException(
                     404,
                     "no agent is named " + Text.quote(name) + "; known agents: "
-                            + Phrases.known(term.ledger().roster().all().stream()
-                                    .map(Enrolled::getName)
-                                    .toList()));
+                            + Phrases.known(
+                                    visible.stream().map(Enrolled::getName).toList()));
         }
         List<Enrolled> lost = named.stream()
                 .filter(agent -> !presence.isConnected(agent.getInstanceId()))

@@ -107,6 +107,12 @@ public final class Reception {
                         || presence.contacts().size() < MAX_AGENTS,
                 "the roster is full, with " + MAX_AGENTS + " agents");
         checkHeartbeat(hello.getHeartbeat());
+        Enrolled known = term.ledger().roster().get(agent.getInstanceId());
+        require(
+                known == null
+                        || (known.getName().equals(agent.getName())
+                                && known.getLabelsMap().equals(agent.getLabelsMap())),
+                "its instance id belongs to an agent with another name or other labels");
 
         Contact contact = presence.meet(agent.getInstanceId());
         require(hello.getAttempt() >= contact.attempt, "the agent has since made a newer connection");

@@ -4,6 +4,7 @@ import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.proto.Names;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -21,6 +22,22 @@ public final class Selector {
         boolean matches(Enrolled agent) {
             String value = label(agent, key);
             return negated != (value != null && (values.isEmpty() || values.contains(value)));
+        }
+
+        /** Whether every label that passes this test passes the other. */
+        boolean implies(Requirement other) {
+            if (!key.equals(other.key)) {
+                return false;
+            }
+            if (negated) {
+                return other.negated
+                        && (values.isEmpty() || (!other.values.isEmpty() && values.containsAll(other.values)));
+            }
+            if (other.values.isEmpty()) {
+                return !other.negated;
+            }
+            return !values.isEmpty()
+                    && (other.negated ? Collections.disjoint(values, other.values) : other.values.containsAll(values));
         }
 
         String text() {
@@ -51,6 +68,23 @@ public final class Selector {
             }
         }
         return true;
+    }
+
+    /** Whether its text alone shows that it can match no agent outside the other. */
+    public boolean isWithin(Selector other) {
+        return other.requirements.stream()
+                .allMatch(theirs -> requirements.stream().anyMatch(own -> own.implies(theirs)));
+    }
+
+    public Selector and(Selector other) {
+        return isWithin(other)
+                ? this
+                : new Selector(Stream.concat(requirements.stream(), other.requirements.stream())
+                        .toList());
+    }
+
+    public boolean matchesAll() {
+        return requirements.isEmpty();
     }
 
     /** Says that none of these agents matches, and what the caller may have meant. */

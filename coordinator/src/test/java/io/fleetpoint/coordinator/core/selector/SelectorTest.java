@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fleetpoint.coordinator.log.Enrolled;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -85,5 +88,27 @@ class SelectorTest {
                 .list()
                 .ofMaxSize(6)
                 .map(words -> String.join("", words));
+    }
+
+    @Property(tries = 3000, seed = "6")
+    void aSelectorThatIsWithinAnotherMatchesNoAgentOutsideIt(@ForAll long seed) {
+        Random random = new Random(seed);
+        List<String> tests = List.of("a", "!a", "a=x", "a=y", "a!=x", "a in (x,y)", "a notin (x,y)", "b=x");
+        Supplier<Selector> any =
+                () -> Selector.parse(tests.get(random.nextInt(8)) + "," + tests.get(random.nextInt(8)));
+        Selector inner = any.get();
+        Selector outer = any.get();
+        Enrolled.Builder agent = Enrolled.newBuilder();
+        for (String key : List.of("a", "b")) {
+            if (random.nextInt(4) > 0) {
+                agent.putLabels(key, List.of("x", "y", "z").get(random.nextInt(3)));
+            }
+        }
+
+        assertThat(inner.isWithin(outer) && inner.matches(agent.build()) && !outer.matches(agent.build()))
+                .isFalse();
+        assertThat(inner.and(outer).isWithin(outer)).isTrue();
+        assertThat(inner.and(outer).matches(agent.build()))
+                .isEqualTo(inner.matches(agent.build()) && outer.matches(agent.build()));
     }
 }

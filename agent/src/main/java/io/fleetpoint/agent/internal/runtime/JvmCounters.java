@@ -1,0 +1,102 @@
+package io.fleetpoint.agent.internal.runtime;
+
+import io.fleetpoint.proto.link.JvmTotals;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * HotSpot's own totals of safepoints and collections, from the memory that it shares for {@code jstat}. Reading them
+ * costs a few loads, and starts none of the management classes.
+ */
+final class JvmCounters {
+    /** Of several agents in a JVM only one reports, so that sums are right. */
+    private static final AtomicReference<@Nullable JvmCounters> REPORTER = new AtomicReference<>();
+
+    private static final int MAGIC = 0xcafec0c0;
+    private static final int BYTE_ORDER = 4;
+    private static final int FIRST_ENTRY = 24;
+    private static final int ENTRY_COUNT = 28;
+    private static final int NAME_OFFSET = 4;
+    private static final int DATA_OFFSET = 16;
+    private static final int MOST_COLLECTORS = 4;
+
+    private record Shared(ByteBuffer memory, Map<String, Integer> places) {
+        long get(String name) {
+            Integer place = places.get(name);
+            return place == null ? 0 : memory.getLong(place);
+        }
+    }
+
+    private volatile @Nullable Shared shared;
+
+    /** Blocks for a moment. A JVM that shares nothing, as with {@code -XX:+PerfDisableSharedMem}, reports nothing. */
+    void open() {
+        if (!REPORTER.compareAndSet(null, this)) {
+            return;
+        }
+        // On Linux HotSpot ignores java.io.tmpdir for this file.
+        String folder = System.getProperty("os.name").equals("Linux") ? "/tmp" : System.getProperty("java.io.tmpdir");
+        try (FileChannel file = FileChannel.open(Path.of(
+                folder,
+                "hsperfdata_".concat(System.getProperty("user.name")),
+                Long.toString(ProcessHandle.current().pid())))) {
+            ByteBuffer memory = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size());
+            if (memory.getInt(0) == MAGIC) {
+                shared = new Shared(
+                        memory,
+                        index(memory.order(
+                                memory.get(BYTE_ORDER) == 0 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN)));
+            }
+        } catch (IOException | RuntimeException unavailable) {
+            shared = null;
+        }
+    }
+
+    private static Map<String, Integer> index(ByteBuffer memory) {
+        Map<String, Integer> places = new HashMap<>();
+        int entry = memory.getInt(FIRST_ENTRY);
+        for (int left = memory.getInt(ENTRY_COUNT); left > 0; left--) {
+            StringBuilder name = new StringBuilder();
+            for (int at = entry + memory.getInt(entry + NAME_OFFSET); memory.get(at) != 0; at++) {
+                name.append((char) memory.get(at));
+            }
+            places.put(name.toString(), entry + memory.getInt(entry + DATA_OFFSET));
+            entry += memory.getInt(entry);
+        }
+        return places;
+    }
+
+    Optional<JvmTotals> read() {
+        Shared counters = shared;
+        if (counters == null) {
+            return Optional.empty();
+        }
+        double nanosPerTick = 1e9 / Math.max(1, counters.get("sun.os.hrt.frequency"));
+        long collections = 0;
+        long ticks = 0;
+        for (int i = 0; i < MOST_COLLECTORS; i++) {
+            String collector = "sun.gc.collector.".concat(Integer.toString(i));
+            collections += counters.get(collector.concat(".invocations"));
+            ticks += counters.get(collector.concat(".time"));
+        }
+        return Optional.of(JvmTotals.newBuilder()
+                .setSafepoints(counters.get("sun.rt.safepoints"))
+                .setSafepointNanos((long) (counters.get("sun.rt.safepointTime") * nanosPerTick))
+                .setCollections(collections)
+                .setCollectionNanos((long) (ticks * nanosPerTick))
+                .build());
+    }
+
+    void close() {
+        shared = null;
+        REPORTER.compareAndSet(this, null);
+    }
+}

@@ -1,0 +1,5 @@
+/** Who a caller is. */
+@NullMarked
+package io.fleetpoint.coordinator.access;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,42 @@
+package io.fleetpoint.coordinator.peers;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.security.cert.CertificateParsingException;
+import java.security.cert.X509Certificate;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+
+/** This node's certificate and key, and the authorities that it trusts. */
+public record Identity(X509Certificate certificate, KeyManagerFactory keys, TrustManagerFactory trust) {
+    private static final Set<Integer> DNS_AND_IP = Set.of(2, 7);
+
+    /** Whether one of the certificate's alternative names is this host, or a wildcard over its first label. */
+    public static boolean names(X509Certificate certificate, String host) {
+        try {
+            Collection<List<?>> names = Objects.requireNonNullElse(certificate.getSubjectAlternativeNames(), List.of());
+            return names.stream()
+                    .filter(name -> DNS_AND_IP.contains(name.get(0)))
+                    .map(name -> name.get(1).toString())
+                    .anyMatch(name -> name.equalsIgnoreCase(host)
+                            || name.equalsIgnoreCase(host.replaceFirst("^[^.]+\\.", "*."))
+                            || (name.contains(":") && host.contains(":") && isSameAddress(name, host)));
+        } catch (CertificateParsingException e) {
+            return false;
+        }
+    }
+
+    /** An IPv6 address has many spellings. Reading one asks no name server. */
+    private static boolean isSameAddress(String one, String other) {
+        try {
+            return Arrays.equals(InetAddress.getAllByName(one), InetAddress.getAllByName(other));
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package io.fleetpoint.coordinator.server;
+
+import io.fleetpoint.coordinator.peers.Identity;
+import io.fleetpoint.proto.Text;
+import io.fleetpoint.proto.Trust;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.PemKeyCertOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.cert.X509Certificate;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and checks the node's certificate, key and authority, so that a wrong one fails now and not at each handshake. */
+final class TlsSettings {
+    /** The store never leaves memory; this is the password that Vert.x gives its keys. */
+    private static final char[] IN_MEMORY = "dummy".toCharArray();
+
+    private TlsSettings() {}
+
+    static @Nullable Identity read(Values values) {
+        Path certificateFile = values.find(Option.TLS_CERT).map(Given::path).orElse(null);
+        Path keyFile = values.find(Option.TLS_KEY).map(Given::path).orElse(null);
+        if (certificateFile == null && keyFile == null) {
+            return null;
+        }
+        if (certificateFile == null || keyFile == null) {
+            throw new StartupException("TLS needs both --tls-cert and --tls-key");
+        }
+        PemKeyCertOptions pem = new PemKeyCertOptions()
+                .setCertValue(Buffer.buffer(TypedFile.read(certificateFile, "certificate")))
+                .setKeyValue(Buffer.buffer(TypedFile.read(keyFile, "private key")));
+        TrustManagerFactory trust =
+                trust(values.find(Option.TLS_CA).map(Given::path).orElse(null));
+        try {
+            KeyStore store = pem.loadKeyStore(null);
+            String alias = store.aliases().nextElement();
+            X509Certificate certificate = (X509Certificate) store.getCertificate(alias);
+            certificate.checkValidity();
+            requirePair(certificate, (PrivateKey) store.getKey(alias, IN_MEMORY));
+            KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+            keys.init(store, IN_MEMORY);
+            return new Identity(certificate, keys, trust);
+        } catch (Exception e) {
+            throw new StartupException(
+                    "cannot use the certificate " + TypedFile.name(certificateFile) + " with the key "
+                            + TypedFile.name(keyFile) + ": " + Causes.describe(e),
+                    e);
+        }
+    }
+
+    private static TrustManagerFactory trust(@Nullable Path authority) {
+        try {
+            return Trust.managers(authority);
+        } catch (IOException | GeneralSecurityException e) {
+            throw new StartupException(
+                    "cannot read certificates from " + Text.oneLine(String.valueOf(authority)) + ": "
+                            + Causes.describe(e),
+                    e);
+        }
+    }
+
+    private static void requirePair(X509Certificate certificate, PrivateKey key) throws GeneralSecurityException {
+        Signature signature =
+                Signature.getInstance(key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
+        signature.initSign(key);
+        byte[] signed = signature.sign();
+        signature.initVerify(certificate.getPublicKey());
+        if (!signature.verify(signed)) {
+            throw new GeneralSecurityException("the key belongs to another certificate");
+        }
+    }
+}
