@@ -16,6 +16,16 @@ debian_command() {
   debian_file "$(command -v "$1")" "${@:2}"
 }
 
+# debian_unpacked PACKAGE: prints where a Debian package is unpacked. Installing it would start its service.
+debian_unpacked() {
+  local prefix=$tools/$1
+  if [[ ! -e $prefix/.complete ]]; then
+    mkdir -p "$prefix"
+    (cd "$prefix" && apt-get update -qq && apt-get download -qq "$1" && dpkg -x ./*.deb . && touch .complete) >&2 || return
+  fi
+  echo "$prefix"
+}
+
 # conda_prefix NAME SPEC: prints where conda-forge's SPEC is installed, installing it the first time.
 conda_prefix() {
   local prefix=$tools/$1
@@ -44,8 +54,7 @@ jdk_home() {
   echo "$prefix/lib/jvm"
 }
 
-# real_parts CLASSES [MAVEN OPTION]...: runs these system tests, which are tagged real-parts.
+# real_parts CLASSES [MAVEN OPTION]...: runs these system tests, which are tagged real-parts, on what is installed.
 real_parts() {
-  mvn -B -Dquick -Preal-parts -pl system-tests -am verify \
-    -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false -Dit.test="$1" "${@:2}"
+  mvn -B -Preal-parts -pl system-tests failsafe:integration-test failsafe:verify -Dit.test="$1" "${@:2}"
 }

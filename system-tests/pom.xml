@@ -15,7 +15,7 @@
   <properties>
     <!-- The homes of more JDKs to run the host tests on, separated by commas. -->
     <test.jdks/>
-    <test.tags>!real-parts</test.tags>
+    <test.tags>!real-parts &amp; !containers</test.tags>
     <!-- Much of a test is waiting for a deadline, so two classes run side by side. -->
     <test.forks>2</test.forks>
     <host.protobuf.version>3.25.5</host.protobuf.version>
@@ -66,6 +66,12 @@
       <artifactId>protobuf-java</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -111,6 +117,7 @@
           <forkCount>${test.forks}</forkCount>
           <groups>${test.tags}</groups>
           <systemPropertyVariables>
+            <test.root>${project.basedir}/..</test.root>
             <test.cliJar>${project.basedir}/../cli/target/fleetpoint.jar</test.cliJar>
             <test.agentJar>${project.basedir}/../agent/target/fleetpoint-agent.jar</test.agentJar>
             <test.protobufJar>${project.build.directory}/host-libs/protobuf-java-${host.protobuf.version}.jar</test.protobufJar>

@@ -1,0 +1,3 @@
+import type {Dashboard as Published} from '@grafana/schema';
+
+export type Dashboard = Published;

@@ -1,0 +1,43 @@
+image:
+  # Build deploy/Dockerfile, and push it to a registry of yours.
+  repository: fleetpoint
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# 1, 3 or 5. It cannot change after the first start.
+replicas: 3
+clusterDomain: cluster.local
+
+resources:
+  requests: {cpu: 500m, memory: 1Gi}
+  limits: {memory: 1Gi}
+storage:
+  # Results may take up to 50 GiB, and stop short of filling the disk.
+  size: 20Gi
+  className: ""
+
+# A secret with the keys tokens.yaml and cluster-secret, and metrics-token for the ServiceMonitor. If none is named,
+# one is made with a token for each role, and kept across upgrades. Name one if you render the chart without a cluster.
+existingSecret: ""
+
+tls:
+  # A secret with tls.crt, tls.key and ca.crt, for the service and *.RELEASE-peers.NAMESPACE.svc.DOMAIN.
+  # If none is named, a private authority is made, and kept across upgrades.
+  existingSecret: ""
+
+# The server's YAML file, such as its schedules.
+config: {}
+
+networkPolicy:
+  enabled: true
+  # Who may reach REST and the agents' link, as NetworkPolicy peers. Empty is everyone.
+  clients: []
+
+serviceMonitor:
+  enabled: false
+  interval: 15s
+  labels: {}
+
+nodeSelector: {}
+tolerations: []

@@ -1,0 +1,85 @@
+rule_files: [alerts.yml]
+tests:
+  - name: FleetpointNoLeader
+    interval: 1m
+    input_series:
+      - {series: 'fleetpoint_leader{job="fleetpoint",instance="a"}', values: 1x3 0x20}
+      - {series: 'fleetpoint_leader{job="fleetpoint",instance="b"}', values: 0x3 1x2 0x17}
+    alert_rule_test:
+      - {alertname: FleetpointNoLeader, eval_time: 6m, exp_alerts: []}
+      - alertname: FleetpointNoLeader
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: fleetpoint}
+            exp_annotations:
+              summary: No coordinator leads, so nothing can be paused or renewed.
+              action: Run fleetpoint cluster, and bring a majority of the nodes back with their data.
+  - name: FleetpointDown
+    interval: 1m
+    input_series:
+      - {series: 'fleetpoint_leader{job="fleetpoint"}', values: 1x3 stale}
+    alert_rule_test:
+      - {alertname: FleetpointDown, eval_time: 3m, exp_alerts: []}
+      - alertname: FleetpointDown
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No coordinator can be scraped.
+              action: Check that the nodes run, and that the scrape has a viewer token.
+  - name: FleetpointHoldBroken
+    interval: 1m
+    input_series:
+      - {series: 'fleetpoint_pauses_total{job="fleetpoint",instance="a",verdict="broken"}', values: 0x5 1x20}
+      - {series: 'fleetpoint_pauses_total{job="fleetpoint",instance="b",verdict="broken"}', values: 0x25}
+    alert_rule_test:
+      - {alertname: FleetpointHoldBroken, eval_time: 4m, exp_alerts: []}
+      - alertname: FleetpointHoldBroken
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: fleetpoint, verdict: broken}
+            exp_annotations:
+              summary: A pause was not intact, so work may have run during it.
+              action: Find it with fleetpoint ops --type pause, read its result, and distrust what was done under it.
+  - name: FleetpointAgentsLost
+    interval: 1m
+    input_series:
+      - {series: 'fleetpoint_agents{job="fleetpoint",instance="a",state="lost"}', values: 0x5 2x20}
+      - {series: 'fleetpoint_agents{job="fleetpoint",instance="b",state="lost"}', values: 0x25}
+    alert_rule_test:
+      - {alertname: FleetpointAgentsLost, eval_time: 7m, exp_alerts: []}
+      - alertname: FleetpointAgentsLost
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: fleetpoint}
+            exp_annotations:
+              summary: Agents are lost, and pauses that select them are refused.
+              action: Find them with fleetpoint agents. Once one is known to be stopped, run fleetpoint forget NAME.
+  - name: FleetpointOldPass
+    interval: 1m
+    input_series:
+      - {series: 'fleetpoint_gate_oldest_pass_seconds{job="fleetpoint",instance="a",app="billing",gate="http"}', values: 0+60x25}
+      - {series: 'fleetpoint_gate_oldest_pass_seconds{job="fleetpoint",instance="b",app="billing",gate="http"}', values: 1x25}
+    alert_rule_test:
+      - {alertname: FleetpointOldPass, eval_time: 5m, exp_alerts: []}
+      - alertname: FleetpointOldPass
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: fleetpoint, app: billing, gate: http}
+            exp_annotations:
+              summary: Work has been inside a gate for minutes, and would make a pause fail.
+              action: Run fleetpoint run force-safepoint on that app for its stack. Close the pass, or let long work poll.
+  - name: FleetpointQueueStalled
+    interval: 1m
+    input_series:
+      - {series: 'fleetpoint_queue_oldest_seconds{job="fleetpoint",instance="a"}', values: 0+60x25}
+      - {series: 'fleetpoint_queue_oldest_seconds{job="fleetpoint",instance="b"}', values: 0x25}
+    alert_rule_test:
+      - {alertname: FleetpointQueueStalled, eval_time: 2m, exp_alerts: []}
+      - alertname: FleetpointQueueStalled
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: fleetpoint}
+            exp_annotations:
+              summary: An operation has been queued for minutes.
+              action: Find what holds its agents with fleetpoint ops --state running, and cancel or release that.

@@ -1,0 +1,44 @@
+groups:
+  - name: fleetpoint
+    rules:
+      - alert: FleetpointNoLeader
+        expr: sum by (job) (fleetpoint_leader) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No coordinator leads, so nothing can be paused or renewed.
+          action: Run fleetpoint cluster, and bring a majority of the nodes back with their data.
+      - alert: FleetpointDown
+        expr: absent(fleetpoint_leader)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No coordinator can be scraped.
+          action: Check that the nodes run, and that the scrape has a viewer token.
+      - alert: FleetpointHoldBroken
+        expr: sum by (job, verdict) (increase(fleetpoint_pauses_total{verdict=~"broken|unconfirmed"}[15m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: A pause was not intact, so work may have run during it.
+          action: Find it with fleetpoint ops --type pause, read its result, and distrust what was done under it.
+      - alert: FleetpointAgentsLost
+        expr: sum by (job) (fleetpoint_agents{state="lost"}) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Agents are lost, and pauses that select them are refused.
+          action: Find them with fleetpoint agents. Once one is known to be stopped, run fleetpoint forget NAME.
+      - alert: FleetpointOldPass
+        expr: max by (job, app, gate) (fleetpoint_gate_oldest_pass_seconds) > 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Work has been inside a gate for minutes, and would make a pause fail.
+          action: Run fleetpoint run force-safepoint on that app for its stack. Close the pass, or let long work poll.
+      - alert: FleetpointQueueStalled
+        expr: max by (job) (fleetpoint_queue_oldest_seconds) > 120
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: An operation has been queued for minutes.
+          action: Find what holds its agents with fleetpoint ops --state running, and cancel or release that.
