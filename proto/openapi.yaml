@@ -30,6 +30,14 @@ paths:
           content: {application/json: {schema: {$ref: '#/components/schemas/Hold'}}}
         '409': {$ref: '#/components/responses/NotHeld'}
         default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listOpenPauses
+      summary: The pauses that have begun and not ended
+      responses:
+        '200':
+          description: Oldest first
+          content: {application/json: {schema: {$ref: '#/components/schemas/PauseList'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/pauses/{id}/renew:
     post:
       operationId: renewPause
@@ -351,9 +359,23 @@ paths:
     get:
       operationId: getIndex
       security: []
-      summary: A short index
+      summary: The console
       responses:
-        '200': {$ref: '#/components/responses/Text'}
+        '200':
+          description: Its page
+          content: {text/html: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /console/{file}:
+    get:
+      operationId: getConsoleFile
+      security: []
+      summary: One of the console's files
+      parameters:
+        - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        '200':
+          description: The file
+          content: {text/javascript: {}, text/css: {}, image/svg+xml: {}}
         default: {$ref: '#/components/responses/Problem'}
 
 components:
@@ -446,6 +468,19 @@ components:
         state: {type: string, enum: [held]}
         validForMillis: {type: integer, description: Count it from before the request was sent}
         participants: {$ref: '#/components/schemas/Strings'}
+    PauseList:
+      type: object
+      required: [pauses]
+      properties:
+        pauses:
+          type: array
+          items:
+            type: object
+            required: [operation, participants]
+            properties:
+              operation: {$ref: '#/components/schemas/Operation'}
+              participants: {type: integer}
+              leftMillis: {type: integer, description: 'What is left of the last promise, if this leader made it. For display, and no promise itself'}
     Receipt:
       type: object
       required: [id, verdict, agents, ignored]
@@ -456,6 +491,7 @@ components:
         timings: {$ref: '#/components/schemas/Timings'}
         agents: {type: array, items: {$ref: '#/components/schemas/AgentReceipt'}}
         ignored: {type: array, items: {$ref: '#/components/schemas/Ignored'}}
+        stragglers: {type: array, items: {$ref: '#/components/schemas/Straggler'}}
     AgentReceipt:
       type: object
       description: One participant's account, timed by its own clock

@@ -109,7 +109,7 @@ public final class DemoCommand implements Callable<Integer> {
         String accounts = "'" + bank.books().root().toString().replace("'", "'\\''") + "'/*/account-*";
         String pause = "-l " + Bank.SELECTOR + " --gate " + Branch.GATE;
         out.line();
-        out.line(Span.bold("The bank runs until Ctrl-C. In another terminal, try:"));
+        out.line(Span.bold("The bank runs until Ctrl-C. Its console is at " + url + "/; in another terminal, try:"));
         out.line();
         List.of(
                         "export FLEETPOINT_COORDINATOR=" + url,

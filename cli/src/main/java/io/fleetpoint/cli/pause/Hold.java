@@ -86,7 +86,7 @@ public final class Hold {
         } catch (Failure failure) {
             String detail =
                     "the release got no receipt, and the agents resume by their own deadline: " + failure.reason();
-            return new Receipt(id, "unconfirmed", detail, null, List.of(), List.of());
+            return new Receipt(id, "unconfirmed", detail, null, List.of(), List.of(), List.of());
         }
     }
 

@@ -78,8 +78,14 @@ public final class PausedRun {
         Receipt receipt = hold.release();
         if (endedEarly && "intact".equals(receipt.verdict())) {
             String detail = "something else released the pause before the command had ended";
-            receipt =
-                    new Receipt(receipt.id(), "broken", detail, receipt.timings(), receipt.agents(), receipt.ignored());
+            receipt = new Receipt(
+                    receipt.id(),
+                    "broken",
+                    detail,
+                    receipt.timings(),
+                    receipt.agents(),
+                    receipt.ignored(),
+                    receipt.stragglers());
         }
         boolean saved = receipts.ended(receipt, commandExit);
         if (!"intact".equals(receipt.verdict()) || watch.endedCommand()) {

@@ -16,7 +16,8 @@ public record Receipt(
         @Nullable String detail,
         @Nullable Timings timings,
         List<AgentReceipt> agents,
-        List<Ignored> ignored) {
+        List<Ignored> ignored,
+        List<StragglerView> stragglers) {
 
     /** One participant's account. Its timings are by its own clock, and null if it gave none. */
     public record AgentReceipt(
@@ -44,6 +45,7 @@ public record Receipt(
                 pause.error(),
                 pause.timings(),
                 report.accounts(),
-                report.ignored());
+                report.ignored(),
+                report.stragglers());
     }
 }

@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.core;
 
 import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.PauseList;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
@@ -93,6 +94,12 @@ final class Desk {
             cancel(caller, operation);
         } else if (request instanceof Request.ListOperations list) {
             term.answer(caller, new Reply.Page(History.page(operations, list, grant)));
+        } else if (request instanceof Request.ListPauses) {
+            term.answer(
+                    caller,
+                    new Reply.Pauses(new PauseList(runs.pauses()
+                            .filter(open -> grant.covers(open.operation().selector()))
+                            .toList())));
         } else if (request instanceof Request.ListAgents list) {
             term.answer(
                     caller,

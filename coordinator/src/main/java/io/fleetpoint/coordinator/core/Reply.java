@@ -4,6 +4,7 @@ import io.fleetpoint.coordinator.api.AgentList;
 import io.fleetpoint.coordinator.api.HoldView;
 import io.fleetpoint.coordinator.api.OperationPage;
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.PauseList;
 import io.fleetpoint.coordinator.api.Problem;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,8 @@ public sealed interface Reply {
     record Page(OperationPage page) implements Reply {}
 
     record Agents(AgentList agents) implements Reply {}
+
+    record Pauses(PauseList pauses) implements Reply {}
 
     record Noted() implements Reply {}
 

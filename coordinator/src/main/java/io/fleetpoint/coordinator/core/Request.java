@@ -31,6 +31,9 @@ public sealed interface Request {
     /** Answered with {@link Reply.Page}. Empty strings filter nothing. */
     record ListOperations(String state, String type, int limit, String cursor) implements Request {}
 
+    /** Answered with {@link Reply.Pauses}. */
+    record ListPauses() implements Request {}
+
     /** Answered with {@link Reply.Agents}. An empty selector matches all. */
     record ListAgents(String selector) implements Request {}
 

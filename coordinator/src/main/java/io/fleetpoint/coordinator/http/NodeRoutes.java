@@ -14,15 +14,6 @@ import java.io.InputStream;
 /** What a node says about itself, whether or not it leads. */
 final class NodeRoutes {
     private static final String TEXT = "text/plain; charset=utf-8";
-    private static final String INDEX = """
-        Fleetpoint
-
-        /v1/agents       the fleet
-        /v1/operations   pauses, thread dumps and other operations
-        /v1/cluster      the coordinators
-        /metrics         for Prometheus
-        /openapi.yaml    the whole API
-        """;
 
     private final Backend backend;
     private final VmThread core;
@@ -69,9 +60,5 @@ final class NodeRoutes {
         try (InputStream yaml = requireNonNull(NodeRoutes.class.getResourceAsStream("openapi.yaml"))) {
             return Buffer.buffer(yaml.readAllBytes());
         }
-    }
-
-    Future<?> index(Call call) {
-        return call.answer(200, TEXT, Buffer.buffer(INDEX));
     }
 }

@@ -24,6 +24,11 @@ final class PauseRoutes {
                 });
     }
 
+    Future<?> list(Call call) {
+        return call.ask(new Request.ListPauses(), Reply.Pauses.class)
+                .compose(reply -> call.answer(200, reply.pauses()));
+    }
+
     Future<?> renew(Call call) {
         return call.ask(new Request.RenewPause(call.path("id")), Reply.Holding.class)
                 .compose(holding -> call.answer(200, holding.hold()));

@@ -41,6 +41,7 @@ final class Routes {
         List<String> wait = List.of("wait");
         return List.of(
                 new Route(POST, "/v1/pauses", OPERATOR, none, BODY, atLeader(pauses::begin)),
+                new Route(GET, "/v1/pauses", VIEWER, none, NONE, atLeader(pauses::list)),
                 new Route(POST, "/v1/pauses/{id}/renew", OPERATOR, none, NONE, atLeader(pauses::renew)),
                 new Route(POST, "/v1/pauses/{id}/release", OPERATOR, none, NONE, atLeader(pauses::release)),
                 new Route(POST, "/v1/operations", DIAGNOSTICS, wait, BODY, atLeader(operations::submit)),
@@ -95,7 +96,14 @@ final class Routes {
                 new Route(GET, "/healthz", ANYONE, none, NONE, node::alive),
                 new Route(GET, "/readyz", ANYONE, none, NONE, node::ready),
                 new Route(GET, "/openapi.yaml", VIEWER, none, NONE, node::specification),
-                new Route(GET, "/", ANYONE, none, NONE, node::index));
+                new Route(GET, "/", ANYONE, none, NONE, call -> ConsoleRoutes.send(call, "index.html")),
+                new Route(
+                        GET,
+                        "/console/{file}",
+                        ANYONE,
+                        none,
+                        NONE,
+                        call -> ConsoleRoutes.send(call, call.path("file"))));
     }
 
     private static Function<Call, Future<?>> atLeader(Function<Call, Future<?>> handler) {

@@ -14,13 +14,36 @@ export function h(spec, ...parts) {
 }
 
 function assign(element, name, value) {
-  if (name.startsWith('on')) element.addEventListener(name.slice(2), value);
+  if (name.startsWith('on')) element[name] = value;
   else if (name === 'style') Object.assign(element.style, value);
   else if (value === true) element.setAttribute(name, '');
   else if (value !== false && value !== null && value !== undefined) element.setAttribute(name, value);
 }
 
 export const fill = (element, ...parts) => element.replaceChildren(...h('div', ...parts).childNodes);
+
+/** As fill, but it changes only what differs, so that focus, selection and open details outlast a refresh. */
+export function patch(element, ...parts) {
+  (function merge(old, fresh) {
+    const wanted = [...fresh.childNodes];
+    [...old.childNodes].slice(wanted.length).forEach(node => node.remove());
+    wanted.forEach((node, i) => {
+      const kept = old.childNodes[i];
+      if (!kept) return old.append(node);
+      if (kept.nodeName !== node.nodeName || kept.dataset?.key !== node.dataset?.key) return kept.replaceWith(node);
+      if (node instanceof Text) return kept.data === node.data || (kept.data = node.data);
+      for (const name of new Set([...kept.getAttributeNames(), ...node.getAttributeNames()])) {
+        if (name === 'open' || kept.getAttribute(name) === node.getAttribute(name)) continue;
+        if (name === 'style') kept.style.cssText = node.style.cssText;
+        else if (node.hasAttribute(name)) kept.setAttribute(name, node.getAttribute(name));
+        else kept.removeAttribute(name);
+      }
+      kept.onclick = node.onclick;
+      merge(kept, node);
+    });
+  })(element, h('div', ...parts));
+}
+
 export const number = n => n.toLocaleString('en-US');
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
 export const sum = (list, value) => list.reduce((total, each) => total + value(each), 0);

@@ -61,6 +61,8 @@ class AccessTest {
             Map.entry("GET /healthz", EVERYONE),
             Map.entry("GET /readyz", EVERYONE),
             Map.entry("GET /openapi.yaml", VIEWERS),
+            Map.entry("GET /v1/pauses", VIEWERS),
+            Map.entry("GET /console/{file}", EVERYONE),
             Map.entry("GET /", EVERYONE));
 
     @TempDir

@@ -138,7 +138,10 @@ class BadRequestsTest {
         assertThat(server.get("/v1/cluster").at("/leader")).isEqualTo("local");
         assertThat(server.get("/v1/cluster").at("/nodes/0/url")).isEqualTo(server.url());
         assertThat(server.get("/openapi.yaml").text()).startsWith("openapi:");
-        assertThat(server.get("/").text()).contains("/v1/agents");
+        assertThat(server.get("/").text()).contains("<title>Fleetpoint</title>");
+        assertThat(server.get("/console/main.js").header("Content-Security-Policy"))
+                .contains("default-src 'none'");
+        server.get("/console/ConsoleFiles.class").problem(404);
         server.get("/readyz").expect(200);
     }
 }

@@ -2,11 +2,13 @@ package io.fleetpoint.coordinator.core.stage;
 
 import io.fleetpoint.coordinator.api.HoldView;
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.PauseList;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.catalogue.Catalogue;
+import io.fleetpoint.coordinator.core.ledger.Views;
 import io.fleetpoint.coordinator.core.presence.Contact;
 import io.fleetpoint.coordinator.core.presence.Presence;
 import io.fleetpoint.coordinator.core.queue.Callers;
@@ -42,6 +44,7 @@ final class PauseRun extends StageRun {
     private boolean seenHeld;
     private long seenHeldNanos;
     private @Nullable String abortReason;
+    private @Nullable Long promisedUntilNanos;
 
     PauseRun(Term term, Presence presence, Callers callers, Stage stage, boolean inherited) {
         super(term, presence, stage);
@@ -133,6 +136,7 @@ final class PauseRun extends StageRun {
             result = capped(promise);
         }
         if (result instanceof Lease.Promise promise) {
+            promisedUntilNanos = term.nanos() + promise.validForMillis() * 1_000_000;
             callers.answerHold(
                     operationId,
                     new Reply.Holding(new HoldView(
@@ -152,6 +156,13 @@ final class PauseRun extends StageRun {
         return leftMillis > 0
                 ? new Lease.Promise(Math.min(leftMillis, promise.validForMillis()), promise.participants())
                 : new Lease.Doubt(Verdict.UNCONFIRMED, "it has lasted for every agent's maxPause");
+    }
+
+    PauseList.Open show() {
+        return new PauseList.Open(
+                Views.of(operation()),
+                stage().getMembersCount(),
+                promisedUntilNanos == null ? null : Math.max(0, -term.millisSince(promisedUntilNanos)));
     }
 
     void release() {

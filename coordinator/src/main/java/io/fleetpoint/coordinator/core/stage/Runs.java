@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.core.stage;
 
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.PauseList;
 import io.fleetpoint.coordinator.api.StragglerView;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.core.Reply;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The state machine of every open stage, and the routing of agents' frames to them. */
@@ -224,6 +226,11 @@ public final class Runs {
     private @Nullable StageRun runOf(long operationId) {
         Operation operation = term.ledger().operations().find(operationId);
         return operation == null ? null : runs.get(operation.getStageId());
+    }
+
+    /** The pauses that have begun and not ended. */
+    public Stream<PauseList.Open> pauses() {
+        return stopping.values().stream().filter(PauseRun.class::isInstance).map(run -> ((PauseRun) run).show());
     }
 
     /** The operation as a caller sees it: while it is open, with where each of its agents stands. */

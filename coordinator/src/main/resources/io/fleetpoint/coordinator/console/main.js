@@ -1,0 +1,77 @@
+// The shell: signing in, the theme, and which page a link leads to.
+import {caller, get, keepFresh, query, token} from './api.js';
+import {watchBanners} from './banners.js';
+import {card, fill, h} from './dom.js';
+import {fleetPage} from './fleet.js';
+import {operationPage} from './operation.js';
+import {operationsPage} from './operations.js';
+import {complaint} from './words.js';
+
+const main = document.querySelector('main');
+let leaving = new AbortController();
+
+/** A page gets its element, the link's fields, a way to put new ones in the link, and a signal for when it is left. */
+function route() {
+  leaving.abort();
+  leaving = new AbortController();
+  document.querySelector('dialog')?.close();
+  const [, path, fields] = location.hash.match(/^#?([^?]*)\??(.*)/);
+  const [, section, id] = path.match(/^\/(operations)(?:\/(\d+))?$/) ?? [];
+  const element = h('div');
+  fill(main, element);
+  document.querySelectorAll('nav a').forEach(link => link.ariaCurrent = link.hash === `#/${section ?? ''}` ? 'page' : null);
+  document.title = `${id ? `Operation ${id}` : section ? 'Operations' : 'Fleet'} · Fleetpoint`;
+  (id ? operationPage : section ? operationsPage : fleetPage)({
+    element, id,
+    state: Object.fromEntries(new URLSearchParams(fields)),
+    remember: state => history.replaceState(null, '', `#${path || '/'}${query(state)}`),
+    signal: leaving.signal,
+  });
+}
+
+function signIn(refusal) {
+  leaving.abort();
+  const field = h('input', {type: 'password', id: 'token', required: true, pattern: ' *[!-~]+ *', autocomplete: 'off'});
+  const onsubmit = event => {
+    event.preventDefault();
+    token.set(field.value.trim());
+    location.reload();
+  };
+  fill(main, h('form.sign-in', {onsubmit}, card('Sign in',
+    h('p.muted', 'This coordinator needs a token. It stays in this tab.'),
+    h('label.field', 'Token', field), token.get() && complaint(refusal.message), h('button.primary', 'Sign in'))));
+  field.focus();
+}
+
+function setTheme(theme) {
+  document.documentElement.dataset.theme = theme;
+  document.getElementById('theme').textContent = theme === 'dark' ? 'Light theme' : 'Dark theme';
+}
+
+setTheme(localStorage.getItem('theme') ?? (matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light'));
+document.getElementById('theme').onclick = () => {
+  localStorage.setItem('theme', document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark');
+  setTheme(localStorage.getItem('theme'));
+};
+
+keepFresh(new AbortController().signal, async () => {
+  Object.assign(caller, await get('whoami'));
+  const signOut = () => {
+    token.set(null);
+    location.reload();
+  };
+  fill(document.getElementById('caller'), caller.name && [
+    h('span.muted', `${caller.name} · ${caller.role}${caller.selector === '*' ? '' : ` of ${caller.selector}`}`),
+    h('button.quiet', {onclick: signOut}, 'Sign out')]);
+  onhashchange = () => {
+    route();
+    main.focus({preventScroll: true});
+  };
+  route();
+  watchBanners(document.getElementById('banners'), signIn);
+  return true;
+}, refusal => {
+  if (refusal.passing) fill(main, complaint(refusal.message));
+  else signIn(refusal);
+  return !refusal.passing;
+});
