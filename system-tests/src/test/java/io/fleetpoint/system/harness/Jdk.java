@@ -43,11 +43,15 @@ public record Jdk(Path home) {
 
     /** Runs a class of these tests with nothing on its class path but the given jars. */
     public List<String> runClass(Class<?> main, List<Path> jars, List<String> options, List<String> arguments) {
+        return runClass(main.getName(), jars, options, arguments);
+    }
+
+    public List<String> runClass(String main, List<Path> jars, List<String> options, List<String> arguments) {
         String classPath = Stream.concat(Stream.of(Built.TEST_CLASSES), jars.stream())
                 .map(Path::toString)
                 .collect(Collectors.joining(File.pathSeparator));
         List<String> launch = new ArrayList<>(options);
-        launch.addAll(List.of("-cp", classPath, main.getName()));
+        launch.addAll(List.of("-cp", classPath, main));
         return command(launch, arguments);
     }
 

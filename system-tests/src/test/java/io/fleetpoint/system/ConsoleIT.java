@@ -1,0 +1,218 @@
+package io.fleetpoint.system;
+
+import static io.fleetpoint.system.harness.Patience.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetpoint.system.harness.Browser;
+import io.fleetpoint.system.harness.Built;
+import io.fleetpoint.system.harness.Cluster;
+import io.fleetpoint.system.harness.Coordinator;
+import io.fleetpoint.system.harness.Hold;
+import io.fleetpoint.system.harness.Jdk;
+import io.fleetpoint.system.harness.Json;
+import io.fleetpoint.system.harness.Lab;
+import io.fleetpoint.system.harness.Rest;
+import io.fleetpoint.system.harness.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The console in a real Chromium. Each test leaves screenshots in its lab. */
+@Tag("real-parts")
+class ConsoleIT {
+    private static final String MARKUP = "<img src=x onerror=alert(1)></script><b>bold</b>";
+    private static final String ENTER = "\uE007";
+    private static final String ESCAPE = "\uE00C";
+
+    @RegisterExtension
+    static final Lab lab = new Lab();
+
+    private static Browser browser;
+
+    @BeforeAll
+    static void start() throws IOException {
+        browser = new Browser(lab);
+    }
+
+    @AfterEach
+    void leave() {
+        browser.open("about:blank");
+        assertThat(browser.errors())
+                .as("errors other than failed requests")
+                .allMatch(error -> Json.text(error, "source").equals("network"));
+    }
+
+    @Test
+    void anIncidentFromTheFirstAgentToTheReceipt() throws Exception {
+        Coordinator coordinator = Coordinator.start(lab);
+        Rest rest = coordinator.rest();
+        browser.open(coordinator.url());
+        browser.awaitText(".empty", "-javaagent:");
+        browser.screenshot("empty");
+        List<Worker> shops = new ArrayList<>();
+        for (int i = 1; i <= 3; i++) {
+            shops.add(Worker.launch(lab, coordinator, "shop-" + i, "shop open", "enter", "idle " + MARKUP));
+        }
+        shops.forEach(Worker::awaitJoined);
+        browser.awaitText(".fleet", "3 agents");
+
+        shops.get(1).tell("shop exhaust");
+        shops.get(2).tell("deadlock");
+        browser.click("button", "Thread dump");
+        browser.awaitText("dialog", "stacks of 3 agents");
+        browser.click("dialog button", "Take the dump");
+        browser.awaitText(".finding", "16 of 16 http-* threads are stuck in Shop.askTheBank");
+        browser.screenshot("dump");
+        String whole = browser.text(".flame-detail");
+        browser.click(".frame", "Shop.askTheBank");
+        browser.awaitText(".flame-detail", "askTheBank: 16 threads");
+        assertThat(browser.text(".flame")).doesNotContain("Trouble");
+        browser.open(browser.run("return location.href").asText());
+        browser.awaitText(".frame.focus", "Shop.askTheBank");
+        browser.type(".frame.focus", ESCAPE);
+        browser.awaitText(".flame-detail", whole);
+        browser.click(".finding button", "shop-2");
+        browser.awaitText("h2", "shop-2 against its 2 peers");
+        browser.click("#theme", "");
+        browser.screenshot("peers");
+        browser.click("#theme", "");
+        browser.type("input[type=search]", "<img");
+        browser.awaitText("[role=status]", "1 thread match");
+        browser.awaitText(".group", MARKUP);
+        assertThat(browser.run("return document.querySelectorAll('main img').length")
+                        .asInt())
+                .isZero();
+        browser.click("button", "html");
+        Path saved = until(
+                        "the download",
+                        () -> {
+                            try (Stream<Path> files = Files.list(browser.downloads())) {
+                                return files.filter(file -> file.toString().endsWith(".html"))
+                                        .findFirst();
+                            }
+                        },
+                        Optional::isPresent)
+                .orElseThrow();
+        browser.open(saved.toUri().toString());
+        browser.awaitText(".flame", "Shop.askTheBank");
+        browser.awaitText(".group", MARKUP);
+
+        browser.open(coordinator.url());
+        Hold hold = rest.pause(Rest.pauseOf("shop", Map.of("name", "switchover", "reason", MARKUP)));
+        browser.awaitText(".banner", "min left");
+        browser.screenshot("fleet");
+        browser.click(".banner a", "Pause switchover");
+        browser.awaitText("main", "3 held");
+        browser.click("main button", "Release");
+        browser.awaitText("dialog", "Work resumes on 3 agents");
+        shops.get(0).ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        browser.click("dialog button", "Release");
+        browser.awaitText(".tile", "intact");
+        assertThat(browser.run("return document.querySelectorAll('.bar').length")
+                        .asInt())
+                .isEqualTo(3);
+        until("the banner goes", () -> browser.text(".banner").isEmpty());
+        browser.screenshot("pause");
+
+        shops.get(0).tell("keep-pass");
+        browser.click("nav a", "Operations");
+        browser.click("button", "Rehearse a pause");
+        browser.awaitText("dialog", "stops gated work on 3 agents");
+        browser.screenshot("rehearse");
+        browser.type("dialog input", ENTER);
+        browser.awaitText(".stack", "lingerInsideTheGate");
+        browser.screenshot("stragglers");
+        browser.click("nav a", "Operations");
+        browser.awaitText(".operations", MARKUP);
+        browser.screenshot("operations");
+        browser.click("nav a", "Fleet");
+        shops.get(2).process().kill();
+        browser.awaitText(".fleet", "1 lost");
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void aViewerSignsInIsOfferedNoActionAndSeesTheLeaderChange() throws Exception {
+        String viewer = "viewer-0123456789abcdef";
+        Path tokens = Files.writeString(
+                lab.directory().resolve("tokens.yaml"), "tokens: [{name: wall, role: viewer, token: " + viewer + "}]");
+        Path secret = Files.writeString(
+                lab.directory().resolve("secret"), UUID.randomUUID().toString());
+        Cluster cluster =
+                new Cluster(lab, 3, "--tokens", tokens.toString(), "--cluster-secret-file", secret.toString()).launch();
+        cluster.nodes().forEach(Coordinator::awaitReady);
+        Supplier<String> leader = () -> cluster.node("a")
+                .rest()
+                .send("GET", "/v1/cluster", "", "Authorization", "Bearer " + viewer)
+                .join()
+                .text("leader");
+        Coordinator first = cluster.node(until("a leader", leader::get, id -> id.length() == 1));
+        Coordinator serving = cluster.except(first).get(0);
+
+        browser.open(serving.url());
+        browser.type("#token", "wrong" + ENTER);
+        browser.awaitText(".complaint", "not known");
+        browser.screenshot("sign-in");
+        browser.type("#token", viewer + ENTER);
+        browser.awaitText(".nodes", cluster.id(first) + " leader");
+        assertThat(browser.text("main button")).isEmpty();
+
+        first.process().kill();
+        until(
+                "another leader",
+                () -> browser.text(".nodes"),
+                nodes -> nodes.contains("leader") && nodes.contains(cluster.id(first) + " unreachable"));
+        serving.process().kill();
+        browser.awaitText(
+                ".banner",
+                "Open on " + cluster.id(cluster.except(first, serving).get(0)));
+    }
+
+    @Test
+    void aThousandAgentsAndTheirDumpOf200000ThreadsMakeASmallPage() throws Exception {
+        Coordinator coordinator = Coordinator.start(lab);
+        lab.start(
+                "swarm",
+                Jdk.CURRENT.runClass(
+                        "io.fleetpoint.benchmarks.lab.Swarm",
+                        List.of(Built.ROOT.resolve("benchmarks/target/benchmarks.jar")),
+                        List.of(),
+                        List.of(coordinator.url(), "1000")));
+        browser.open(coordinator.url());
+        browser.awaitText(".fleet", "1,000 agents");
+        assertSmall();
+
+        String id = coordinator
+                .rest()
+                .post("/v1/operations", Map.of("type", "thread-dump", "params", Map.of("timeout", "80s")))
+                .text("id");
+        browser.open(coordinator.url() + "/#/operations/" + id);
+        browser.awaitText(".flame-detail", "200,000 threads");
+        assertSmall();
+        System.out.println("milliseconds to zoom, and to choose an agent: " + browser.run("""
+            const time = act => { const began = performance.now(); act(); document.body.offsetHeight; return Math.round(performance.now() - began); };
+            const chooser = document.querySelector('select');
+            return [time(() => document.querySelectorAll('.frame')[30].click()), time(() => { chooser.value = 'bench-7'; chooser.dispatchEvent(new Event('change')); })];
+            """));
+        browser.awaitText("h2", "bench-7 against its 999 peers");
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    /** A browser's work grows with the elements that it lays out, and not with the data behind them. */
+    private static void assertSmall() {
+        assertThat(browser.run("return document.querySelectorAll('*').length").asInt())
+                .isLessThan(3000);
+    }
+}
