@@ -1,37 +1,58 @@
 package io.fleetpoint.benchmarks;
 
 import io.fleetpoint.benchmarks.cluster.FailoverBenchmark;
+import io.fleetpoint.benchmarks.cluster.Soak;
 import io.fleetpoint.benchmarks.cluster.SubmissionBenchmark;
+import io.fleetpoint.benchmarks.gate.GateRuns;
+import io.fleetpoint.benchmarks.host.DumpBenchmark;
+import io.fleetpoint.benchmarks.host.FootprintBenchmark;
+import io.fleetpoint.benchmarks.lab.Jvm;
+import io.fleetpoint.benchmarks.stop.ClusterStopBenchmark;
+import io.fleetpoint.benchmarks.stop.ScaleBenchmark;
+import io.fleetpoint.benchmarks.stop.StallBenchmark;
 import io.fleetpoint.benchmarks.stop.StopBenchmark;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
-/** Runs the benchmark that the first argument names, and gives it the rest. */
+/** Runs the benchmark that the first argument names, and gives it the rest; or all of them. */
 public final class Benchmarks {
     private interface Benchmark {
         void run(List<String> arguments) throws Exception;
     }
 
-    private static final Map<String, Benchmark> ALL = new TreeMap<>(Map.of(
-            "gate",
-            arguments -> org.openjdk.jmh.Main.main(arguments.toArray(String[]::new)),
-            "stop",
-            StopBenchmark::run,
-            "failover",
-            FailoverBenchmark::run,
-            "submissions",
-            SubmissionBenchmark::run));
+    private static final Map<String, Benchmark> ALL = new LinkedHashMap<>();
+
+    static {
+        ALL.put("stop", StopBenchmark::run);
+        ALL.put("cluster", ClusterStopBenchmark::run);
+        ALL.put("stall", StallBenchmark::run);
+        ALL.put("gate", GateRuns::run);
+        ALL.put("scale", ScaleBenchmark::run);
+        ALL.put("footprint", FootprintBenchmark::run);
+        ALL.put("dump", DumpBenchmark::run);
+        ALL.put("failover", FailoverBenchmark::run);
+        ALL.put("submissions", SubmissionBenchmark::run);
+        ALL.put("soak", Soak::run);
+    }
 
     private Benchmarks() {}
 
     public static void main(String[] args) throws Exception {
-        Benchmark benchmark = args.length == 0 ? null : ALL.get(args[0]);
-        if (benchmark == null) {
-            System.err.println("usage: java -jar benchmarks.jar " + String.join("|", ALL.keySet()) + " [ARGUMENT...]");
+        String name = args.length == 0 ? "" : args[0];
+        if (name.equals("all")) {
+            for (String each : ALL.keySet()) {
+                System.out.println("\n== " + each);
+                // A JVM of its own, so that no benchmark inherits another's threads, heap or compiled code.
+                Jvm.finish(Jvm.running(Benchmarks.class, List.of(), each).inheritIO());
+            }
+        } else if (ALL.containsKey(name)) {
+            ALL.get(name).run(List.of(args).subList(1, args.length));
+        } else {
+            System.err.println(
+                    "usage: java -jar benchmarks.jar all|" + String.join("|", ALL.keySet()) + " [ARGUMENT...]");
             System.exit(2);
-            return;
         }
-        benchmark.run(List.of(args).subList(1, args.length));
+        System.exit(0);
     }
 }

@@ -4,13 +4,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A coordinator as users run it: the real jar in a process of its own, with a fresh data directory. */
 public final class Coordinator implements AutoCloseable {
-    private static final Path JAR = Path.of(System.getProperty("fleetpoint.jar", "cli/target/fleetpoint.jar"));
+    public static final Path JAR = Path.of(System.getProperty("fleetpoint.jar", "cli/target/fleetpoint.jar"));
 
     private final Path folder = Files.createTempDirectory("fleetpoint-benchmark");
     private final String address = "127.0.0.1:" + Ports.freePair();
@@ -21,7 +19,7 @@ public final class Coordinator implements AutoCloseable {
         if (!Files.exists(JAR)) {
             throw new IOException(JAR + " is missing; build it, and run the benchmarks from the top of the checkout");
         }
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(Jvm.tool("java"));
         command.addAll(jvmOptions);
         command.addAll(List.of(
                 "-jar",
@@ -43,13 +41,10 @@ public final class Coordinator implements AutoCloseable {
     }
 
     private Process launch() throws IOException {
-        Process started = new ProcessBuilder(command)
+        return Jvm.start(new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(
-                        ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile()))
-                .start();
-        Runtime.getRuntime().addShutdownHook(new Thread(started::destroyForcibly));
-        return started;
+                        ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile())));
     }
 
     public void awaitReady() throws Exception {
@@ -89,10 +84,6 @@ public final class Coordinator implements AutoCloseable {
     @Override
     public void close() throws IOException {
         kill();
-        try (Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        Jvm.delete(folder);
     }
 }

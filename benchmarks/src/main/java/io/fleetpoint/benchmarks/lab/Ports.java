@@ -5,14 +5,14 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 
 /** Free loopback ports below the range that outgoing connections take, so that a restarted node finds its own still free. */
-final class Ports {
+public final class Ports {
     private static final int LAST = 32_000;
     private static int next = 24_000;
 
     private Ports() {}
 
     /** A port whose successor is free too: Hazelcast takes the one after Raft's. */
-    static synchronized int freePair() throws IOException {
+    public static synchronized int freePair() throws IOException {
         while (next < LAST) {
             int port = next;
             next += 2;

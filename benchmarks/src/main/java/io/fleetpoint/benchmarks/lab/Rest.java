@@ -8,6 +8,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 
@@ -32,6 +33,48 @@ public final class Rest {
         return JSON.readTree(text(HttpRequest.newBuilder(URI.create(url + path))
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body)))));
+    }
+
+    public String getText(String path) throws IOException, InterruptedException {
+        return text(HttpRequest.newBuilder(URI.create(url + path)));
+    }
+
+    /** The value of a metric without labels. */
+    public double metric(String name) throws IOException, InterruptedException {
+        return getText("/metrics")
+                .lines()
+                .filter(line -> line.startsWith(name + " "))
+                .mapToDouble(line -> Double.parseDouble(line.substring(name.length())))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Runs an operation on the agents of {@code app=bench}, which must succeed. */
+    public JsonNode run(String type, Map<String, String> params) throws IOException, InterruptedException {
+        JsonNode operation =
+                post("/v1/operations?wait=100s", Map.of("type", type, "selector", "app=bench", "params", params));
+        if (!operation.path("state").asText().equals("succeeded")) {
+            throw new IOException("a " + type + " did not succeed: " + operation.path("error"));
+        }
+        return operation;
+    }
+
+    /** Returns its {@code stoppedMillis}. */
+    public double forceSafepoint() throws IOException, InterruptedException {
+        return run("force-safepoint", Map.of("drainTimeout", "30s"))
+                .path("timings")
+                .required("stoppedMillis")
+                .asDouble();
+    }
+
+    public void pauseAndRelease() throws IOException, InterruptedException {
+        String id = post("/v1/pauses", Map.of("selector", "app=bench", "gates", List.of("work"), "drainTimeout", "30s"))
+                .path("id")
+                .asText();
+        JsonNode receipt = post("/v1/pauses/" + id + "/release", Map.of());
+        if (!receipt.path("verdict").asText().equals("intact")) {
+            throw new IOException("a pause was not intact: " + receipt.path("detail"));
+        }
     }
 
     private static String text(HttpRequest.Builder request) throws IOException, InterruptedException {

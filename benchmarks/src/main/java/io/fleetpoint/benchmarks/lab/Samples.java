@@ -20,4 +20,10 @@ public final class Samples {
     public double median() {
         return percentile(50);
     }
+
+    /** The median and the 99th percentile, for a table. */
+    @Override
+    public String toString() {
+        return values.isEmpty() ? "not run" : Figures.of(median()) + " / " + Figures.of(percentile(99));
+    }
 }

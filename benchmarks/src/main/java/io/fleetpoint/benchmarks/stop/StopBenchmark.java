@@ -1,70 +1,75 @@
 package io.fleetpoint.benchmarks.stop;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.benchmarks.lab.Agents;
 import io.fleetpoint.benchmarks.lab.Coordinator;
+import io.fleetpoint.benchmarks.lab.Figures;
 import io.fleetpoint.benchmarks.lab.Rest;
 import io.fleetpoint.benchmarks.lab.Samples;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 
-/** The {@code stoppedMillis} of {@code force-safepoint} beside the TCP floor, taking turns so that both meet the same noise. */
+/** The {@code stoppedMillis} of {@code force-safepoint} on real agents, beside the floor and the peers. */
 public final class StopBenchmark {
-    private static final int ROUNDS_A_TURN = 10;
+    /** Its cost grows with the square of the workers. */
+    private static final int MOST_FOR_CURATOR = 100;
 
     private StopBenchmark() {}
 
     /** The arguments are the fleet sizes to measure. */
-    public static void run(List<String> sizes) throws Exception {
-        System.out.println("agents  first ms  p50 ms  p99 ms  floor p50  floor p99  p50/floor");
-        for (String size : sizes.isEmpty() ? List.of("10", "100", "1000") : sizes) {
-            measure(Integer.parseInt(size));
+    public static void run(List<String> arguments) throws Exception {
+        Figures.heading(
+                "Agents",
+                "Fleetpoint",
+                "Floor",
+                "ZooKeeper",
+                "Curator",
+                "Times the floor",
+                "Times faster than ZooKeeper",
+                "First stop",
+                "Times the median");
+        Chart chart = new Chart();
+        for (int size : Figures.sizes(arguments, 10, 100, 1000)) {
+            measure(size, chart);
         }
+        Files.writeString(Path.of("benchmarks/target/stop.svg"), chart.svg());
     }
 
-    private static void measure(int size) throws Exception {
+    private static void measure(int size, Chart chart) throws Exception {
         try (Coordinator coordinator = Coordinator.single();
-                Agents agents = new Agents(coordinator.url(), size);
-                TcpFloor floor = new TcpFloor(size)) {
+                Agents agents = new Agents(coordinator.url(), size)) {
             Rest rest = coordinator.rest();
             rest.awaitAgents(agents.all().size());
-            double first = forceSafepoint(rest);
-            int turns = Math.max(10, Math.min(100, 6000 / size));
-            alternate(rest, floor, turns, new Samples(), new Samples());
-            Samples ours = new Samples();
-            Samples bare = new Samples();
-            alternate(rest, floor, turns, ours, bare);
-            System.out.printf(
-                    Locale.ROOT,
-                    "%6d  %8.1f  %6.2f  %6.2f  %9.2f  %9.2f  %9.2f%n",
-                    size,
-                    first,
-                    ours.median(),
-                    ours.percentile(99),
-                    bare.median(),
-                    bare.percentile(99),
-                    ours.median() / bare.median());
-        }
-    }
-
-    private static void alternate(Rest rest, TcpFloor floor, int turns, Samples ours, Samples bare) throws Exception {
-        for (int turn = 0; turn < turns; turn++) {
-            for (int i = 0; i < ROUNDS_A_TURN; i++) {
-                ours.add(forceSafepoint(rest));
+            // Nobody pauses a fleet in the second in which it starts, while the compilers still have both cores.
+            Thread.sleep(5000);
+            double first = rest.forceSafepoint();
+            try (Ensemble ensemble = new Ensemble(1);
+                    Peer floor = new TcpFloor(size);
+                    Peer watches = new ZooKeeperWatches(ensemble, size);
+                    Peer barrier = new CuratorBarrier(ensemble, size > MOST_FOR_CURATOR ? 0 : size)) {
+                Turns turns = new Turns();
+                Samples ours = turns.add(rest::forceSafepoint);
+                Samples bare = turns.time(floor::stopAndResume);
+                Samples zooKeeper = turns.time(watches::stopAndResume);
+                Samples curator = size > MOST_FOR_CURATOR ? new Samples() : turns.time(barrier::stopAndResume);
+                turns.run(Math.max(10, Math.min(60, 1500 / size)));
+                Figures.row(
+                        size,
+                        ours,
+                        bare,
+                        zooKeeper,
+                        curator,
+                        ours.median() / bare.median(),
+                        zooKeeper.median() / ours.median(),
+                        first,
+                        first / ours.median());
+                chart.add(size, "Floor", bare.median());
+                chart.add(size, "Fleetpoint", ours.median());
+                chart.add(size, "ZooKeeper", zooKeeper.median());
+                if (size <= MOST_FOR_CURATOR) {
+                    chart.add(size, "Curator", curator.median());
+                }
             }
-            for (int i = 0; i < ROUNDS_A_TURN; i++) {
-                bare.add(floor.stopAndResumeMillis());
-            }
         }
-    }
-
-    private static double forceSafepoint(Rest rest) throws Exception {
-        JsonNode operation =
-                rest.post("/v1/operations?wait=30s", Map.of("type", "force-safepoint", "selector", "app=bench"));
-        if (!operation.path("state").asText().equals("succeeded")) {
-            throw new IllegalStateException("a safepoint failed: " + operation);
-        }
-        return operation.path("timings").required("stoppedMillis").asDouble();
     }
 }

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The least that any stop can cost: two rounds of one byte out and one byte back, with a thread for each worker. */
-final class TcpFloor implements AutoCloseable {
+final class TcpFloor implements Peer {
     private final List<Socket> links = new ArrayList<>();
 
     TcpFloor(int workers) throws IOException {
@@ -41,8 +41,8 @@ final class TcpFloor implements AutoCloseable {
         }
     }
 
-    double stopAndResumeMillis() throws IOException {
-        long start = System.nanoTime();
+    @Override
+    public void stopAndResume() throws IOException {
         for (int round = 0; round < 2; round++) {
             for (Socket link : links) {
                 link.getOutputStream().write(round);
@@ -53,7 +53,6 @@ final class TcpFloor implements AutoCloseable {
                 }
             }
         }
-        return (System.nanoTime() - start) / 1e6;
     }
 
     @Override

@@ -1,0 +1,90 @@
+package io.fleetpoint.benchmarks.host;
+
+import io.fleetpoint.benchmarks.lab.Coordinator;
+import io.fleetpoint.benchmarks.lab.Figures;
+import io.fleetpoint.benchmarks.lab.Host;
+import io.fleetpoint.benchmarks.lab.Jvm;
+import io.fleetpoint.benchmarks.lab.Rest;
+import io.fleetpoint.benchmarks.lab.Samples;
+import io.fleetpoint.benchmarks.lab.Swarm;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A merged dump of real JVMs beside parallel {@code jcmd}, and the merge of a swarm's dumps in a 512 MB heap. */
+public final class DumpBenchmark {
+    private static final int JVMS = 10;
+    private static final int THREADS = 200;
+    private static final int ROUNDS = 15;
+
+    private DumpBenchmark() {}
+
+    public static void run(List<String> unused) throws Exception {
+        besideJcmd();
+        System.out.println();
+        Figures.heading("Agents of 200 threads", "Collected, ms", "Merged, ms", "Merge for each agent, ms");
+        for (int size : List.of(250, 500, 1000)) {
+            merge(size);
+        }
+    }
+
+    private static void besideJcmd() throws Exception {
+        List<Process> hosts = new ArrayList<>();
+        try (Coordinator coordinator = Coordinator.single()) {
+            for (int i = 0; i < JVMS; i++) {
+                hosts.add(Host.start(coordinator.url(), THREADS));
+            }
+            Rest rest = coordinator.rest();
+            Rest.await("the hosts", () -> rest.get("/v1/agents").path("agents").size() == JVMS);
+            Thread.sleep(5000);
+            Figures.Work dump = () -> {
+                if (rest.post("/v1/thread-dumps", Map.of()).path("agents").size() != JVMS) {
+                    throw new IOException("a JVM was silent");
+                }
+            };
+            double first = Figures.millis(dump);
+            Samples ours = new Samples();
+            Samples jcmd = new Samples();
+            for (int round = 0; round < ROUNDS; round++) {
+                jcmd.add(Figures.millis(() -> jcmd(hosts)));
+                ours.add(Figures.millis(dump));
+            }
+            Figures.heading("First dump, ms", "Later dumps, ms", "Parallel `jcmd`, ms", "Times faster");
+            Figures.row(first, ours.median(), jcmd.median(), jcmd.median() / ours.median());
+        } finally {
+            hosts.forEach(Process::destroyForcibly);
+        }
+    }
+
+    private static void jcmd(List<Process> hosts) throws IOException, InterruptedException {
+        List<Process> tools = new ArrayList<>();
+        for (Process host : hosts) {
+            tools.add(new ProcessBuilder(Jvm.tool("jcmd"), Long.toString(host.pid()), "Thread.print")
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start());
+        }
+        for (Process tool : tools) {
+            if (tool.waitFor() != 0) {
+                throw new IOException("jcmd failed");
+            }
+        }
+    }
+
+    private static void merge(int size) throws Exception {
+        try (Coordinator coordinator = Coordinator.single("-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
+                Swarm unused = new Swarm(coordinator.url(), size)) {
+            Rest rest = coordinator.rest();
+            rest.awaitAgents(size);
+            long began = System.nanoTime();
+            String id =
+                    rest.run("thread-dump", Map.of("timeout", "90s")).path("id").asText();
+            double collected = (System.nanoTime() - began) / 1e6;
+            Samples merged = new Samples();
+            for (int round = 0; round < 7; round++) {
+                merged.add(Figures.millis(() -> rest.getText("/v1/operations/" + id + "/result")));
+            }
+            Figures.row(size, collected, merged.median(), merged.median() / size);
+        }
+    }
+}

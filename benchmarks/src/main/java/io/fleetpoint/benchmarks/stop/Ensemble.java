@@ -1,0 +1,57 @@
+package io.fleetpoint.benchmarks.stop;
+
+import io.fleetpoint.benchmarks.lab.Jvm;
+import io.fleetpoint.benchmarks.lab.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.apache.zookeeper.server.quorum.QuorumPeerMain;
+
+/** ZooKeeper servers in processes of their own, on loopback. They do not flush their logs, which is their fastest. */
+final class Ensemble implements AutoCloseable {
+    private final Path folder = Files.createTempDirectory("fleetpoint-zookeeper");
+    private final List<Process> servers = new ArrayList<>();
+    private final StringJoiner addresses = new StringJoiner(",");
+
+    Ensemble(int size) throws IOException {
+        StringBuilder shared = new StringBuilder("tickTime=2000\n"
+                + "initLimit=30\n"
+                + "syncLimit=10\n"
+                + "maxClientCnxns=0\n"
+                + "maxSessionTimeout=600000\n"
+                + "clientPortAddress=127.0.0.1\n");
+        for (int id = 1; size > 1 && id <= size; id++) {
+            int port = Ports.freePair();
+            shared.append("server." + id + "=127.0.0.1:" + port + ":" + (port + 1) + "\n");
+        }
+        for (int id = 1; id <= size; id++) {
+            Path data = Files.createDirectory(folder.resolve("data-" + id));
+            Files.writeString(data.resolve("myid"), Integer.toString(id));
+            int port = Ports.freePair();
+            addresses.add("127.0.0.1:" + port);
+            Path config = Files.writeString(
+                    data.resolve("zoo.cfg"), shared + "dataDir=" + data + "\nclientPort=" + port + "\n");
+            servers.add(Jvm.start(Jvm.running(
+                    QuorumPeerMain.class,
+                    List.of(
+                            "-Dzookeeper.admin.enableServer=false",
+                            "-Dzookeeper.forceSync=no",
+                            "-Dzookeeper.digest.enabled=false",
+                            "-Dzookeeper.clientPortListenBacklog=4096"),
+                    config.toString())));
+        }
+    }
+
+    String addresses() {
+        return addresses.toString();
+    }
+
+    @Override
+    public void close() throws IOException {
+        servers.forEach(server -> server.destroyForcibly().onExit().join());
+        Jvm.delete(folder);
+    }
+}

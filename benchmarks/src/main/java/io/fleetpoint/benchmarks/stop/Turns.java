@@ -1,0 +1,38 @@
+package io.fleetpoint.benchmarks.stop;
+
+import io.fleetpoint.benchmarks.lab.Figures;
+import io.fleetpoint.benchmarks.lab.Samples;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** Measures several things in alternating turns, so that all meet the same noise, after as many turns to warm up. */
+final class Turns {
+    private static final int ROUNDS_A_TURN = 10;
+
+    private final Map<Callable<Double>, Samples> contenders = new LinkedHashMap<>();
+
+    /** The samples fill when {@link #run} does. */
+    Samples add(Callable<Double> millis) {
+        Samples samples = new Samples();
+        contenders.put(millis, samples);
+        return samples;
+    }
+
+    Samples time(Figures.Work work) {
+        return add(() -> Figures.millis(work));
+    }
+
+    void run(int turns) throws Exception {
+        for (int turn = -turns; turn < turns; turn++) {
+            for (Map.Entry<Callable<Double>, Samples> contender : contenders.entrySet()) {
+                for (int round = 0; round < ROUNDS_A_TURN; round++) {
+                    double millis = contender.getKey().call();
+                    if (turn >= 0) {
+                        contender.getValue().add(millis);
+                    }
+                }
+            }
+        }
+    }
+}
