@@ -30,6 +30,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <skipTests>false</skipTests>
     <protobuf.version>4.36.2</protobuf.version>
     <ratis.version>3.3.0</ratis.version>
     <!-- Short tests end before the optimising compiler would pay for itself. -->
@@ -162,6 +163,10 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <!-- It no longer heeds -DskipTests by itself. -->
+            <skipITs>${skipTests}</skipITs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

@@ -80,7 +80,9 @@ class ResultsIT {
         others.get(1).launch();
         Coordinator leader = cluster.leaderAmong(others);
         assertThat(leader.rest().get(last).problem(503)).contains("is only on node " + cluster.id(collector));
-        Cluster.awaitListening(collector.launch());
+        collector.launch().awaitReady();
+        others.forEach(node -> until(
+                "the collector is in reach again", () -> node.rest().get(last).status() == 200));
         cluster.nodes().forEach(this::assertServesAll);
     }
 

@@ -65,10 +65,12 @@ public final class PeerClient {
 
     /** Connects to the node at this URL. {@code uri} is the path with its query. */
     public Future<HttpClientRequest> request(HttpMethod method, String nodeUrl, String uri) {
-        return requests.request(new RequestOptions()
+        // A client that has been closed, as the node stops, throws instead of failing its future.
+        return Future.succeededFuture()
+                .compose(start -> requests.request(new RequestOptions()
                         .setMethod(method)
                         .setAbsoluteURI(nodeUrl)
-                        .setURI(uri))
+                        .setURI(uri)))
                 .map(request ->
                         request.putHeader(PROOF, requireNonNull(proof)).exceptionHandler(alsoInItsResponse -> {}));
     }
