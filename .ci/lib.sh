@@ -1,14 +1,21 @@
 # shellcheck shell=bash
-# Shared by the steps, which run from the root of the repository.
+# Shared by the steps, which run from the root of the repository, two at a time.
 
 tools=${FLEETPOINT_CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/fleetpoint-ci}
+mkdir -p "$tools"
+
+# alone COMMAND...: runs it while no other step installs anything.
+alone() {
+  (flock 9 && "$@") 9>"$tools/lock"
+}
+
+apt_install() {
+  apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
 
 # debian_file FILE PACKAGE...: installs Debian's packages if the file is missing.
 debian_file() {
-  if [[ ! -e $1 ]]; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}" >/dev/null
-  fi
+  alone test -e "$1" || alone apt_install "${@:2}"
 }
 
 # debian_command COMMAND PACKAGE...: the same for a command.
@@ -16,29 +23,27 @@ debian_command() {
   debian_file "$(command -v "$1")" "${@:2}"
 }
 
-# debian_unpacked PACKAGE: prints where a Debian package is unpacked. Installing it would start its service.
-debian_unpacked() {
+# once NAME COMMAND...: prints a folder, having first run the command to fill it, with the folder as its last argument.
+once() {
   local prefix=$tools/$1
   if [[ ! -e $prefix/.complete ]]; then
-    mkdir -p "$prefix"
-    (cd "$prefix" && apt-get update -qq && apt-get download -qq "$1" && dpkg -x ./*.deb . && touch .complete) >&2 || return
+    rm -rf "$prefix" && "${@:2}" "$prefix" >&2 && touch "$prefix/.complete" || return
   fi
   echo "$prefix"
 }
 
-# conda_prefix NAME SPEC: prints where conda-forge's SPEC is installed, installing it the first time.
+unpack_deb() {
+  mkdir "$2" && (cd "$2" && apt-get update -qq && apt-get download -qq "$1" && dpkg -x ./*.deb .)
+}
+
+# debian_unpacked PACKAGE: prints where a Debian package is unpacked. Installing it would start its service.
+debian_unpacked() {
+  alone once "$1" unpack_deb "$1"
+}
+
+# conda_prefix NAME SPEC: prints where conda-forge's SPEC is installed. It needs micromamba.
 conda_prefix() {
-  local prefix=$tools/$1
-  if [[ ! -e $prefix/.complete ]]; then
-    if ! command -v micromamba >/dev/null; then
-      echo "$2 is missing, and so is micromamba, which would install it" >&2
-      return 1
-    fi
-    rm -rf "$prefix"
-    micromamba create -q -y -p "$prefix" -c conda-forge "$2" >&2 || return
-    touch "$prefix/.complete"
-  fi
-  echo "$prefix"
+  alone once "$1" micromamba create -q -y -c conda-forge "$2" -p
 }
 
 # jdk_home FEATURE: prints the home of a JDK of that release, such as 25.
@@ -56,5 +61,6 @@ jdk_home() {
 
 # real_parts CLASSES [MAVEN OPTION]...: runs these system tests, which are tagged real-parts, on what is installed.
 real_parts() {
-  mvn -B -Preal-parts -pl system-tests failsafe:integration-test failsafe:verify -Dit.test="$1" "${@:2}"
+  mvn -B -Preal-parts -pl system-tests failsafe:integration-test failsafe:verify \
+    -Dtest.forks=1 -Dtest.lane="${LANE:-0}" -Dit.test="$1" "${@:2}"
 }

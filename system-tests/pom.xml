@@ -18,6 +18,8 @@
     <test.tags>!real-parts &amp; !containers</test.tags>
     <!-- Much of a test is waiting for a deadline, so two classes run side by side. -->
     <test.forks>2</test.forks>
+    <!-- Keeps apart the files and ports of two Maven runs side by side: 0 or 1. -->
+    <test.lane>0</test.lane>
     <host.protobuf.version>3.25.5</host.protobuf.version>
   </properties>
 
@@ -115,6 +117,8 @@
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <forkCount>${test.forks}</forkCount>
+          <tempDir>failsafe-${test.lane}</tempDir>
+          <summaryFile>${project.build.directory}/failsafe-reports/summary-${test.lane}.xml</summaryFile>
           <groups>${test.tags}</groups>
           <systemPropertyVariables>
             <test.root>${project.basedir}/..</test.root>
@@ -124,6 +128,7 @@
             <test.classes>${project.build.testOutputDirectory}</test.classes>
             <test.labs>${project.build.directory}/labs</test.labs>
             <test.jdks>${test.jdks}</test.jdks>
+            <test.lane>${test.lane}</test.lane>
             <test.fork>${surefire.forkNumber}</test.fork>
           </systemPropertyVariables>
         </configuration>

@@ -3,8 +3,9 @@ import {readFileSync} from 'node:fs';
 import Ajv from 'ajv';
 import {createGenerator} from 'ts-json-schema-generator';
 
+const TYPES = 'node_modules/@grafana/schema/dist/types/raw/dashboard/x/types.gen.d.ts';
 // Data sources and panels add fields of their own, so only those that the type knows are checked.
-const schema = createGenerator({path: 'dashboard.ts', skipTypeCheck: true, additionalProperties: true, jsDoc: 'none'}).createSchema('Dashboard');
+const schema = createGenerator({path: TYPES, skipTypeCheck: true, additionalProperties: true, jsDoc: 'none'}).createSchema('Dashboard');
 const fits = new Ajv({strict: false}).compile(schema);
 
 for (const file of process.argv.slice(2)) {

@@ -75,14 +75,14 @@ class ConsoleIT {
         browser.click("dialog button", "Take the dump");
         browser.awaitText(".finding", "16 of 16 http-* threads are stuck in Shop.askTheBank");
         browser.screenshot("dump");
-        String whole = browser.text(".flame-detail");
+
         browser.click(".frame", "Shop.askTheBank");
-        browser.awaitText(".flame-detail", "askTheBank: 16 threads");
+        browser.awaitText(".frame.focus", "Shop.askTheBank");
         assertThat(browser.text(".flame")).doesNotContain("Trouble");
         browser.open(browser.run("return location.href").asText());
         browser.awaitText(".frame.focus", "Shop.askTheBank");
         browser.type(".frame.focus", ESCAPE);
-        browser.awaitText(".flame-detail", whole);
+        browser.awaitText(".frame.focus", "all threads");
         browser.click(".finding button", "shop-2");
         browser.awaitText("h2", "shop-2 against its 2 peers");
         browser.click("#theme", "");
@@ -199,7 +199,8 @@ class ConsoleIT {
                 .post("/v1/operations", Map.of("type", "thread-dump", "params", Map.of("timeout", "80s")))
                 .text("id");
         browser.open(coordinator.url() + "/#/operations/" + id);
-        browser.awaitText(".flame-detail", "200,000 threads");
+        browser.awaitText(".tile", "200,000");
+        browser.awaitText(".frame.focus", "all threads");
         assertSmall();
         System.out.println("milliseconds to zoom, and to choose an agent: " + browser.run("""
             const time = act => { const began = performance.now(); act(); document.body.offsetHeight; return Math.round(performance.now() - began); };

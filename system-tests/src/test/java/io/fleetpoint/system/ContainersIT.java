@@ -185,6 +185,7 @@ class ContainersIT {
     private GenericContainer<?> container(String image, Authority authority) {
         return new GenericContainer<>(image)
                 .withNetwork(network)
+                .withLogConsumer(line -> System.err.print(line.getUtf8String()))
                 .withCopyFileToContainer(MountableFile.forHostPath(authority.folder(), 0755), "/etc/tls")
                 .withEnv(Map.of("FLEETPOINT_TLS_CA", "/etc/tls/ca.crt", "JAVA_TOOL_OPTIONS", QUICK_START));
     }

@@ -14,7 +14,8 @@ public final class Ports {
     // Below the ports that the kernel hands out, so that no outgoing connection takes one during a restart.
     // Each of the test JVMs that run side by side has its own share.
     private static final int COUNT = 5000;
-    private static final int FIRST = 12_000 + Integer.getInteger("test.fork", 0) % 4 * COUNT;
+    private static final int FIRST =
+            12_000 + (2 * Integer.getInteger("test.lane", 0) + Integer.getInteger("test.fork", 0)) % 4 * COUNT;
     private static int cursor = ThreadLocalRandom.current().nextInt(COUNT);
 
     private Ports() {}

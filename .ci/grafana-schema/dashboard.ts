@@ -1,3 +1,0 @@
-import type {Dashboard as Published} from '@grafana/schema';
-
-export type Dashboard = Published;
