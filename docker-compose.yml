@@ -41,19 +41,19 @@ services:
       dockerfile: deploy/Dockerfile
       args: [BASE_IMAGE, BUILD_IMAGE, PREBUILT]
     environment: {<<: *cluster, FLEETPOINT_NODE_ID: a}
-    volumes: ["a:/data"]
+    volumes: ["data-a:/data"]
     ports: ["127.0.0.1:7420:7420"]
   b:
     <<: *coordinator
     depends_on: [a]
     environment: {<<: *cluster, FLEETPOINT_NODE_ID: b}
-    volumes: ["b:/data"]
+    volumes: ["data-b:/data"]
     ports: ["127.0.0.1:7430:7420"]
   c:
     <<: *coordinator
     depends_on: [a]
     environment: {<<: *cluster, FLEETPOINT_NODE_ID: c}
-    volumes: ["c:/data"]
+    volumes: ["data-c:/data"]
     ports: ["127.0.0.1:7440:7420"]
 
   north:
@@ -100,4 +100,4 @@ services:
       - ./deploy/grafana/dashboards:/etc/fleetpoint/dashboards:ro
     ports: ["127.0.0.1:3000:3000"]
 
-volumes: {a: {}, b: {}, c: {}, bank: {}}
+volumes: {data-a: {}, data-b: {}, data-c: {}, bank: {}}

@@ -9,7 +9,6 @@ import io.fleetpoint.agent.internal.settings.Setting;
 import io.fleetpoint.agent.internal.settings.Settings;
 import io.fleetpoint.agent.internal.settings.Sources;
 import io.fleetpoint.proto.Names;
-import io.fleetpoint.proto.Text;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -59,12 +58,7 @@ public final class Fleetpoint implements AutoCloseable {
             System.err.println(
                     "fleetpoint: ignoring the options after the agent's jar; use -Dfleetpoint.* or FLEETPOINT_*");
         }
-        try {
-            Shared.get();
-        } catch (RuntimeException | LinkageError e) {
-            Shared.fallBackToInert();
-            System.err.println("fleetpoint: the agent is off: " + Text.oneLine(String.valueOf(e.getMessage())));
-        }
+        Shared.startInBackground();
     }
 
     static Fleetpoint start(Settings settings) {

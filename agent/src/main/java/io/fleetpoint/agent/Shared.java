@@ -1,6 +1,8 @@
 package io.fleetpoint.agent;
 
 import io.fleetpoint.agent.internal.settings.Settings;
+import io.fleetpoint.agent.internal.settings.Sources;
+import io.fleetpoint.proto.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,7 @@ final class Shared {
             "io.fleetpoint.shared.".concat(Long.toString(ProcessHandle.current().pid()));
 
     private static volatile @Nullable Fleetpoint instance;
+    private static volatile boolean attached;
 
     private Shared() {}
 
@@ -21,10 +24,25 @@ final class Shared {
         return known != null ? known : create();
     }
 
-    /** For a {@code -javaagent} that could not start: the host has been told once, and runs on. */
-    static synchronized void fallBackToInert() {
-        if (instance == null) {
-            instance = Fleetpoint.inert();
+    /**
+     * For {@code -javaagent}, so that the host's {@code main} does not wait for the agent's classes. Whoever asks for the
+     * agent meanwhile waits for it. The claim is made here, or a copy in the application could get in first.
+     */
+    static void startInBackground() {
+        attached = true;
+        if (Sources.namesACoordinator()) {
+            System.getProperties().putIfAbsent(CLAIM, owner());
+        }
+        Thread starter = new Thread(null, new Starter(), "fleetpoint-start", 0, false);
+        starter.setDaemon(true);
+        starter.start();
+    }
+
+    /** Not a lambda, which costs a JVM that has just started many milliseconds. */
+    private static final class Starter implements Runnable {
+        @Override
+        public void run() {
+            var unused = get();
         }
     }
 
@@ -35,28 +53,42 @@ final class Shared {
         }
     }
 
+    /** A {@code -javaagent} that cannot start tells the host once, and lets it run on. */
     private static synchronized Fleetpoint create() {
-        if (instance != null) {
-            return instance;
+        if (instance == null) {
+            try {
+                instance = start();
+            } catch (RuntimeException | LinkageError e) {
+                if (!attached) {
+                    throw e;
+                }
+                System.getProperties().remove(CLAIM, owner());
+                System.err.println("fleetpoint: the agent is off: " + Text.oneLine(String.valueOf(e.getMessage())));
+                instance = Fleetpoint.inert();
+            }
         }
+        return instance;
+    }
+
+    private static Fleetpoint start() {
         Settings settings = Fleetpoint.builder().settings();
         Object other = settings.coordinators().isEmpty()
                 ? System.getProperty(CLAIM)
                 : System.getProperties().putIfAbsent(CLAIM, owner());
-        if (other != null) {
+        if (other != null && !other.equals(owner())) {
             throw new IllegalStateException(
                     "this JVM's shared Fleetpoint agent belongs to another copy of the library, in "
                             + other + ", so gates made through the copy in " + owner()
-                            + " would never pause; keep one copy, for example by giving fleetpoint-agent the scope 'provided'");
+                            + " would never pause; keep one copy, for example by giving fleetpoint-agent the scope"
+                            + " 'provided'");
         }
-        instance = Fleetpoint.start(settings);
-        return instance;
+        return Fleetpoint.start(settings);
     }
 
     private static String owner() {
         ClassLoader loader = Shared.class.getClassLoader();
         return loader == null
                 ? "the boot class loader"
-                : loader.getClass().getName() + "@" + Integer.toHexString(System.identityHashCode(loader));
+                : String.join("@", loader.getClass().getName(), Integer.toHexString(System.identityHashCode(loader)));
     }
 }

@@ -8,19 +8,16 @@ import io.vertx.core.net.PemKeyCertOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509KeyManager;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and checks the node's certificate, key and authority, so that a wrong one fails now and not at each handshake. */
 final class TlsSettings {
-    /** The store never leaves memory; this is the password that Vert.x gives its keys. */
-    private static final char[] IN_MEMORY = "dummy".toCharArray();
-
     private TlsSettings() {}
 
     static @Nullable Identity read(Values values) {
@@ -38,13 +35,12 @@ final class TlsSettings {
         TrustManagerFactory trust =
                 trust(values.find(Option.TLS_CA).map(Given::path).orElse(null));
         try {
-            KeyStore store = pem.loadKeyStore(null);
-            String alias = store.aliases().nextElement();
-            X509Certificate certificate = (X509Certificate) store.getCertificate(alias);
+            KeyManagerFactory keys = pem.getKeyManagerFactory(null);
+            X509KeyManager manager = (X509KeyManager) keys.getKeyManagers()[0];
+            String alias = manager.chooseClientAlias(new String[] {"RSA", "EC"}, null, null);
+            X509Certificate certificate = manager.getCertificateChain(alias)[0];
             certificate.checkValidity();
-            requirePair(certificate, (PrivateKey) store.getKey(alias, IN_MEMORY));
-            KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-            keys.init(store, IN_MEMORY);
+            requirePair(certificate, manager.getPrivateKey(alias));
             return new Identity(certificate, keys, trust);
         } catch (Exception e) {
             throw new StartupException(

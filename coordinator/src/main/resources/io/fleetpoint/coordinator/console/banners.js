@@ -10,7 +10,7 @@ function pauseBanner({operation, participants, leftMillis}, heardAt) {
   const left = Math.max(0, leftMillis - (performance.now() - heardAt));
   return h('.banner', {'data-key': operation.id},
     h('i.pulse'), operationLink(operation.id, `Pause ${operation.name ?? operation.id}`),
-    h('span', `${operation.state === 'held' ? 'holds' : 'is stopping'} ${operation.gates.join(', ').replace('*', 'every gate')} on ${count(participants, 'agent')} of ${operation.selector}`),
+    h('span', `${operation.state === 'held' ? 'holds' : 'is stopping'} ${operation.gates.join(', ').replace('*', 'every gate')} on ${count(participants, 'agent')}${operation.selector === '*' ? '' : ` of ${operation.selector}`}`),
     h('b.end.num', operation.state !== 'held' ? '' : leftMillis === undefined ? 'time left unknown until it is renewed' : `${millis(Math.ceil(left / 1000) * 1000)} left`),
     releaseButton(operation, participants));
 }

@@ -4,7 +4,7 @@ import {get, keepFresh, may, query, result, send} from './api.js';
 import {badge, card, fill, h, number, paged, patch, table} from './dom.js';
 import {dumpView} from './dump-view.js';
 import {stopTiles, stragglers, timeline} from './stop.js';
-import {ago, bytes, complaint, operationLink, pairs} from './words.js';
+import {ago, bytes, complaint, operationLink, pairs, selection} from './words.js';
 
 const DUMPS = ['thread-dump', 'find-deadlocks'];
 const PRINTOUTS = ['print-threads', 'classloader-stats', 'jcmd'];
@@ -15,7 +15,7 @@ const LIVE_AGENTS = 200;
 function heading(operation) {
   const title = operation.type[0].toUpperCase() + operation.type.slice(1).replaceAll('-', ' ');
   const facts = [
-    h('code', operation.selector), operation.gates.length > 0 && ['gates ', h('code', operation.gates.join(', '))], operation.mode,
+    selection(operation.selector), operation.gates.length > 0 && (operation.gates[0] === '*' ? 'every gate' : ['gates ', h('code', operation.gates.join(', '))]), operation.mode,
     ...pairs(operation.params), operation.within && ['within ', operationLink(operation.within)],
     operation.requests > 1 && `${operation.requests} requests merged`, [ago(operation.createdAt), ` by ${operation.requestedBy}`], operation.reason,
   ];

@@ -2,7 +2,7 @@
 import {cancelButton, startButtons} from './actions.js';
 import {get, keepFresh, query} from './api.js';
 import {badge, card, fill, h, patch, table} from './dom.js';
-import {ago, complaint, millis, operationLink} from './words.js';
+import {ago, complaint, millis, operationLink, selection} from './words.js';
 
 const PRIORITIES = ['high', 'normal', 'low'];
 const QUEUE_ROWS = 100;
@@ -26,7 +26,7 @@ function list(operations, all) {
   return h('.operations', table(['Operation', 'State', 'Agents', 'Asked', 'By', 'Stopped for', 'Notes', ''], operations.map(operation => h('tr', {'data-key': operation.id},
     h('td', operationLink(operation.id, [operation.type, h('span.muted', ` #${operation.id}`)])),
     h('td', {title: operation.error}, badge(operation.verdict ?? operation.state)),
-    h('td', h('code', operation.selector)),
+    h('td', selection(operation.selector)),
     h('td', ago(operation.createdAt)),
     h('td.muted', {title: operation.requestedBy}, operation.requestedBy.replace(/ at .*/, '')),
     h('td.num', millis(operation.timings?.stoppedMillis)),

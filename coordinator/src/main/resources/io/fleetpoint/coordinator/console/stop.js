@@ -23,7 +23,7 @@ export function stopTiles(operation, accounts) {
   const timings = operation.timings ?? {};
   return h('.tiles',
     meaning && h('.tile.wide', {'data-tone': tone}, h('b', operation.verdict), h('span', meaning)),
-    tile(millis(timings.reachingMillis), 'to reach the safepoint'),
+    tile(millis(timings.reachingMillis), 'to drain'),
     tile(millis(timings.heldMillis), 'held'),
     tile(millis(timings.stoppedMillis), 'stopped in all'),
     tile(number(sum(accounts, account => account.waited)), 'waited at gates'),

@@ -19,5 +19,6 @@ export function bytes(value) {
 }
 
 export const operationLink = (id, text = `#${id}`) => h('a', {href: `#/operations/${id}`}, text);
+export const selection = selector => selector === '*' ? 'all agents' : h('code', selector);
 export const pairs = object => Object.entries(object).map(([key, value]) => `${key}=${value}`);
 export const complaint = text => h('p.complaint', {role: 'alert'}, text);

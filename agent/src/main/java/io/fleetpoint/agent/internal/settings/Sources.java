@@ -11,6 +11,11 @@ public record Sources(
         Function<String, @Nullable String> properties,
         Function<String, @Nullable String> environment) {
 
+    public static boolean namesACoordinator() {
+        return unlessBlank(System.getProperty(Setting.COORDINATOR.property())) != null
+                || unlessBlank(System.getenv(Setting.COORDINATOR.variable())) != null;
+    }
+
     /** A blank property or variable counts as unset. An error names the place that the value came from. */
     <T> Optional<T> read(Setting setting, Function<String, T> parser) {
         String origin = setting.key;

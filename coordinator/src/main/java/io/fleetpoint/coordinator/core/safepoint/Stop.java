@@ -12,10 +12,7 @@ import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.FromAgent;
-import io.fleetpoint.proto.link.Resume;
-import io.fleetpoint.proto.link.Seal;
 import io.fleetpoint.proto.link.Standing;
-import io.fleetpoint.proto.link.ToAgent;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,7 +41,7 @@ public final class Stop {
     /** Short, because the caller of an aborted pause is waiting to hear who was in the way. */
     private static final long ABORT_WAIT_MILLIS = 500;
 
-    private final Term term;
+    private final Commands commands;
     private final Presence presence;
     private final long id;
     private final Spec spec;
@@ -61,7 +58,7 @@ public final class Stop {
 
     /** A stop that was not {@link #close closed} here is inherited: it counts as sealed and has no timings. */
     public Stop(Term term, Presence presence, Stage stage, Spec spec) {
-        this.term = term;
+        this.commands = new Commands(term, stage.getId(), spec);
         this.presence = presence;
         this.id = stage.getId();
         this.spec = spec;
@@ -75,7 +72,7 @@ public final class Stop {
         notQuiet = notSealed = (int)
                 participants.values().stream().filter(Participant::original).count();
         timeline.closed();
-        broadcast(term.frame(ToAgent.newBuilder().setClose(closeCommand(false))), Participant::original);
+        broadcast(commands.closeFrame(false), Participant::original);
     }
 
     public void resume(boolean abort) {
@@ -88,7 +85,7 @@ public final class Stop {
         unaccounted =
                 (int) participants.values().stream().filter(Participant::active).count();
         // One that left sealed gets it too: its gates stay shut, but its hooks are owed their onResume.
-        broadcast(resumeFrame(), p -> !p.member.getContested());
+        broadcast(commands.resume(aborted), p -> !p.member.getContested());
     }
 
     /** Takes in the members that have joined or gone since the stage began. */
@@ -111,7 +108,7 @@ public final class Stop {
         // A latecomer is closed even now: only then can it vouch that it let nothing in.
         boolean due =
                 participant != null && participant.active() && (phase != Phase.RESUMING || !participant.original());
-        return participant != null && due ? closeCommand(!participant.original()) : null;
+        return participant != null && due ? commands.close(!participant.original()) : null;
     }
 
     public void greet(Contact contact) {
@@ -182,7 +179,7 @@ public final class Stop {
             timeline.sealed();
         } else if (notQuiet == 0 && phase == Phase.CLOSING) {
             phase = Phase.SEALING;
-            broadcast(sealFrame(), p -> p.original() && !p.sealed);
+            broadcast(commands.seal(), p -> p.original() && !p.sealed);
         }
     }
 
@@ -234,10 +231,10 @@ public final class Stop {
             return;
         }
         if (phase == Phase.RESUMING) {
-            presence.send(participant.id(), resumeFrame());
+            presence.send(participant.id(), commands.resume(aborted));
         } else if (!participant.sealed && participant.failure == null) {
             if (phase == Phase.SEALING && participant.original()) {
-                presence.send(participant.id(), sealFrame());
+                presence.send(participant.id(), commands.seal());
             } else if (!participant.quiet) {
                 sendClose(participant);
             }
@@ -312,26 +309,6 @@ public final class Stop {
     }
 
     private void sendClose(Participant participant) {
-        presence.send(
-                participant.id(), term.frame(ToAgent.newBuilder().setClose(closeCommand(!participant.original()))));
-    }
-
-    private Close closeCommand(boolean late) {
-        return Close.newBuilder()
-                .setSafepointId(id)
-                .addAllGates(spec.getGatesList())
-                .setDrainTimeoutMillis(spec.getDrainTimeoutMillis())
-                .setLeaseMillis(spec.getLeaseMillis())
-                .setLate(late)
-                .build();
-    }
-
-    private ByteString sealFrame() {
-        return term.frame(ToAgent.newBuilder().setSeal(Seal.newBuilder().setSafepointId(id)));
-    }
-
-    private ByteString resumeFrame() {
-        return term.frame(ToAgent.newBuilder()
-                .setResume(Resume.newBuilder().setSafepointId(id).setAborted(aborted)));
+        presence.send(participant.id(), commands.closeFrame(!participant.original()));
     }
 }
