@@ -12,6 +12,7 @@ import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -86,6 +87,18 @@ public final class Fleetpoint implements AutoCloseable {
      */
     public Gate gate(String name) {
         return barrier.gate(name);
+    }
+
+    /** What each gate is doing now, for metrics. It visits every open pass, so it is not for a hot path. */
+    public List<GateFigures> gates() {
+        return barrier.census().stream()
+                .map(gate -> new GateFigures(
+                        gate.getName(),
+                        gate.getInside(),
+                        gate.getWaiting(),
+                        gate.getRefusedTotal(),
+                        Duration.ofMillis(gate.getOldestPassMillis())))
+                .toList();
     }
 
     /**

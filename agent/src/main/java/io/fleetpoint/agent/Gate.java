@@ -51,6 +51,12 @@ public interface Gate {
     /** As {@link #enterAsync()}, for a call with a header; see {@link #enter(String)}. */
     CompletableFuture<Pass> enterAsync(@Nullable String header);
 
+    /** A {@link Pass#fork} of the calling thread's pass on this gate; empty if it holds none. */
+    Optional<Pass> forkHeld();
+
+    /** Whether the agent has no coordinator, so that this gate never pauses. */
+    boolean isInert();
+
     /**
      * Declares that calls with {@link Pass#HEADER} arrive here, so that the agent lets them in until their
      * callers have drained. Call it at start-up: a pause that began earlier makes such calls wait.

@@ -76,6 +76,17 @@ final class Entrance {
         return entry;
     }
 
+    @Nullable
+    Entry forkHeld(LocalGate gate) {
+        Holder holder = table.findHolder();
+        Entry held = holder == null ? null : holder.inside(gate);
+        try {
+            return held == null ? null : derive(gate, held, held.ticket(), false);
+        } catch (IllegalStateException closedByAnotherThread) {
+            return null;
+        }
+    }
+
     void leave(Entry entry, long ticket) {
         if (!entry.move(ticket, Entry.LIVE, Entry.FREE)) {
             leaveFromAnyPhase(entry, ticket);

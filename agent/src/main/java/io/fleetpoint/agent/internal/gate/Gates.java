@@ -21,6 +21,7 @@ public final class Gates implements Barrier {
     private final Listener listener;
     private final Admission admission;
     private final Entrance entrance;
+    private final boolean inert;
 
     /** In the order they were made. Replaced, never changed, under the admission lock. */
     private volatile Map<String, LocalGate> gates = Map.of();
@@ -35,6 +36,11 @@ public final class Gates implements Barrier {
      * @param shut whether to start under a sealed closure of every gate
      */
     public Gates(Listener listener, Executor executor, boolean shut) {
+        this(listener, executor, shut, false);
+    }
+
+    private Gates(Listener listener, Executor executor, boolean shut, boolean inert) {
+        this.inert = inert;
         this.listener = listener;
         this.admission = new Admission(table, listener);
         this.entrance = new Entrance(table, admission, executor);
@@ -52,7 +58,7 @@ public final class Gates implements Barrier {
             @Override
             public void declarationsChanged() {}
         };
-        return new Gates(nobody, Runnable::run, false);
+        return new Gates(nobody, Runnable::run, false, true);
     }
 
     @Override
@@ -77,7 +83,7 @@ public final class Gates implements Barrier {
                     + " gates; name them for kinds of work, not for single pieces");
         }
         Map<String, LocalGate> more = new LinkedHashMap<>(gates);
-        more.put(name, new LocalGate(name, entrance, listener::declarationsChanged));
+        more.put(name, new LocalGate(name, entrance, listener::declarationsChanged, inert));
         gates = more;
         return true;
     }
@@ -212,6 +218,9 @@ public final class Gates implements Barrier {
 
     @Override
     public Optional<String> passHeader() {
+        if (inert) {
+            return Optional.empty();
+        }
         return Optional.ofNullable(table.findHolder()).map(Holder::outgoing).map(Header::encode);
     }
 }

@@ -78,6 +78,17 @@ final class Holder {
         return all;
     }
 
+    /** One of the thread's passes that is inside this gate. */
+    @Nullable
+    Entry inside(LocalGate gate) {
+        for (Entry entry : entries) {
+            if (entry != null && entry.gate == gate && Entry.isInside(entry.phase())) {
+                return entry;
+            }
+        }
+        return null;
+    }
+
     /** What a call from this thread tells its receiver. */
     @Nullable
     Header outgoing() {

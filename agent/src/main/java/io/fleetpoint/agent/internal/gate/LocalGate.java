@@ -28,6 +28,7 @@ final class LocalGate implements Gate {
 
     private final String name;
     private final Runnable declared;
+    private final boolean inert;
     private final List<Hook> prepare = new CopyOnWriteArrayList<>();
     private final List<Hook> onClosing = new CopyOnWriteArrayList<>();
     private final List<Hook> onPause = new CopyOnWriteArrayList<>();
@@ -35,7 +36,8 @@ final class LocalGate implements Gate {
     private volatile int waitingLimit = DEFAULT_WAITING_LIMIT;
     private volatile boolean acceptsCalls;
 
-    LocalGate(String name, Entrance entrance, Runnable declared) {
+    LocalGate(String name, Entrance entrance, Runnable declared, boolean inert) {
+        this.inert = inert;
         this.name = name;
         this.entrance = entrance;
         this.declared = declared;
@@ -75,6 +77,17 @@ final class LocalGate implements Gate {
     @Override
     public CompletableFuture<Pass> enterAsync(@Nullable String header) {
         return enterAsyncWith(accept(header));
+    }
+
+    @Override
+    public Optional<Pass> forkHeld() {
+        Entry fork = entrance.forkHeld(this);
+        return fork == null ? Optional.empty() : Optional.of(new EntryPass(this, fork, fork.ticket(), false));
+    }
+
+    @Override
+    public boolean isInert() {
+        return inert;
     }
 
     private Optional<Pass> tryEnterWith(@Nullable Header header) {

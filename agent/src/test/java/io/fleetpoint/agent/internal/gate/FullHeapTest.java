@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class FullHeapTest {
     private final EntryTable table = new EntryTable(1);
     private final Admission admission = new Admission(table, new GateFixture() {});
-    private final LocalGate gate = new LocalGate("a", new Entrance(table, admission, Runnable::run), () -> {});
+    private final LocalGate gate = new LocalGate("a", new Entrance(table, admission, Runnable::run), () -> {}, false);
 
     @Test
     void aWaiterThatCannotBeWokenDoesNotStrandThoseBehindIt() {
@@ -53,7 +53,8 @@ class FullHeapTest {
                 return 0;
             }
         });
-        CompletableFuture<Pass> second = gate.entrance.enterAsync(new LocalGate("b", gate.entrance, () -> {}), costly);
+        CompletableFuture<Pass> second =
+                gate.entrance.enterAsync(new LocalGate("b", gate.entrance, () -> {}, false), costly);
         full.set(true);
         assertThatThrownBy(() -> admission.replace(new Closure(List.of("b"), true)))
                 .isInstanceOf(OutOfMemoryError.class);
