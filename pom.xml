@@ -23,6 +23,15 @@
     <module>agent</module>
     <module>coordinator</module>
     <module>cli</module>
+    <module>integrations/jdbc</module>
+    <module>integrations/calls</module>
+    <module>integrations/servlet</module>
+    <module>integrations/vertx</module>
+    <module>integrations/kafka</module>
+    <module>integrations/spring-boot-starter</module>
+    <module>integrations/weaver</module>
+    <module>examples</module>
+    <module>integrations/tests</module>
     <module>system-tests</module>
     <module>benchmarks</module>
   </modules>

@@ -1,0 +1,46 @@
+package io.fleetpoint.examples.orders;
+
+import java.util.List;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Takes orders. Each is audited in a transaction of its own, which needs a second connection. */
+@SpringBootApplication(proxyBeanMethods = false)
+@RestController
+public class OrdersApplication {
+    private final JdbcTemplate database;
+    private final TransactionTemplate transaction;
+    private final TransactionTemplate separately;
+
+    OrdersApplication(JdbcTemplate database, PlatformTransactionManager transactions) {
+        this.database = database;
+        transaction = new TransactionTemplate(transactions);
+        separately = new TransactionTemplate(transactions);
+        separately.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+    }
+
+    public static void main(String[] arguments) {
+        SpringApplication.run(OrdersApplication.class, arguments);
+    }
+
+    @PostMapping("/orders/{id}")
+    void place(@PathVariable("id") long id) {
+        transaction.executeWithoutResult(outer -> {
+            database.update("insert into orders values (?)", id);
+            separately.executeWithoutResult(inner -> database.update("insert into audit values (?)", id));
+        });
+    }
+
+    @GetMapping("/orders/{id}")
+    List<Long> find(@PathVariable("id") long id) {
+        return database.queryForList("select id from orders where id = ?", Long.class, id);
+    }
+}

@@ -1,0 +1,5 @@
+/** Gates a database's connections. */
+@NullMarked
+package io.fleetpoint.jdbc;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,131 @@
+package io.fleetpoint.integrations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.agent.Fleetpoint;
+import io.fleetpoint.agent.Gate;
+import io.fleetpoint.agent.GateFigures;
+import io.fleetpoint.examples.lab.Coordinator;
+import io.fleetpoint.examples.lab.Http;
+import io.fleetpoint.examples.lab.Lab;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One test's app, on the real coordinator that all tests share. */
+final class Fleet implements AutoCloseable {
+    static final Executor THREADS = task -> {
+        Thread thread = new Thread(task);
+        thread.setDaemon(true);
+        thread.start();
+    };
+
+    private static final AtomicInteger APPS = new AtomicInteger();
+    private static Coordinator shared;
+
+    final String app = "app-" + APPS.incrementAndGet();
+    final Lab lab = new Lab();
+    final Coordinator coordinator = coordinator();
+
+    Fleet() throws Exception {}
+
+    private static synchronized Coordinator coordinator() throws Exception {
+        if (shared == null) {
+            shared = new Coordinator(new Lab()).awaitReady();
+        }
+        return shared;
+    }
+
+    Fleetpoint agent() {
+        return lab.own(Fleetpoint.builder()
+                .coordinator(coordinator.url())
+                .name(app)
+                .label("app", app)
+                .start());
+    }
+
+    static <T> CompletableFuture<T> inBackground(Callable<T> work) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return work.call();
+                    } catch (Exception e) {
+                        throw new CompletionException(e);
+                    }
+                },
+                THREADS);
+    }
+
+    static CompletableFuture<Http.Reply> getLater(String url) {
+        return inBackground(() -> Http.get(url));
+    }
+
+    Pause pause(String gate) throws Exception {
+        Http.Reply reply = ask(gate, "30s");
+        assertThat(reply.status()).as(reply.body()).isEqualTo(201);
+        return new Pause(coordinator.url() + "/v1/pauses/"
+                + Coordinator.json(reply).get("id").asText());
+    }
+
+    /** Returns once the agent's gate has closed, while the pause is still draining. */
+    CompletableFuture<Pause> beginPause(Gate gate) throws Exception {
+        AtomicBoolean closed = new AtomicBoolean();
+        gate.onClosing(() -> closed.set(true));
+        CompletableFuture<Pause> pause = inBackground(() -> pause(gate.name()));
+        Lab.await(gate + " closes", closed::get);
+        return pause;
+    }
+
+    void assertWorkIsInside(String gate) throws Exception {
+        Http.Reply reply = ask(gate, "100ms");
+        assertThat(reply.status()).as(reply.body()).isEqualTo(409);
+        assertThat(Coordinator.json(reply).path("stragglers").findValuesAsText("gate"))
+                .as(reply.body())
+                .contains(gate);
+    }
+
+    void assertDrains(String gate) throws Exception {
+        pause(gate).release();
+    }
+
+    /** For a worker in another JVM, which reports with each heartbeat. */
+    void awaitWaiting(String gate, int count) throws Exception {
+        Lab.await(
+                count + " wait at " + gate,
+                () -> coordinator.gates(app, gate).get(0).path("waiting").asInt() == count);
+    }
+
+    static void awaitWaiting(Fleetpoint agent, int count) throws Exception {
+        Lab.await(
+                count + " wait",
+                () -> agent.gates().stream().mapToInt(GateFigures::waiting).sum() == count);
+    }
+
+    private Http.Reply ask(String gate, String drainTimeout) throws Exception {
+        coordinator.awaitAgents(app, gate, 1);
+        return Http.post(
+                coordinator.url() + "/v1/pauses",
+                "{\"selector\": \"app=%s\", \"gates\": [\"%s\"], \"drainTimeout\": \"%s\", \"lease\": \"60s\"}"
+                        .formatted(app, gate, drainTimeout));
+    }
+
+    @Override
+    public void close() {
+        lab.close();
+    }
+
+    record Pause(String url) {
+        /** Returns the receipt, which must say that the hold was whole. */
+        JsonNode release() throws IOException {
+            JsonNode receipt = Coordinator.json(Http.post(url + "/release", ""));
+            assertThat(receipt.path("verdict").asText()).as("%s", receipt).isEqualTo("intact");
+            assertThat(receipt.at("/agents/0/hookFailures")).isEmpty();
+            return receipt;
+        }
+    }
+}

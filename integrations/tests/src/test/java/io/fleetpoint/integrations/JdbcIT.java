@@ -1,0 +1,130 @@
+package io.fleetpoint.integrations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.fleetpoint.agent.Fleetpoint;
+import io.fleetpoint.agent.GateClosedException;
+import io.fleetpoint.jdbc.GatedDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
+import org.h2.jdbcx.JdbcDataSource;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
+
+class JdbcIT extends FleetCase {
+    private static final String GATE = "jdbc:orders";
+
+    private Fleetpoint agent;
+    private HikariDataSource pool;
+    private DataSource gated;
+    private JdbcTemplate database;
+
+    @BeforeEach
+    void wrapPool() {
+        agent = fleet.agent();
+        pool = fleet.lab.own(new HikariDataSource());
+        pool.setJdbcUrl("jdbc:h2:mem:" + fleet.app + ";DB_CLOSE_DELAY=-1");
+        pool.setMaximumPoolSize(2);
+        gated = GatedDataSource.wrap(agent, "orders", pool);
+        database = new JdbcTemplate(gated);
+        database.execute("create table orders (id int)");
+    }
+
+    @Test
+    void aConnectionIsInsideFromBorrowToClose() throws Exception {
+        Connection connection = gated.getConnection();
+        fleet.assertWorkIsInside(GATE);
+        connection.close();
+        fleet.assertDrains(GATE);
+    }
+
+    @Test
+    void closingThroughAStatementLeavesTheGate() throws Exception {
+        Connection connection = gated.getConnection();
+        try (Statement statement = connection.createStatement()) {
+            assertThat(connection.unwrap(Connection.class)).isSameAs(connection);
+            assertThat(connection.getMetaData().getConnection()).isSameAs(connection);
+            statement.getConnection().close();
+        }
+        fleet.assertDrains(GATE);
+    }
+
+    @Test
+    void aFailedBorrowLeavesTheGate() throws Exception {
+        JdbcDataSource broken = new JdbcDataSource();
+        broken.setUrl("jdbc:h2:mem:absent;IFEXISTS=TRUE");
+        assertThatThrownBy(GatedDataSource.wrap(agent, "broken", broken)::getConnection)
+                .isInstanceOf(SQLException.class);
+        fleet.assertDrains("jdbc:broken");
+    }
+
+    @Test
+    void readsAndWritesWaitAndThenRunOnce() throws Exception {
+        Fleet.Pause pause = fleet.pause(GATE);
+        var write = Fleet.inBackground(() -> database.update("insert into orders values (1)"));
+        var read = Fleet.inBackground(() -> database.queryForObject("select 7", Integer.class));
+        Fleet.awaitWaiting(agent, 2);
+        assertThat(orders()).isEmpty();
+        pause.release();
+        write.join();
+        assertThat(read.join()).isEqualTo(7);
+        assertThat(orders()).containsExactly(1);
+    }
+
+    @Test
+    void aNestedRequiresNewTransactionDrains() throws Exception {
+        TransactionTemplate transaction = new TransactionTemplate(new JdbcTransactionManager(gated));
+        transaction.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        CompletableFuture<Fleet.Pause> draining = transaction.execute(outer -> {
+            database.update("insert into orders values (1)");
+            var begun =
+                    Fleet.inBackground(() -> fleet.beginPause(agent.gate(GATE))).join();
+            transaction.executeWithoutResult(inner -> database.update("insert into orders values (2)"));
+            return begun;
+        });
+        Fleet.Pause pause = draining.join();
+        assertThat(orders()).containsExactly(1, 2);
+        pause.release();
+    }
+
+    @Test
+    void hikariIsEvictedAfterTheHoldAndBeforeWaitingWorkBorrows() throws Exception {
+        Fleet.Pause pause = fleet.pause(GATE);
+        List<Integer> stale;
+        try (Connection first = pool.getConnection();
+                Connection second = pool.getConnection()) {
+            stale = new JdbcTemplate(new SingleConnectionDataSource(first, true))
+                    .queryForList("select session_id from information_schema.sessions", Integer.class);
+        }
+        var session = Fleet.inBackground(() -> database.queryForObject("select session_id()", Integer.class));
+        Fleet.awaitWaiting(agent, 1);
+        pause.release();
+        assertThat(stale).hasSizeGreaterThanOrEqualTo(2).doesNotContain(session.join());
+    }
+
+    @Test
+    void aRefusalIsATransientSqlFailure() throws Exception {
+        agent.gate(GATE).waitingLimit(0);
+        Fleet.Pause pause = fleet.pause(GATE);
+        assertThatThrownBy(gated::getConnection)
+                .isInstanceOf(SQLTransientConnectionException.class)
+                .hasCauseInstanceOf(GateClosedException.class);
+        pause.release();
+    }
+
+    private List<Integer> orders() {
+        return new JdbcTemplate(pool).queryForList("select id from orders order by id", Integer.class);
+    }
+}

@@ -1,0 +1,56 @@
+package io.fleetpoint.integrations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetpoint.agent.Fleetpoint;
+import io.fleetpoint.vertx.GateHandler;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.handler.BodyHandler;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import org.junit.jupiter.api.Test;
+
+class VertxIT extends HttpGateCase {
+    @Override
+    int serve(Fleetpoint agent) {
+        // With one event loop, a handler that parked it would silence the probe.
+        Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+        fleet.lab.own(() -> vertx.close().await());
+        agent.gate("http").waitingLimit(WAITING_LIMIT);
+        Router router = Router.router(vertx);
+        router.route()
+                .handler(new GateHandler(agent))
+                .handler(BodyHandler.create(false))
+                .handler(request -> {
+                    ran.add(request.request().query());
+                    switch (request.normalizedPath()) {
+                        case "/later" -> answers.add(request::end);
+                        case "/fail" -> request.fail(500);
+                        default -> request.end(Objects.toString(request.body().asString(), ""));
+                    }
+                });
+        return vertx.createHttpServer()
+                .requestHandler(router)
+                .listen(0, "127.0.0.1")
+                .await()
+                .actualPort();
+    }
+
+    @Test
+    void aParkedRequestWhoseClientLeavesNeverRuns() throws Exception {
+        Fleet.Pause pause = fleet.pause("http");
+        try (Socket client = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            client.getOutputStream()
+                    .write("GET /work?a HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.UTF_8));
+            Fleet.awaitWaiting(agent, 1);
+        }
+        Fleet.awaitWaiting(agent, 0);
+        pause.release();
+        fleet.assertDrains("http");
+        assertThat(ran).isEmpty();
+    }
+}

@@ -1,0 +1,43 @@
+package io.fleetpoint.weaver;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.Instrumentation;
+import java.lang.invoke.MethodHandles;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Defines the bridge in {@code java.lang}. That package is opened only to a copy of this class in a loader of its
+ * own, so the application gains no access. Appending to the boot class path would instead turn class sharing off.
+ */
+public final class JavaLang {
+    private JavaLang() {}
+
+    static void defineBridge(Instrumentation instrumentation) throws IOException, ReflectiveOperationException {
+        URL jar = JavaLang.class.getProtectionDomain().getCodeSource().getLocation();
+        try (URLClassLoader own = new URLClassLoader(new URL[] {jar}, null);
+                InputStream bridge = own.getResourceAsStream("java/lang/FleetpointBridge.class")) {
+            instrumentation.redefineModule(
+                    Object.class.getModule(),
+                    Set.of(),
+                    Map.of(),
+                    Map.of("java.lang", Set.of(own.getUnnamedModule())),
+                    Set.of(),
+                    Map.of());
+            byte[] bytes = Objects.requireNonNull(bridge, "the weaver's jar has no bridge")
+                    .readAllBytes();
+            own.loadClass(JavaLang.class.getName())
+                    .getMethod("define", byte[].class)
+                    .invoke(null, (Object) bytes);
+        }
+    }
+
+    /** Works only in the copy. */
+    public static void define(byte[] bytes) throws IllegalAccessException {
+        MethodHandles.privateLookupIn(Object.class, MethodHandles.lookup()).defineClass(bytes);
+    }
+}

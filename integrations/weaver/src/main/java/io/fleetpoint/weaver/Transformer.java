@@ -1,0 +1,67 @@
+package io.fleetpoint.weaver;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.security.ProtectionDomain;
+import java.util.List;
+import net.bytebuddy.ByteBuddy;
+import net.bytebuddy.description.type.TypeDescription;
+import net.bytebuddy.dynamic.ClassFileLocator;
+import net.bytebuddy.dynamic.DynamicType;
+import net.bytebuddy.dynamic.scaffold.MethodGraph;
+import net.bytebuddy.dynamic.scaffold.TypeValidation;
+import net.bytebuddy.implementation.Implementation;
+import net.bytebuddy.matcher.ElementMatchers;
+import net.bytebuddy.pool.TypePool;
+import org.jspecify.annotations.Nullable;
+
+/** Weaves each class as it loads. It changes only the code of methods, and leaves the JDK and the agent alone. */
+final class Transformer implements ClassFileTransformer {
+    private final ByteBuddy byteBuddy = new ByteBuddy()
+            .with(TypeValidation.DISABLED)
+            .with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE)
+            .with(Implementation.Context.Disabled.Factory.INSTANCE)
+            .ignore(ElementMatchers.none());
+    private final @Nullable ProtectionDomain own = Transformer.class.getProtectionDomain();
+    private final List<Site> sites;
+
+    Transformer(List<Site> sites) {
+        this.sites = sites;
+    }
+
+    @Override
+    public byte @Nullable [] transform(
+            @Nullable ClassLoader loader,
+            @Nullable String internalName,
+            @Nullable Class<?> redefined,
+            @Nullable ProtectionDomain domain,
+            byte[] bytes) {
+        // The JDK defines its proxies and accessors in the application's loaders.
+        if (loader == null
+                || loader == ClassLoader.getPlatformClassLoader()
+                || domain == own
+                || internalName == null
+                || internalName.startsWith("jdk/")
+                || internalName.startsWith("com/sun/proxy/")) {
+            return null;
+        }
+        String name = internalName.replace('/', '.');
+        List<Site> possible =
+                sites.stream().filter(site -> site.className().test(name)).toList();
+        if (possible.isEmpty()) {
+            return null;
+        }
+        ClassFileLocator classes = new ClassFileLocator.Compound(
+                ClassFileLocator.Simple.of(name, bytes), ClassFileLocator.ForClassLoader.of(loader));
+        TypePool types = TypePool.Default.WithLazyResolution.of(classes);
+        TypeDescription type = types.describe(name).resolve();
+        List<Site> found = possible.stream().filter(site -> site.isIn(type)).toList();
+        if (found.isEmpty()) {
+            return null;
+        }
+        DynamicType.Builder<?> woven = byteBuddy.decorate(type, classes);
+        for (Site site : found) {
+            woven = woven.visit(site.advice().on(site.methods()));
+        }
+        return woven.make(types).getBytes();
+    }
+}
