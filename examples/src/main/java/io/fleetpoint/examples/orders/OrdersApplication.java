@@ -4,27 +4,22 @@ import java.util.List;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Takes orders. Each is audited in a transaction of its own, which needs a second connection. */
+/** Takes orders, and looks them up. */
 @SpringBootApplication(proxyBeanMethods = false)
 @RestController
 public class OrdersApplication {
     private final JdbcTemplate database;
     private final TransactionTemplate transaction;
-    private final TransactionTemplate separately;
 
-    OrdersApplication(JdbcTemplate database, PlatformTransactionManager transactions) {
+    OrdersApplication(JdbcTemplate database, TransactionTemplate transaction) {
         this.database = database;
-        transaction = new TransactionTemplate(transactions);
-        separately = new TransactionTemplate(transactions);
-        separately.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        this.transaction = transaction;
     }
 
     public static void main(String[] arguments) {
@@ -33,9 +28,9 @@ public class OrdersApplication {
 
     @PostMapping("/orders/{id}")
     void place(@PathVariable("id") long id) {
-        transaction.executeWithoutResult(outer -> {
+        transaction.executeWithoutResult(status -> {
             database.update("insert into orders values (?)", id);
-            separately.executeWithoutResult(inner -> database.update("insert into audit values (?)", id));
+            database.update("insert into audit values (?)", id);
         });
     }
 

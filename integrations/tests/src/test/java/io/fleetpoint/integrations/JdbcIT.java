@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.h2.jdbcx.JdbcDataSource;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -112,6 +114,24 @@ class JdbcIT extends FleetCase {
         Fleet.awaitWaiting(agent, 1);
         pause.release();
         assertThat(stale).hasSizeGreaterThanOrEqualTo(2).doesNotContain(session.join());
+    }
+
+    @Test
+    void thePoolsBehindARouterAreEvicted() throws Exception {
+        AbstractRoutingDataSource router = new AbstractRoutingDataSource() {
+            @Override
+            protected Object determineCurrentLookupKey() {
+                return "no such tenant";
+            }
+        };
+        router.setTargetDataSources(Map.of("tenant", pool));
+        router.afterPropertiesSet();
+        GatedDataSource.wrap(agent, "router", router);
+        List<Integer> stale =
+                database.queryForList("select session_id from information_schema.sessions", Integer.class);
+        fleet.assertDrains("jdbc:router");
+        assertThat(database.queryForObject("select session_id()", Integer.class))
+                .isNotIn(stale);
     }
 
     @Test

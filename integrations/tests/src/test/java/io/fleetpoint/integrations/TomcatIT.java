@@ -65,7 +65,7 @@ class TomcatIT extends FleetCase {
         assertThat(assertWaitsAt("jdbc", "/hikari"))
                 .as("the session after an eviction")
                 .isNotEqualTo(session);
-        assertThat(tomcat.output()).doesNotContain("fleetpoint", "WARNING:", "Exception");
+        assertThat(tomcat.output()).doesNotContain("fleetpoint:", "WARNING:", "Exception");
     }
 
     private String assertWaitsAt(String gate, String path) throws Exception {

@@ -3,6 +3,7 @@ package io.fleetpoint.integrations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
+import io.fleetpoint.examples.lab.Http;
 import io.fleetpoint.vertx.GateHandler;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -29,6 +30,7 @@ class VertxIT extends HttpGateCase {
                     ran.add(request.request().query());
                     switch (request.normalizedPath()) {
                         case "/later" -> answers.add(request::end);
+                        case "/own" -> request.response().endHandler(end -> {}).end();
                         case "/fail" -> request.fail(500);
                         default -> request.end(Objects.toString(request.body().asString(), ""));
                     }
@@ -38,6 +40,12 @@ class VertxIT extends HttpGateCase {
                 .listen(0, "127.0.0.1")
                 .await()
                 .actualPort();
+    }
+
+    @Test
+    void aResponseWithItsOwnEndHandlerLeavesTheGate() throws Exception {
+        assertThat(Http.get(url + "/own?a").status()).isEqualTo(200);
+        fleet.assertDrains("http");
     }
 
     @Test

@@ -99,6 +99,8 @@ public final class GateHandler implements PlatformHandler {
 
     private static void run(RoutingContext request, Pass pass) {
         request.put(PASS, pass);
+        // An application that sets the response's own end handler displaces the one below.
+        request.addBodyEndHandler(end -> pass.close());
         request.addEndHandler(end -> {
             if (end.succeeded()) {
                 pass.close();

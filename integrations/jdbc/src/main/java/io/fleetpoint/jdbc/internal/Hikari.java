@@ -2,6 +2,7 @@ package io.fleetpoint.jdbc.internal;
 
 import java.lang.reflect.Method;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +11,17 @@ import org.jspecify.annotations.Nullable;
 public final class Hikari {
     public static final String DATA_SOURCE = "com.zaxxer.hikari.HikariDataSource";
 
+    private static final String ROUTER = "org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource";
+
     private Hikari() {}
 
     /** Retires every connection, if this is or wraps a HikariCP pool that has started. */
     public static void evict(DataSource source) throws SQLException, ReflectiveOperationException {
+        Class<?> router = load(ROUTER, source.getClass().getClassLoader());
+        if (router != null && router.isInstance(source)) {
+            evictRoutes(router, source);
+            return;
+        }
         Class<?> type = typeSeenBy(source);
         if (type == null || !source.isWrapperFor(type)) {
             return;
@@ -22,6 +30,18 @@ public final class Hikari {
         Object pool = getPool.invoke(source.unwrap(type));
         if (pool != null) {
             getPool.getReturnType().getMethod("softEvictConnections").invoke(pool);
+        }
+    }
+
+    /** Asked what it wraps, Spring's router answers for the calling thread's route, or fails for want of one. */
+    private static void evictRoutes(Class<?> router, DataSource source)
+            throws SQLException, ReflectiveOperationException {
+        for (Object route :
+                ((Map<?, ?>) router.getMethod("getResolvedDataSources").invoke(source)).values()) {
+            evict((DataSource) route);
+        }
+        if (router.getMethod("getResolvedDefaultDataSource").invoke(source) instanceof DataSource fallback) {
+            evict(fallback);
         }
     }
 
@@ -39,13 +59,13 @@ public final class Hikari {
     }
 
     private static @Nullable Class<?> typeSeenBy(DataSource source) {
-        Class<?> type = load(source.getClass().getClassLoader());
-        return type != null ? type : load(Hikari.class.getClassLoader());
+        Class<?> type = load(DATA_SOURCE, source.getClass().getClassLoader());
+        return type != null ? type : load(DATA_SOURCE, Hikari.class.getClassLoader());
     }
 
-    private static @Nullable Class<?> load(@Nullable ClassLoader loader) {
+    private static @Nullable Class<?> load(String name, @Nullable ClassLoader loader) {
         try {
-            return Class.forName(DATA_SOURCE, false, loader);
+            return Class.forName(name, false, loader);
         } catch (ClassNotFoundException absent) {
             return null;
         }
