@@ -13,7 +13,6 @@ import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.BeforeEach;
@@ -87,15 +86,15 @@ class JdbcIT extends FleetCase {
 
     @Test
     void aNestedRequiresNewTransactionDrains() throws Exception {
-        TransactionTemplate transaction = new TransactionTemplate(new JdbcTransactionManager(gated));
-        transaction.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
-        CompletableFuture<Fleet.Pause> draining = transaction.execute(outer -> {
-            database.update("insert into orders values (1)");
-            var begun =
-                    Fleet.inBackground(() -> fleet.beginPause(agent.gate(GATE))).join();
-            transaction.executeWithoutResult(inner -> database.update("insert into orders values (2)"));
-            return begun;
-        });
+        var transactions = new JdbcTransactionManager(gated);
+        var requiresNew = new TransactionTemplate(transactions);
+        requiresNew.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        var outer = transactions.getTransaction(null);
+        database.update("insert into orders values (1)");
+        var draining = fleet.beginPause(agent.gate(GATE));
+        requiresNew.executeWithoutResult(inner -> database.update("insert into orders values (2)"));
+        assertThat(draining).isNotDone();
+        transactions.commit(outer);
         Fleet.Pause pause = draining.join();
         assertThat(orders()).containsExactly(1, 2);
         pause.release();
