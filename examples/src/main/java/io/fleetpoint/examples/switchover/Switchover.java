@@ -20,6 +20,7 @@ import java.util.stream.Collectors;
 /** Switches a database over under load, with and without a pause, and fails if a pause let any client notice. */
 public final class Switchover {
     private static final int WORKERS = 3;
+    private static final int MAX_PAUSES = 6;
     private static final Duration REST = Duration.ofMillis(25);
     private static final String SCRIPT =
             Lab.CHECKOUT.resolve("examples/switchover/switch-over.sh").toString();
@@ -34,6 +35,11 @@ public final class Switchover {
     private final Set<Long> acknowledged = ConcurrentHashMap.newKeySet();
 
     private record Round(Load requests, Load probes, long lost, long scriptMillis) {
+        /** After so short a wait, HikariCP hands its connections out unchecked. */
+        boolean isShort() {
+            return requests.longestMillis() < 500;
+        }
+
         Round checkUnnoticed() {
             requests.checkNoneFailed("requests");
             probes.checkNoneFailed("liveness probes");
@@ -77,7 +83,8 @@ public final class Switchover {
         System.out.printf(
                 "%n" + ROW, "switchover", "requests", "failed", "lost", "failed probes", "script", "longest request");
         List<Round> paused = new ArrayList<>();
-        for (int i = 0; i < 3; i++) {
+        while (paused.size() < 3
+                || (paused.size() < MAX_PAUSES && paused.stream().noneMatch(Round::isShort))) {
             paused.add(round("in a pause", inPause("jdbc:orders", SCRIPT)).checkUnnoticed());
         }
         // These probes can only succeed by being answered during the hold.
@@ -91,11 +98,10 @@ public final class Switchover {
         Lab.check(unpaused.requests.failed() > 0, "no request failed without a pause, so this run shows nothing");
 
         System.out.printf(
-                "%nOf the first three pauses, %d held no request for 500 ms, so only eviction renewed the pools.%n"
-                        + "Their longest requests took %s ms more than the script.%n",
-                paused.stream()
-                        .filter(round -> round.requests.longestMillis() < 500)
-                        .count(),
+                "%nPlain pauses shorter than 500 ms, which only eviction can save: %d of %d%n"
+                        + "Longest request less the script's time, in each plain pause: %s ms%n",
+                paused.stream().filter(Round::isShort).count(),
+                paused.size(),
                 paused.stream()
                         .map(round -> Long.toString(round.requests.longestMillis() - round.scriptMillis))
                         .collect(Collectors.joining(", ")));
