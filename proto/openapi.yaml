@@ -402,6 +402,7 @@ components:
         late: {type: boolean, description: It joined after the safepoint began}
         gates: {$ref: '#/components/schemas/Strings'}
         hookFailures: {$ref: '#/components/schemas/Strings'}
+        warnings: {$ref: '#/components/schemas/Strings'}
         drainingMillis: {type: number}
         heldMillis: {type: number}
         resumingMillis: {type: number}
@@ -624,6 +625,7 @@ components:
               inside: {type: integer}
               waiting: {type: integer}
               oldestPassMillis: {type: integer}
+              warning: {type: string, description: Why pausing it may stop less than its name suggests}
               refused: {type: integer}
     Cluster:
       type: object

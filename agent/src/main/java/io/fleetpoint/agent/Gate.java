@@ -66,6 +66,12 @@ public interface Gate {
     /** Sets how much work may wait here; more is refused. With 0, nothing waits. */
     Gate waitingLimit(int limit);
 
+    /**
+     * Tells operators why pausing this gate may stop less than they expect. The first 200 characters show beside the
+     * gate and in receipts, until another warning replaces them; an empty one clears them.
+     */
+    Gate warn(String warning);
+
     /** Adds slow work to do before anything is stopped. Throwing vetoes the operation. */
     Gate prepare(Hook hook);
 

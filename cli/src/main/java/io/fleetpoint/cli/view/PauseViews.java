@@ -59,6 +59,7 @@ public final class PauseViews {
                 out.line(indent + agent.name() + ": " + agent.detail());
             }
             agent.hookFailures().forEach(failure -> out.line(indent + agent.name() + ": a hook failed: " + failure));
+            agent.warnings().forEach(warning -> out.line(indent + agent.name() + ": gate " + warning));
         }
     }
 }

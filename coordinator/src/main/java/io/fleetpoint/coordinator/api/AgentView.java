@@ -20,5 +20,11 @@ public record AgentView(
         @Nullable String lastSeenAt,
         List<GateView> gates) {
 
-    public record GateView(String name, int inside, int waiting, long oldestPassMillis, long refused) {}
+    public record GateView(
+            String name,
+            int inside,
+            int waiting,
+            long oldestPassMillis,
+            long refused,
+            @Nullable String warning) {}
 }

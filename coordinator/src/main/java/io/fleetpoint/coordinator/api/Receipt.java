@@ -26,6 +26,7 @@ public record Receipt(
             boolean late,
             List<String> gates,
             List<String> hookFailures,
+            List<String> warnings,
             @Nullable Double drainingMillis,
             @Nullable Double heldMillis,
             @Nullable Double resumingMillis,

@@ -2,6 +2,7 @@ package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetpoint.examples.lab.Coordinator;
 import io.fleetpoint.examples.lab.Lab;
 import io.fleetpoint.examples.lab.Program;
 import io.fleetpoint.integrations.webapp.Isolated;
@@ -32,9 +33,29 @@ class WeaverIT extends FleetCase {
         long held = Files.size(ledger);
         fleet.awaitWaiting("orders", 1);
         assertThat(ledger).hasSize(held);
-        pause.release();
+        assertThat(pause.release().at("/agents/0/warnings")).isEmpty();
         worker.await("goes on", () -> Files.size(ledger) > held);
         assertThat(worker.output()).isEmpty();
+    }
+
+    @Test
+    void aPatternThatHasMatchedNothingShowsInTheAgentsAndInTheReceipt() throws Exception {
+        Program worker = start(fleet.coordinator.url(), ORDERS + ",com.acme.Typo#run;jdbc", Long.MAX_VALUE);
+        String warning = "nothing has matched com.acme.Typo#run";
+        worker.await(
+                "has matched one pattern",
+                () -> fleet.coordinator.gates(fleet.app, "orders").stream()
+                        .anyMatch(gate -> gate.path("warning").asText().equals(warning)));
+        assertThat(fleetpoint("agents")).contains(warning + ")", "jdbc (nothing has matched jdbc)");
+        assertThat(fleetpoint("pause", "--gate", "orders", "--drain-timeout", "30s", "--", "true"))
+                .contains("gate orders: " + warning)
+                .doesNotContain("jdbc");
+    }
+
+    private String fleetpoint(String command, String... more) throws Exception {
+        List<String> line = Coordinator.fleetpoint(command, "-l", "app=" + fleet.app);
+        line.addAll(List.of(more));
+        return fleet.lab.run(Map.of("FLEETPOINT_COORDINATOR", fleet.coordinator.url()), line);
     }
 
     @Test

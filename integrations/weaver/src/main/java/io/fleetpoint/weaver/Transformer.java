@@ -23,9 +23,11 @@ final class Transformer implements ClassFileTransformer {
             .ignore(ElementMatchers.none());
     private final @Nullable ProtectionDomain own = Transformer.class.getProtectionDomain();
     private final List<Site> sites;
+    private final Coverage coverage;
 
     Transformer(List<Site> sites) {
         this.sites = sites;
+        coverage = new Coverage(sites);
     }
 
     @Override
@@ -50,6 +52,15 @@ final class Transformer implements ClassFileTransformer {
         if (possible.isEmpty()) {
             return null;
         }
+        try {
+            return weave(name, loader, bytes, possible);
+        } catch (RuntimeException | LinkageError e) {
+            coverage.failed(possible, name, e);
+            return null;
+        }
+    }
+
+    private byte @Nullable [] weave(String name, ClassLoader loader, byte[] bytes, List<Site> possible) {
         ClassFileLocator classes = new ClassFileLocator.Compound(
                 ClassFileLocator.Simple.of(name, bytes), ClassFileLocator.ForClassLoader.of(loader));
         TypePool types = TypePool.Default.WithLazyResolution.of(classes);
@@ -62,6 +73,8 @@ final class Transformer implements ClassFileTransformer {
         for (Site site : found) {
             woven = woven.visit(site.advice().on(site.methods()));
         }
-        return woven.make(types).getBytes();
+        byte[] changed = woven.make(types).getBytes();
+        found.forEach(coverage::matched);
+        return changed;
     }
 }

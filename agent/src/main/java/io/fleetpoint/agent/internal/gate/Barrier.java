@@ -66,6 +66,9 @@ public interface Barrier {
     /** Pieces of work that were refused under the latest closure; kept after it opens. */
     long refused();
 
+    /** The warnings of the gates that the list covers, each after its gate's name. */
+    List<String> warnings(Collection<String> gates);
+
     /** One element, with or without hooks, for each existing gate that the list covers. */
     List<GateHooks> hooks(Collection<String> gates);
 

@@ -163,6 +163,7 @@ public final class Gates implements Barrier {
                     gate.name(),
                     GateState.newBuilder()
                             .setName(gate.name())
+                            .setWarning(gate.warning)
                             .setWaiting(gate.waiting)
                             .setRefusedTotal(gate.refusedTotal)
                             .setHasPrepareHook(gate.hasPrepareHook()));
@@ -178,6 +179,18 @@ public final class Gates implements Barrier {
     @Override
     public long refused() {
         return admission.fromLatest(closure -> closure.refused);
+    }
+
+    @Override
+    public List<String> warnings(Collection<String> names) {
+        List<String> warnings = new ArrayList<>();
+        for (LocalGate gate : gates.values()) {
+            String warning = gate.warning;
+            if (!warning.isEmpty() && Names.covers(names, gate.name())) {
+                warnings.add(String.join(": ", gate.name(), warning));
+            }
+        }
+        return warnings;
     }
 
     @Override

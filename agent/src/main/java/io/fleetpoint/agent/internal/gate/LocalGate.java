@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.GateClosedException;
 import io.fleetpoint.agent.Pass;
+import io.fleetpoint.proto.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -14,12 +15,15 @@ import org.jspecify.annotations.Nullable;
 /** One gate: its flag, its settings and its figures. */
 final class LocalGate implements Gate {
     static final int MAX_HOOKS = 64;
+    private static final int MAX_WARNING_CHARS = 200;
 
     final Entrance entrance;
     final Header asHeader;
 
     /** Up while work must ask {@link Admission}: before the first use, under a closure, and once shut. */
     volatile boolean flag = true;
+
+    volatile String warning = "";
 
     // Guarded by the admission lock.
     int waiting;
@@ -131,6 +135,13 @@ final class LocalGate implements Gate {
             throw new IllegalArgumentException("the waiting limit of " + this + " must be 0 or more, not " + limit);
         }
         waitingLimit = limit;
+        return this;
+    }
+
+    @Override
+    public Gate warn(String text) {
+        warning = Text.clip(text, MAX_WARNING_CHARS);
+        declared.run();
         return this;
     }
 

@@ -108,9 +108,11 @@ final class Hold {
                 .setHeldNanos(nowNanos - drainedNanos);
     }
 
-    void opened(List<String> ownGates, int waited, long refused, long nowNanos) {
+    void opened(List<String> ownGates, List<String> warnings, int waited, long refused, long nowNanos) {
         account.clearGates()
                 .addAllGates(ownGates)
+                .clearWarnings()
+                .addAllWarnings(warnings)
                 .setWaited(waited)
                 .setRefused(refused)
                 .setResumingNanos(nowNanos - endedNanos);

@@ -246,7 +246,7 @@ final class Holds {
     private void remember(Hold ended, long nowNanos) {
         List<String> ownGates =
                 barrier.hooks(ended.gates).stream().map(GateHooks::gate).toList();
-        ended.opened(ownGates, barrier.waited(), barrier.refused(), nowNanos);
+        ended.opened(ownGates, barrier.warnings(ended.gates), barrier.waited(), barrier.refused(), nowNanos);
         finished.put(ended.id, ended);
         if (finished.size() > REMEMBERED_ACCOUNTS) {
             finished.pollFirstEntry();

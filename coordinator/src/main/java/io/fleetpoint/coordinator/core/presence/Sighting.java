@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.core.presence;
 import io.fleetpoint.coordinator.api.AgentView;
 import io.fleetpoint.coordinator.core.ledger.Views;
 import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.Heartbeat;
 import java.util.TreeMap;
 
@@ -27,7 +28,8 @@ public record Sighting(Enrolled agent, boolean connected, long seenAtMillis, Hea
                                 g.getInside(),
                                 g.getWaiting(),
                                 g.getOldestPassMillis(),
-                                g.getRefusedTotal()))
+                                g.getRefusedTotal(),
+                                g.getWarning().isEmpty() ? null : Text.clip(g.getWarning(), 256)))
                         .toList());
     }
 }

@@ -99,6 +99,7 @@ final class Participant {
                 member.getLate(),
                 clip(told.getGatesList(), Names.MAX_GATES),
                 clip(told.getHookFailuresList(), 16),
+                clip(told.getWarningsList(), 16),
                 timed ? Timings.millis(told.getDrainingNanos()) : null,
                 timed ? Timings.millis(told.getHeldNanos()) : null,
                 timed ? Timings.millis(told.getResumingNanos()) : null,
