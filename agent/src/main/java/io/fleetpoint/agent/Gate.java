@@ -51,6 +51,12 @@ public interface Gate {
     /** As {@link #enterAsync()}, for a call with a header; see {@link #enter(String)}. */
     CompletableFuture<Pass> enterAsync(@Nullable String header);
 
+    /** A {@link Pass#fork} of the calling thread's pass on this gate; empty if it holds none. */
+    Optional<Pass> forkHeld();
+
+    /** Whether the agent has no coordinator, so that this gate never pauses. */
+    boolean isInert();
+
     /**
      * Declares that calls with {@link Pass#HEADER} arrive here, so that the agent lets them in until their
      * callers have drained. Call it at start-up: a pause that began earlier makes such calls wait.
@@ -59,6 +65,12 @@ public interface Gate {
 
     /** Sets how much work may wait here; more is refused. With 0, nothing waits. */
     Gate waitingLimit(int limit);
+
+    /**
+     * Tells operators why pausing this gate may stop less than they expect. The first 200 characters show beside the
+     * gate and in receipts, until another warning replaces them; an empty one clears them.
+     */
+    Gate warn(String warning);
 
     /** Adds slow work to do before anything is stopped. Throwing vetoes the operation. */
     Gate prepare(Hook hook);
