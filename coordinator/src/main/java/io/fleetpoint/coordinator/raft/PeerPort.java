@@ -8,6 +8,8 @@ import java.io.InputStream;
 import java.security.cert.X509Certificate;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BooleanSupplier;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
@@ -41,6 +43,7 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
 
     private final @Nullable Admission admission;
     private final BooleanSupplier running;
+    private final ReadWriteLock delivering = new ReentrantReadWriteLock();
 
     /** Under TLS, a caller's certificate must name one of these: the authority may sign for others too. */
     private final @Nullable List<Peer> certified;
@@ -101,11 +104,23 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
         return new ForwardingServerCallListener.SimpleForwardingServerCallListener<>(listener) {
             @Override
             public void onMessage(Q message) {
-                if (!raft || running.getAsBoolean()) {
-                    super.onMessage(message);
+                delivering.readLock().lock();
+                try {
+                    if (!raft || running.getAsBoolean()) {
+                        super.onMessage(message);
+                    }
+                } finally {
+                    delivering.readLock().unlock();
                 }
             }
         };
+    }
+
+    /** Once the node is no longer running, waits for the messages that got in before. */
+    @SuppressWarnings("LockNotBeforeTry")
+    void awaitDeliveries() {
+        delivering.writeLock().lock();
+        delivering.writeLock().unlock();
     }
 
     private static boolean isOneOf(List<Peer> peers, @Nullable SSLSession session) {

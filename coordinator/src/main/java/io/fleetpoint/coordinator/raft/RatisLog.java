@@ -57,6 +57,7 @@ public final class RatisLog implements ReplicatedLog {
     private final Listener listener;
     private final LogMachine machine;
     private final @Nullable Admission admission;
+    private final PeerPort port;
     private final RaftServer server;
     private final ScheduledExecutorService watches;
     private final Administration administration;
@@ -86,6 +87,7 @@ public final class RatisLog implements ReplicatedLog {
         machine = new LogMachine(listener, snapshots.bytes(), this::requestSnapshot);
         admission = cluster == null ? null : new Admission(directory, nodeId, nodeIds);
         administration = new Administration(nodeId, nodeIds, lines, admission, () -> group);
+        port = new PeerPort(admission, tls == null ? null : all, () -> group != null && !closing);
         server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(nodeId))
                 .setGroup(storedGroup())
@@ -95,8 +97,7 @@ public final class RatisLog implements ReplicatedLog {
                                 ? RatisTuning.forLoneNode(directory, snapshots)
                                 : RatisTuning.forCluster(
                                         directory, snapshots, cluster.self().raft()))
-                .setParameters(RatisTuning.transport(
-                        new PeerPort(admission, tls == null ? null : all, () -> group != null && !closing), tls))
+                .setParameters(RatisTuning.transport(port, tls))
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
         // Ratis keeps the first address that it is given for a node, so today's settings win over those in the log.
@@ -270,6 +271,7 @@ public final class RatisLog implements ReplicatedLog {
         watches.shutdownNow();
         administration.close();
         FutureTask<?> closed = new FutureTask<>(() -> {
+            port.awaitDeliveries();
             Group known = group;
             if (known != null) {
                 known.close();
