@@ -158,7 +158,7 @@ class ModesTest {
     }
 
     @Test
-    void anUploadShowsItsProgressAndOneThatTheAgentGaveUpFailsAtOnce() {
+    void anUploadShowsItsProgressAndOneThatTheAgentGaveUpEndsAtOnce() {
         rig.send(new Event.Room(1234));
         String id = rig.submit(Ask.of("heap-dump").selector("name=a"));
         assertThat(a.last(RUN).getRun().getRoomBytes()).isEqualTo(1234);

@@ -133,7 +133,7 @@ final class Bodies {
                     Outcomes.of(
                             task.member,
                             task.ticket.getPart(),
-                            Done.Outcome.FAILED,
+                            Done.Outcome.UNKNOWN,
                             "it ran, but its result is gone: " + done.getPayloadGone()));
         }
     }
