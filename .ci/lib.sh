@@ -9,9 +9,16 @@ alone() {
   (flock 9 && "$@") 9>"$tools/lock"
 }
 
-apt_install() {
+# The tests start their own servers, so a package must start none.
+apt_install() (
+  policy=/usr/sbin/policy-rc.d
+  if [[ ! -e $policy ]]; then
+    trap 'rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' >"$policy"
+    chmod +x "$policy"
+  fi
   apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
-}
+)
 
 # debian_file FILE PACKAGE...: installs Debian's packages if the file is missing.
 debian_file() {
@@ -36,7 +43,7 @@ unpack_deb() {
   mkdir "$2" && (cd "$2" && apt-get update -qq && apt-get download -qq "$1" && dpkg -x ./*.deb .)
 }
 
-# debian_unpacked PACKAGE: prints where a Debian package is unpacked. Installing it would start its service.
+# debian_unpacked PACKAGE: prints where a Debian package is unpacked, without the packages that it needs.
 debian_unpacked() {
   alone once "$1" unpack_deb "$1"
 }

@@ -33,6 +33,8 @@ public final class Benchmarks {
         ALL.put("dump", DumpBenchmark::run);
         ALL.put("failover", FailoverBenchmark::run);
         ALL.put("submissions", SubmissionBenchmark::run);
+        ALL.put("switchover", arguments -> example("switchover", arguments));
+        ALL.put("throughput", arguments -> example("throughput", arguments));
         ALL.put("soak", Soak::run);
     }
 
@@ -54,5 +56,12 @@ public final class Benchmarks {
             System.exit(2);
         }
         System.exit(0);
+    }
+
+    /** These two need PostgreSQL's server. */
+    private static void example(String name, List<String> arguments) throws Exception {
+        ProcessBuilder script = new ProcessBuilder("examples/" + name + "/run.sh");
+        script.command().addAll(arguments);
+        Jvm.finish(script.inheritIO());
     }
 }

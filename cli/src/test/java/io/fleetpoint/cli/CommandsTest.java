@@ -36,7 +36,7 @@ class CommandsTest {
                 json(
                         200,
                         "{'agents':[{'name':'billing-1','state':'connected','jdk':'17','labels':{'app':'a\\n"
-                            + "b'},'gates':[{'name':'http','inside':2}]},{'name':'b','state':'lost','future':true}]}"));
+                                + "b'},'gates':[{'name':'http','inside':2}]},{'name':'b','state':'lost','future':true}]}"));
 
         assertThat(run("agents", "-l", "zone in (a,b)&x").exits(0).out().lines())
                 .containsExactly(

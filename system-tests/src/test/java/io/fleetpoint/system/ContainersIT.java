@@ -13,7 +13,6 @@ import io.fleetpoint.system.programs.WorkerMain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -121,9 +120,9 @@ class ContainersIT {
                 .withFileFromPath("Dockerfile", Built.ROOT.resolve("deploy/Dockerfile"))
                 .withFileFromPath("cli/target/fleetpoint.jar", Built.CLI_JAR)
                 .withBuildArg("PREBUILT", "true");
-        Optional.ofNullable(System.getenv("BASE_IMAGE"))
-                .ifPresent(base -> build.withBuildArg("BASE_IMAGE", base).withBuildArg("BUILD_IMAGE", base));
-        String image = build.get();
+        String base = System.getenv("BASE_IMAGE");
+        String image = build.withBuildArgs(base == null ? Map.of() : Map.of("BASE_IMAGE", base, "BUILD_IMAGE", base))
+                .get();
         String secret = UUID.randomUUID().toString();
         for (String id : IDS) {
             nodes.put(

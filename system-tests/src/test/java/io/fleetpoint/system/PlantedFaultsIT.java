@@ -159,10 +159,10 @@ class PlantedFaultsIT {
               <Engine name="Catalina" defaultHost="localhost"><Host name="localhost" appBase="webapps"/></Engine>
             </Service></Server>
             """.formatted(port, TOMCAT_THREADS));
-        Files.writeString(
-                base.resolve("conf/catalina.properties"),
-                "common.loader=\"${catalina.home}/lib/*.jar\"\n"
-                        + "tomcat.util.scan.StandardJarScanFilter.jarsToSkip=*.jar\n");
+        Files.writeString(base.resolve("conf/catalina.properties"), """
+ common.loader="${catalina.home}/lib/*.jar"
+ tomcat.util.scan.StandardJarScanFilter.jarsToSkip=*.jar
+ """);
         return lab.start(
                 app + "-" + number,
                 Map.of(

@@ -43,9 +43,11 @@ public final class Host {
     }
 
     private static void descend(int depth) {
-        while (depth == 0) {
+        if (depth > 0) {
+            descend(depth - 1);
+        }
+        while (true) {
             LockSupport.park();
         }
-        descend(depth - 1);
     }
 }

@@ -28,7 +28,8 @@ final class MadeUpDump {
             int path = random.nextInt(FLEET_STACKS);
             CallStack.Builder stack = dump.addStacksBuilder();
             for (int depth = DEPTH - 1; depth >= 0; depth--) {
-                int branch = depth < SHARED_DEPTH ? path % (1 + depth / 15) : path % (10 << (depth - SHARED_DEPTH) / 2);
+                int branch =
+                        depth < SHARED_DEPTH ? path % (1 + depth / 15) : path % (10 << ((depth - SHARED_DEPTH) / 2));
                 stack.addFrames(frames.computeIfAbsent("com.acme.layer" + depth + ".Step" + branch, name -> {
                     dump.addFramesBuilder()
                             .setClassName(name)

@@ -17,12 +17,14 @@ final class Ensemble implements AutoCloseable {
     private final StringJoiner addresses = new StringJoiner(",");
 
     Ensemble(int size) throws IOException {
-        StringBuilder shared = new StringBuilder("tickTime=2000\n"
-                + "initLimit=30\n"
-                + "syncLimit=10\n"
-                + "maxClientCnxns=0\n"
-                + "maxSessionTimeout=600000\n"
-                + "clientPortAddress=127.0.0.1\n");
+        StringBuilder shared = new StringBuilder("""
+ tickTime=2000
+ initLimit=30
+ syncLimit=10
+ maxClientCnxns=0
+ maxSessionTimeout=600000
+ clientPortAddress=127.0.0.1
+ """);
         for (int id = 1; size > 1 && id <= size; id++) {
             int port = Ports.freePair();
             shared.append("server." + id + "=127.0.0.1:" + port + ":" + (port + 1) + "\n");

@@ -18,9 +18,9 @@ record Place(
 
     private static final Pattern LIBRARY = Pattern.compile(
             "(javax|jakarta|kotlin|kotlinx|scala|reactor|okhttp3|okio|feign|akka|oracle"
-                + "|org\\.(apache|springframework|eclipse|hibernate|postgresql|mariadb|jboss|xnio|glassfish|slf4j|quartz)"
-                + "|com\\.(zaxxer|mysql|google|fasterxml|hazelcast|mongodb|rabbitmq)|ch\\.qos|redis\\.clients"
-                + "|io\\.(netty|vertx|grpc|undertow|lettuce|micrometer|opentelemetry|fleetpoint\\.(agent|jdbc|servlet|spring|vertx|kafka|weaver)))\\..*");
+                    + "|org\\.(apache|springframework|eclipse|hibernate|postgresql|mariadb|jboss|xnio|glassfish|slf4j|quartz)"
+                    + "|com\\.(zaxxer|mysql|google|fasterxml|hazelcast|mongodb|rabbitmq)|ch\\.qos|redis\\.clients"
+                    + "|io\\.(netty|vertx|grpc|undertow|lettuce|micrometer|opentelemetry|fleetpoint\\.(agent|jdbc|servlet|spring|vertx|kafka|weaver)))\\..*");
 
     /** Frames in which a thread has nothing to do. They count only if no application frame is inside them. */
     private static final Pattern WAITS_FOR_WORK = Pattern.compile(".*\\.("

@@ -33,8 +33,8 @@ final class Exposure {
                 && !settings.insecure()) {
             throw new StartupException(
                     "refusing to form a cluster beyond loopback: anyone who can reach a Raft port could read and"
-                        + " rewrite the log; pass --tls-cert, --tls-key and --tls-ca, or --insecure if the network is"
-                        + " trusted");
+                            + " rewrite the log; pass --tls-cert, --tls-key and --tls-ca, or --insecure if the network is"
+                            + " trusted");
         }
         return address;
     }

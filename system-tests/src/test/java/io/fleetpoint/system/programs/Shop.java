@@ -32,7 +32,7 @@ final class Shop {
     private static int planted;
 
     /** What a leak is made of. */
-    record Basket(byte[] goods) {}
+    record Basket(Object goods) {}
 
     private Shop() {}
 
