@@ -31,6 +31,8 @@ final class EntryTable {
     @SuppressWarnings("ThreadLocalUsage") // Several agents share a JVM, and their passes must not mix.
     private final ThreadLocal<@Nullable WeakReference<Holder>> holders = new ThreadLocal<>();
 
+    final Shortcuts shortcuts = new Shortcuts();
+
     private volatile long nowNanos;
 
     EntryTable(int maxSegments) {
@@ -94,6 +96,7 @@ final class EntryTable {
     /** As {@link #forEach}, dropping unused entries, and with them their threads, on the way. */
     void sweep(Consumer<Entry> action) {
         scan(true, action);
+        shortcuts.sweep();
     }
 
     private void scan(boolean evict, Consumer<Entry> action) {
