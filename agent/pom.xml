@@ -56,6 +56,9 @@
                   <includes>
                     <include>com/**/*.class</include>
                   </includes>
+                  <excludes>
+                    <exclude>com/google/protobuf/compiler/**</exclude>
+                  </excludes>
                 </filter>
                 <filter>
                   <artifact>io.fleetpoint:fleetpoint-proto</artifact>

@@ -33,7 +33,7 @@ public final class DumpBenchmark {
         List<Process> hosts = new ArrayList<>();
         try (Coordinator coordinator = Coordinator.single()) {
             for (int i = 0; i < JVMS; i++) {
-                hosts.add(Host.start(coordinator.url(), THREADS));
+                hosts.add(Host.start(Host.agentOf(coordinator.url()), THREADS));
             }
             Rest rest = coordinator.rest();
             Rest.await("the hosts", () -> rest.get("/v1/agents").path("agents").size() == JVMS);

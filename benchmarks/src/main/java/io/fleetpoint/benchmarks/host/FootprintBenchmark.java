@@ -8,7 +8,6 @@ import io.fleetpoint.benchmarks.lab.Jvm;
 import io.fleetpoint.benchmarks.lab.Samples;
 import java.io.IOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** A host with the agent beside the same host alone, and the command line beside a JVM that prints hello. */
 public final class FootprintBenchmark {
@@ -21,8 +20,9 @@ public final class FootprintBenchmark {
         try (Coordinator coordinator = Coordinator.single()) {
             Thread.sleep(5000);
             Figures.heading("Host", "Until `main`, ms", "Resident, MB", "Threads");
-            host("Alone", null);
-            host("With the agent", coordinator.url());
+            host("Alone", List.of());
+            host("With an empty agent", Host.emptyAgent());
+            host("With the agent", Host.agentOf(coordinator.url()));
             Samples hello = new Samples();
             Samples listing = new Samples();
             try (Agents agents = new Agents(coordinator.url(), 3)) {
@@ -31,7 +31,7 @@ public final class FootprintBenchmark {
                         "./fleetpoint", "agents", "-l", "name=bench-1", "--coordinator", coordinator.url());
                 command.environment().put("JAVA_HOME", System.getProperty("java.home"));
                 for (int round = 0; round < ROUNDS; round++) {
-                    hello.add(Figures.millis(() -> end(Host.start(null, 0))));
+                    hello.add(Figures.millis(() -> end(Host.start(List.of(), 0))));
                     listing.add(Figures.millis(() -> Jvm.finish(command)));
                 }
             }
@@ -41,13 +41,13 @@ public final class FootprintBenchmark {
         }
     }
 
-    private static void host(String label, @Nullable String url) throws Exception {
+    private static void host(String label, List<String> options) throws Exception {
         Samples start = new Samples();
         Samples resident = new Samples();
         Samples threads = new Samples();
         for (int round = 0; round < ROUNDS; round++) {
             long began = System.nanoTime();
-            Process host = Host.start(url, 0);
+            Process host = Host.start(options, 0);
             start.add((System.nanoTime() - began) / 1e6);
             if (round < SETTLED_ROUNDS) {
                 Thread.sleep(4000);

@@ -1,10 +1,13 @@
 package io.fleetpoint.benchmarks.lab;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import org.jspecify.annotations.Nullable;
 
 /** A service that says when it has reached {@code main}, starts some waiting threads, and ends with its input. */
@@ -13,16 +16,29 @@ public final class Host {
 
     private Host() {}
 
-    /** Returns once it has reached {@code main}. With no URL it has no agent. */
-    public static Process start(@Nullable String coordinator, int threads) throws IOException {
+    /** The options of a host with the agent. */
+    public static List<String> agentOf(String coordinator) {
+        return List.of(
+                "-javaagent:" + AGENT_JAR, "-Dfleetpoint.coordinator=" + coordinator, "-Dfleetpoint.labels=app=bench");
+    }
+
+    /** The options of a host with an agent that does nothing, which shows what the JVM takes for any. */
+    public static List<String> emptyAgent() throws IOException {
+        Manifest manifest = new Manifest();
+        manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+        manifest.getMainAttributes().putValue("Premain-Class", Host.class.getName());
+        Path jar = Path.of("benchmarks/target/empty-agent.jar");
+        new JarOutputStream(Files.newOutputStream(jar), manifest).close();
+        return List.of("-javaagent:" + jar);
+    }
+
+    public static void premain(@Nullable String unused) {}
+
+    /** Returns once it has reached {@code main}. */
+    public static Process start(List<String> options, int threads) throws IOException {
         List<String> command =
                 new ArrayList<>(List.of(Jvm.tool("java"), "-cp", "benchmarks/target/classes", "-Xmx128m"));
-        if (coordinator != null) {
-            command.addAll(List.of(
-                    "-javaagent:" + AGENT_JAR,
-                    "-Dfleetpoint.coordinator=" + coordinator,
-                    "-Dfleetpoint.labels=app=bench"));
-        }
+        command.addAll(options);
         command.addAll(List.of(Host.class.getName(), Integer.toString(threads)));
         Process process = Jvm.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
         if (process.getInputStream().read() < 0) {

@@ -31,11 +31,19 @@ final class CuratorBarrier implements Peer {
     @Override
     public void stopAndResume() throws Exception {
         String path = "/barrier-" + rounds++;
-        List<Callable<Boolean>> workers = new ArrayList<>();
+        List<Callable<Boolean>> enter = new ArrayList<>();
+        List<Callable<Boolean>> leave = new ArrayList<>();
         for (CuratorFramework client : clients) {
             DistributedDoubleBarrier barrier = new DistributedDoubleBarrier(client, path, clients.size());
-            workers.add(() -> barrier.enter(1, TimeUnit.MINUTES) && barrier.leave(1, TimeUnit.MINUTES));
+            enter.add(() -> barrier.enter(1, TimeUnit.MINUTES));
+            leave.add(() -> barrier.leave(1, TimeUnit.MINUTES));
         }
+        // The recipe can hang if one worker leaves while another is still entering.
+        runAll(enter);
+        runAll(leave);
+    }
+
+    private void runAll(List<Callable<Boolean>> workers) throws Exception {
         for (Future<Boolean> passed : threads.invokeAll(workers)) {
             if (!passed.get()) {
                 throw new IOException("a Curator worker did not get through");
