@@ -6,9 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 
-/** Measures several things in alternating turns, so that all meet the same noise, after as many turns to warm up. */
+/** Measures several things in alternating turns, so that all meet the same noise, after each has had the same time to warm up. */
 final class Turns {
     private static final int ROUNDS_A_TURN = 10;
+    private static final long WARM_UP_NANOS = 20_000_000_000L;
 
     private final Map<Callable<Double>, Samples> contenders = new LinkedHashMap<>();
 
@@ -24,13 +25,15 @@ final class Turns {
     }
 
     void run(int turns) throws Exception {
-        for (int turn = -turns; turn < turns; turn++) {
+        for (Callable<Double> contender : contenders.keySet()) {
+            for (long began = System.nanoTime(); System.nanoTime() - began < WARM_UP_NANOS; ) {
+                contender.call();
+            }
+        }
+        for (int turn = 0; turn < turns; turn++) {
             for (Map.Entry<Callable<Double>, Samples> contender : contenders.entrySet()) {
                 for (int round = 0; round < ROUNDS_A_TURN; round++) {
-                    double millis = contender.getKey().call();
-                    if (turn >= 0) {
-                        contender.getValue().add(millis);
-                    }
+                    contender.getValue().add(contender.getKey().call());
                 }
             }
         }

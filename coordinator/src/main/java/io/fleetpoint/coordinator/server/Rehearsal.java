@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.server;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Event;
@@ -24,7 +25,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Plays one pause on a throwaway core with an imaginary agent. The fleet would otherwise stand still,
+ * Plays a safepoint and a pause on a throwaway core with an imaginary agent. The fleet would otherwise stand still,
  * in its first pause, while this JVM loads the classes that a pause needs.
  */
 final class Rehearsal {
@@ -39,8 +40,8 @@ final class Rehearsal {
 
     private Rehearsal() {}
 
-    /** Returns the answer to the release. */
-    static Reply play() throws InvalidProtocolBufferException {
+    /** Returns the answers to the safepoint and to the release. */
+    static List<Reply> play() throws InvalidProtocolBufferException {
         Rehearsal rehearsal = new Rehearsal();
         rehearsal.run(new Event.Elected(TERM, Node.newBuilder().setId(NAME).build(), NAME));
         rehearsal.run(frame(FromAgent.newBuilder()
@@ -51,11 +52,15 @@ final class Rehearsal {
                         .setMaxPauseMillis(60_000)
                         .setHeartbeat(Heartbeat.newBuilder()
                                 .addGates(GateState.newBuilder().setName(NAME))))));
+        OperationRequest force =
+                new OperationRequest("force-safepoint", "app=" + NAME, null, null, null, null, null, null, null, null);
+        rehearsal.ask(new Request.Submit(Specs.of(force, NAME), "", 1000));
+        Reply forced = rehearsal.reply;
         PauseRequest pause = new PauseRequest("app=" + NAME, List.of(NAME), NAME, null, "10s", null, null, null, null);
         rehearsal.ask(new Request.Submit(Specs.of(pause, NAME), "", 0));
         rehearsal.ask(new Request.RenewPause(NAME));
         rehearsal.ask(new Request.ReleasePause(NAME));
-        return rehearsal.reply;
+        return List.of(forced, rehearsal.reply);
     }
 
     private void ask(Request request) throws InvalidProtocolBufferException {

@@ -79,11 +79,10 @@ class StartupTest {
     }
 
     @Test
-    void theRehearsalGoesThroughAWholePause() throws IOException {
+    void theRehearsalGoesThroughWholeStops() throws IOException {
         assertThat(Rehearsal.play())
-                .isInstanceOfSatisfying(
-                        Reply.Found.class,
-                        found -> assertThat(found.operation().verdict()).isEqualTo("intact"));
+                .extracting(reply -> ((Reply.Found) reply).operation().state())
+                .containsExactly("succeeded", "succeeded");
     }
 
     @Test

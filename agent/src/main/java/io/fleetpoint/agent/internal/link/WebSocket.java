@@ -18,7 +18,6 @@ import java.util.concurrent.locks.ReentrantLock;
 /** The client's end of the link. One thread reads; any may queue a message; only those that may block flush. */
 public final class WebSocket {
     private static final String ACCEPT_SALT = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
-    private static final int HANDSHAKE_MILLIS = 3000;
     private static final int MAX_QUEUED_BYTES = 2 * Link.MAX_FRAME_BYTES;
     private static final int MAX_HEAD_BYTES = 14;
 
@@ -35,12 +34,15 @@ public final class WebSocket {
         this.reader = new FrameReader(wire.in(), data -> queue(FrameReader.PONG, data));
     }
 
-    /** Connects the wire and shakes hands. */
+    /**
+     * Connects the wire and shakes hands. The caller closes a wire that takes too long: after one read with a timeout,
+     * the JDK needs three system calls for every later read instead of one.
+     */
     public static WebSocket open(Wire wire) throws IOException {
         byte[] nonce = new byte[16];
         ThreadLocalRandom.current().nextBytes(nonce);
         String key = Base64.getEncoder().encodeToString(nonce);
-        wire.connect(HANDSHAKE_MILLIS);
+        wire.connect(0);
         wire.request(
                 "GET",
                 Link.PATH,
@@ -58,7 +60,6 @@ public final class WebSocket {
         if (!answer.header("Sec-WebSocket-Accept").equals(acceptFor(key))) {
             throw new ProtocolException("its answer to the WebSocket handshake is wrong");
         }
-        wire.readWithoutTimeout();
         return new WebSocket(wire, answer.header(Link.LEADER_HEADER));
     }
 

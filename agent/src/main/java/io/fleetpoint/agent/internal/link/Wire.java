@@ -51,10 +51,6 @@ public final class Wire implements Closeable {
         out = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
     }
 
-    void readWithoutTimeout() throws IOException {
-        raw.setSoTimeout(0);
-    }
-
     /** Writes the head of an HTTP request, without flushing it. */
     void request(String method, String path, String... headers) throws IOException {
         StringJoiner head = new StringJoiner("\r\n", "", "\r\n\r\n")
@@ -91,7 +87,7 @@ public final class Wire implements Closeable {
         } catch (SocketTimeoutException quiet) {
             return false;
         } finally {
-            readWithoutTimeout();
+            raw.setSoTimeout(0);
         }
     }
 

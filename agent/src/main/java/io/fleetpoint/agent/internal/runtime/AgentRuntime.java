@@ -122,6 +122,7 @@ public final class AgentRuntime {
                 sleepNanos = Math.min(TICK_NANOS, turns.tick());
                 completions.staff();
                 uploads.cutIfStalled();
+                reader.cutIfStalled();
             } catch (Throwable e) {
                 // Most likely the heap is full. The next tick takes up whatever this one left undone.
             }

@@ -68,6 +68,15 @@ class ExitTest {
     }
 
     @Test
+    void redialsWhenANodeNeverAnswersTheHandshake() throws Exception {
+        link.close();
+        try (Socket mute = server.accept()) {
+            assertThat(head(mute)).contains("Upgrade: websocket");
+            assertThat(acceptLink().hasGoodbye()).isTrue();
+        }
+    }
+
+    @Test
     void stillDeliversAThreadDump() throws Exception {
         Run.Builder run = Run.newBuilder().setTicket(Ticket.newBuilder().setOperationId(7));
         send(ToAgent.newBuilder().setRun(run.setType("thread-dump").setTimeoutMillis(PATIENCE_MILLIS)));
