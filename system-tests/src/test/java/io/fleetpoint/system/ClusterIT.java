@@ -11,10 +11,12 @@ import io.fleetpoint.system.harness.Rest;
 import io.fleetpoint.system.harness.Worker;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** An operator's routine work on a cluster, all of it under one hold. */
+@Tag("real-parts")
 class ClusterIT {
     @RegisterExtension
     static final Lab lab = new Lab();

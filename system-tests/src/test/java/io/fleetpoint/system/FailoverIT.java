@@ -159,15 +159,20 @@ class FailoverIT {
         List<String> before = awaitConnected(size);
         Coordinator first = cluster.leader();
         Coordinator witness = cluster.except(first).get(0);
+        String beforeTheKill;
         try (Events events = new Events(witness, "")) {
-            first.process().kill();
+            beforeTheKill = events.start();
+        }
+        first.process().kill();
 
-            cluster.leader();
-            assertThat(awaitConnected(size)).isEqualTo(before);
-            Hold hold = witness.rest().pause(Rest.pauseOf("crowd"));
-            assertThat(hold.participants()).hasSize(size).doesNotHaveDuplicates();
-            witness.rest().releaseIntact(hold.id());
+        cluster.leader();
+        assertThat(awaitConnected(size)).isEqualTo(before);
+        Hold hold = witness.rest().pause(Rest.pauseOf("crowd"));
+        assertThat(hold.participants()).hasSize(size).doesNotHaveDuplicates();
+        witness.rest().releaseIntact(hold.id());
 
+        // A stream that had stayed open would have been ended by an election of more than two seconds.
+        try (Events events = new Events(witness, beforeTheKill)) {
             // One election was enough, and nobody had to join anew.
             assertThat(events.until(event -> event.kind().equals("operation-succeeded")))
                     .extracting(Events.Event::kind)

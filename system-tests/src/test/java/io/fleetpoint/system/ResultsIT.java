@@ -20,10 +20,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Starting a grid takes seconds, so one cluster goes through every case in turn. */
+@Tag("real-parts")
 class ResultsIT {
     @RegisterExtension
     static final Lab lab = new Lab();

@@ -37,6 +37,12 @@ public final class Events implements AutoCloseable {
         next = lines.iterator();
     }
 
+    /** The id after which the stream begins. Call this first. */
+    public String start() {
+        String line = next.next();
+        return line.startsWith("id: ") ? line.substring("id: ".length()) : start();
+    }
+
     /** The events up to and including the first that is accepted. */
     public List<Event> until(Predicate<Event> last) {
         long deadlineNanos = System.nanoTime() + Patience.LIMIT.toNanos();
