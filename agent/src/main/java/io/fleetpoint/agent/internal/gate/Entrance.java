@@ -26,10 +26,7 @@ final class Entrance {
     }
 
     Entry enter(LocalGate gate, @Nullable Header header) {
-        Entry entry = header == null ? table.shortcuts.publish(gate, table.nowNanos()) : null;
-        if (entry == null) {
-            entry = table.holder().publish(gate, header);
-        }
+        Entry entry = table.holder().publish(gate, header);
         if (gate.flag) {
             await(backOff(gate, entry, entry.ticket(), Arrival.Kind.PATIENT));
         }

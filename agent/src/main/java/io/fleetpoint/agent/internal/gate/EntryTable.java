@@ -31,8 +31,6 @@ final class EntryTable {
     @SuppressWarnings("ThreadLocalUsage") // Several agents share a JVM, and their passes must not mix.
     private final ThreadLocal<@Nullable WeakReference<Holder>> holders = new ThreadLocal<>();
 
-    final Shortcuts shortcuts = new Shortcuts();
-
     private volatile long nowNanos;
 
     EntryTable(int maxSegments) {
@@ -96,7 +94,6 @@ final class EntryTable {
     /** As {@link #forEach}, dropping unused entries, and with them their threads, on the way. */
     void sweep(Consumer<Entry> action) {
         scan(true, action);
-        shortcuts.sweep();
     }
 
     private void scan(boolean evict, Consumer<Entry> action) {

@@ -58,16 +58,7 @@ final class Holder {
         }
         Entry fresh = table.publish(this, gate, header);
         entries[index] = fresh;
-        if (index == 0) {
-            table.shortcuts.offer(fresh);
-        }
         return fresh;
-    }
-
-    /** Whether this is the calling thread's holder, and has no header for a new pass to inherit. */
-    @SuppressWarnings("ReferenceEquality") // A subclass of Thread may override equals.
-    boolean isPlain(Thread caller) {
-        return thread == caller && !mayHaveHeader;
     }
 
     /** The headers that the thread's open passes came in with. */
