@@ -29,6 +29,7 @@ public final class Wire implements Closeable {
     private final @Nullable String token;
     private final @Nullable Path authority;
     private final Socket raw = new Socket(Proxy.NO_PROXY);
+    private volatile @Nullable Long connectedAtNanos;
     private InputStream in = InputStream.nullInputStream();
     private OutputStream out = OutputStream.nullOutputStream();
 
@@ -42,9 +43,16 @@ public final class Wire implements Closeable {
         return endpoint;
     }
 
+    /** How long ago TCP connected; 0 before that, since looking the name up may take any time. */
+    public long connectedNanos() {
+        Long at = connectedAtNanos;
+        return at == null ? 0 : System.nanoTime() - at;
+    }
+
     void connect(int readTimeoutMillis) throws IOException {
         raw.setTcpNoDelay(true);
         raw.connect(new InetSocketAddress(endpoint.bareHost(), endpoint.port()), CONNECT_MILLIS);
+        connectedAtNanos = System.nanoTime();
         raw.setSoTimeout(readTimeoutMillis);
         Socket socket = endpoint.secure() ? secured() : raw;
         in = new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES);

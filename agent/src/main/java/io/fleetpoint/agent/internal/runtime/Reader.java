@@ -17,22 +17,19 @@ import org.jspecify.annotations.Nullable;
 /** The link's thread: it dials, reads, and writes the answer to each frame itself, so a stop costs no hand-off. */
 final class Reader {
     private static final int POLL_MILLIS = 1;
-    private static final int DIAL_SECONDS = 4;
+    private static final long HANDSHAKE_NANOS = TimeUnit.SECONDS.toNanos(4);
 
     private final Settings settings;
     private final Turns turns;
     private final Debug debug;
     private final Thread thread = Threads.daemon("link", this::run);
     private volatile @Nullable Wire wire;
-    private volatile @Nullable Dial dialling;
+    private volatile @Nullable Wire dialling;
     private volatile @Nullable WebSocket socket;
     private volatile @Nullable String dropReason;
     private volatile boolean polling;
     private volatile boolean stopped;
     private boolean welcomed;
-
-    /** A connection that has not finished its handshake. */
-    private record Dial(Wire wire, long sinceNanos) {}
 
     Reader(Settings settings, Turns turns) {
         this.settings = settings;
@@ -63,10 +60,10 @@ final class Reader {
     }
 
     void cutIfStalled() {
-        Dial dial = dialling;
-        if (dial != null && System.nanoTime() - dial.sinceNanos() > TimeUnit.SECONDS.toNanos(DIAL_SECONDS)) {
+        Wire dial = dialling;
+        if (dial != null && dial.connectedNanos() > HANDSHAKE_NANOS) {
             dropReason = "it did not finish the handshake in time";
-            dial.wire().close();
+            dial.close();
         }
     }
 
@@ -138,7 +135,7 @@ final class Reader {
         if (stopped) {
             next.close();
         }
-        dialling = new Dial(next, System.nanoTime());
+        dialling = next;
         try {
             return WebSocket.open(next);
         } finally {
