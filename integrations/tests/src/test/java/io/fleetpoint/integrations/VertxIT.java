@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.examples.lab.Http;
+import io.fleetpoint.examples.lab.Lab;
 import io.fleetpoint.vertx.GateHandler;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -31,6 +32,12 @@ class VertxIT extends HttpGateCase {
                     switch (request.normalizedPath()) {
                         case "/later" -> answers.add(request::end);
                         case "/own" -> request.response().endHandler(end -> {}).end();
+                        case "/deaf" ->
+                            request.response()
+                                    .exceptionHandler(failure -> {})
+                                    .endHandler(end -> {})
+                                    .closeHandler(closed -> answers.add(request::end))
+                                    .bodyEndHandler(end -> {});
                         case "/fail" -> request.fail(500);
                         default -> request.end(Objects.toString(request.body().asString(), ""));
                     }
@@ -45,6 +52,17 @@ class VertxIT extends HttpGateCase {
     @Test
     void aResponseWithItsOwnEndHandlerLeavesTheGate() throws Exception {
         assertThat(Http.get(url + "/own?a").status()).isEqualTo(200);
+        fleet.assertDrains("http");
+    }
+
+    @Test
+    void aRequestThatReplacesEveryHandlerLeavesTheGateWithItsClient() throws Exception {
+        try (Socket client = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            client.getOutputStream()
+                    .write("GET /deaf?a HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.UTF_8));
+            Lab.await("it runs", () -> ran.contains("a"));
+        }
+        answers.take().run();
         fleet.assertDrains("http");
     }
 

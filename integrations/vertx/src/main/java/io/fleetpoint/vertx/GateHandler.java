@@ -23,6 +23,7 @@ public final class GateHandler implements PlatformHandler {
     private static final String PASS = "io.fleetpoint.pass";
     private static final long ABANDONED_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final long ABANDONED_CHECK_MILLIS = 20;
+    private static final long UNHEARD_CHECK_MILLIS = 1000;
 
     private final Gate gate;
     private final Probes probes;
@@ -111,6 +112,21 @@ public final class GateHandler implements PlatformHandler {
         try (Pass here = pass.attach()) {
             request.next();
         }
+        if (!request.response().ended()) {
+            watch(request, pass);
+        }
+    }
+
+    /** An application that sets the response's close and exception handlers keeps the client's leaving from ours. */
+    private static void watch(RoutingContext request, Pass pass) {
+        Vertx vertx = request.vertx();
+        long watch = vertx.setPeriodic(UNHEARD_CHECK_MILLIS, timer -> {
+            if (request.response().closed() || request.response().ended()) {
+                vertx.cancelTimer(timer);
+                closeWhenAnswered(request, pass);
+            }
+        });
+        request.addBodyEndHandler(end -> vertx.cancelTimer(watch));
     }
 
     /** The client has left, but its work goes on until the application answers. Vert.x has no event for that. */
