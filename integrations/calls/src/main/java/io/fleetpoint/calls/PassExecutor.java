@@ -2,12 +2,10 @@ package io.fleetpoint.calls;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
-import java.lang.ref.Cleaner;
-import java.lang.ref.Reference;
+import io.fleetpoint.calls.internal.Carried;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * An executor whose tasks carry the submitting thread's passes. A pause waits for such a task, queued or running,
@@ -51,43 +49,6 @@ public final class PassExecutor implements Executor {
                 unrun.abandon();
             }
             throw rejected;
-        }
-    }
-
-    private static final class Carried implements Runnable {
-        private static final Cleaner DROPPED = Cleaner.create();
-
-        private final Runnable task;
-        private final List<Pass> forks;
-        private final Cleaner.Cleanable closeForks;
-        private final AtomicBoolean spent = new AtomicBoolean();
-
-        Carried(Runnable task, List<Pass> forks) {
-            this.task = task;
-            this.forks = forks;
-            closeForks = DROPPED.register(this, () -> forks.forEach(Pass::close));
-        }
-
-        @Override
-        public void run() {
-            if (spent.getAndSet(true)) {
-                throw new IllegalStateException("a task that carries passes runs only once: " + task);
-            }
-            List<Pass> attached = new ArrayList<>();
-            try {
-                forks.forEach(fork -> attached.add(fork.attach()));
-                task.run();
-            } finally {
-                attached.forEach(Pass::close);
-                closeForks.clean();
-                Reference.reachabilityFence(this);
-            }
-        }
-
-        void abandon() {
-            if (!spent.getAndSet(true)) {
-                closeForks.clean();
-            }
         }
     }
 }

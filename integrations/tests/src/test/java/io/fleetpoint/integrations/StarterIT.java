@@ -1,10 +1,12 @@
 package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.fleetpoint.agent.Fleetpoint;
+import io.fleetpoint.agent.GateFigures;
 import io.fleetpoint.agent.Pass;
 import io.fleetpoint.examples.lab.Coordinator;
 import io.fleetpoint.examples.lab.Http;
@@ -16,6 +18,8 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -24,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.web.client.RestTemplateBuilder;
@@ -108,6 +113,28 @@ class StarterIT extends FleetCase {
         assertThat(ticks).hasValue(before);
         pause.release();
         Lab.await("it ticks again", () -> ticks.get() > before);
+    }
+
+    @Test
+    void anExecutorKeepsItsOwnDecoratorAndARejectedTaskGivesItsPassBack() throws Exception {
+        start(fleet.coordinator.url());
+        List<Runnable> decorated = new CopyOnWriteArrayList<>();
+        var executor = context.getBean(ThreadPoolTaskExecutorBuilder.class)
+                .taskDecorator(task -> {
+                    decorated.add(task);
+                    return task;
+                })
+                .build();
+        executor.initialize();
+        executor.shutdown();
+        try (Pass unused = agent.gate("http").enter()) {
+            assertThatExceptionOfType(RejectedExecutionException.class).isThrownBy(() -> executor.execute(() -> {}));
+        }
+        assertThat(decorated).hasSize(1);
+        assertThat(agent.gates())
+                .filteredOn(gate -> gate.name().equals("http"))
+                .extracting(GateFigures::inside)
+                .containsExactly(0);
     }
 
     @Test
