@@ -54,6 +54,9 @@ record JakartaDispatch(HttpServletRequest request, HttpServletResponse response)
         response.reset();
         response.setStatus(Refusals.STATUS);
         response.setHeader("Retry-After", Refusals.RETRY_AFTER_SECONDS);
+        if (isAsyncStarted()) {
+            request.getAsyncContext().complete();
+        }
         return true;
     }
 

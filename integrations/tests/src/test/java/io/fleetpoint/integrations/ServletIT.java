@@ -59,6 +59,15 @@ class ServletIT extends HttpGateCase {
         pause.release();
     }
 
+    @Test
+    void aRefusalAfterTheRequestWentAsynchronousStillEndsIt() throws Exception {
+        agent.gate("inner").waitingLimit(0);
+        Fleet.Pause pause = fleet.pause("inner");
+        assertThat(Http.get(url + "/async-inner?a").status()).isEqualTo(503);
+        pause.release();
+        fleet.assertDrains("http");
+    }
+
     private final class Work extends HttpServlet {
         @Override
         protected void service(HttpServletRequest request, HttpServletResponse response)
@@ -72,6 +81,10 @@ class ServletIT extends HttpGateCase {
                 }
                 case "/fail" -> throw new ServletException("as the test wants");
                 case "/inner" -> agent.gate("inner").enter().close();
+                case "/async-inner" -> {
+                    request.startAsync().setTimeout(0);
+                    agent.gate("inner").enter().close();
+                }
                 default ->
                     response.getOutputStream().write(request.getInputStream().readAllBytes());
             }

@@ -86,6 +86,9 @@ record ReflectedDispatch(Api api, Object request, Object response) implements Di
         api.call(response, "reset");
         api.call(response, "setStatus", Refusals.STATUS);
         api.call(response, "setHeader", "Retry-After", Refusals.RETRY_AFTER_SECONDS);
+        if (isAsyncStarted()) {
+            api.call(Objects.requireNonNull(api.call(request, "getAsyncContext")), "complete");
+        }
         return true;
     }
 

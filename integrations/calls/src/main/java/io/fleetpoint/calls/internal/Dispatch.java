@@ -23,6 +23,6 @@ public interface Dispatch {
     /** Runs this when the request has completed, however often it goes asynchronous. */
     void whenComplete(Runnable action);
 
-    /** Replaces the response with an empty refusal; false if it is too late for that. */
+    /** Replaces the response with an empty refusal, and ends the request; false if it is too late for that. */
     boolean refuse();
 }
