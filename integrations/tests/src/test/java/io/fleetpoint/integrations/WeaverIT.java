@@ -6,15 +6,18 @@ import io.fleetpoint.examples.lab.Coordinator;
 import io.fleetpoint.examples.lab.Lab;
 import io.fleetpoint.examples.lab.Program;
 import io.fleetpoint.integrations.webapp.Isolated;
+import io.fleetpoint.integrations.webapp.NarrowSource;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.logging.LogFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.jdbc.datasource.AbstractDataSource;
 
 class WeaverIT extends FleetCase {
     static final String FLAG = "-javaagent:" + Lab.CHECKOUT.resolve("integrations/weaver/target/fleetpoint-weaver.jar");
@@ -50,6 +53,30 @@ class WeaverIT extends FleetCase {
         assertThat(fleetpoint("pause", "--gate", "orders", "--drain-timeout", "30s", "--", "true"))
                 .contains("gate orders: " + warning)
                 .doesNotContain("jdbc");
+    }
+
+    @Test
+    void aDataSourceWithItsOwnConnectionTypeIsGatedThroughItsInterfaceAndSaysSo() throws Exception {
+        String path = home(NarrowSource.class) + ":" + home(AbstractDataSource.class) + ":" + home(LogFactory.class);
+        Program worker = fleet.lab.start(
+                "worker",
+                Map.of("FLEETPOINT_COORDINATOR", fleet.coordinator.url(), "FLEETPOINT_LABELS", "app=" + fleet.app),
+                List.of(
+                        System.getProperty("java.home") + "/bin/java",
+                        FLAG,
+                        "-cp",
+                        path,
+                        NarrowSource.class.getName()));
+        worker.await("has borrowed", () -> worker.output().contains("borrowed"));
+        fleet.assertWorkIsInside("jdbc");
+        worker.await(
+                "warns",
+                () -> fleet.coordinator
+                        .gates(fleet.app, "jdbc")
+                        .get(0)
+                        .path("warning")
+                        .asText()
+                        .endsWith("NarrowSource#getConnection: only calls through its interface are gated"));
     }
 
     private String fleetpoint(String command, String... more) throws Exception {

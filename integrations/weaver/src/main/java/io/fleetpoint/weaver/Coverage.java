@@ -25,10 +25,10 @@ final class Coverage {
         }
     }
 
-    synchronized void failed(List<Site> sites, String className, Throwable why) {
+    synchronized void failed(List<Site> sites, String what, String why) {
         for (Site site : sites) {
             if (incomplete.add(site.gate())) {
-                site.gate().warn("could not weave " + className + ": " + why);
+                site.gate().warn("could not weave " + what + ": " + why);
             }
         }
     }

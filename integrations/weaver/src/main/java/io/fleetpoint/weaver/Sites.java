@@ -4,6 +4,8 @@ import static net.bytebuddy.matcher.ElementMatchers.any;
 import static net.bytebuddy.matcher.ElementMatchers.hasSuperType;
 import static net.bytebuddy.matcher.ElementMatchers.named;
 import static net.bytebuddy.matcher.ElementMatchers.namedOneOf;
+import static net.bytebuddy.matcher.ElementMatchers.none;
+import static net.bytebuddy.matcher.ElementMatchers.not;
 import static net.bytebuddy.matcher.ElementMatchers.returns;
 import static net.bytebuddy.matcher.ElementMatchers.takesArgument;
 
@@ -46,6 +48,7 @@ final class Sites {
                         .and(takesArgument(
                                 1, namedOneOf("jakarta.servlet.ServletResponse", "javax.servlet.ServletResponse")))
                         .and(returns(void.class)),
+                none(),
                 hasSuperType(namedOneOf(
                         "jakarta.servlet.Servlet",
                         "jakarta.servlet.Filter",
@@ -60,6 +63,12 @@ final class Sites {
                 gate.name(),
                 name -> true,
                 withCode(false).and(named("getConnection")).and(returns(named("java.sql.Connection"))),
+                // The caller of an override with a narrower type could not be given a wrapper. Its bridge method is
+                // woven.
+                withCode(false)
+                        .and(named("getConnection"))
+                        .and(returns(hasSuperType(named("java.sql.Connection"))))
+                        .and(not(returns(named("java.sql.Connection")))),
                 // Tomcat's own pool inherits the method from a class that is no data source.
                 hasSuperType(namedOneOf("javax.sql.DataSource", "org.apache.tomcat.jdbc.pool.DataSourceProxy")),
                 Advice.to(Advices.OnBorrow.class));
@@ -73,6 +82,7 @@ final class Sites {
                 withCode(true)
                         .and(method -> !method.isSynthetic()
                                 && pattern.method().matcher(method.getName()).matches()),
+                none(),
                 any(),
                 Advice.withCustomMapping()
                         .bind(Advices.GateName.class, gate.name())

@@ -3,7 +3,9 @@ package io.fleetpoint.weaver;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
 import java.util.List;
+import java.util.Map;
 import net.bytebuddy.ByteBuddy;
+import net.bytebuddy.description.type.TypeDefinition;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.dynamic.ClassFileLocator;
 import net.bytebuddy.dynamic.DynamicType;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Transformer implements ClassFileTransformer {
     private final ByteBuddy byteBuddy = new ByteBuddy()
             .with(TypeValidation.DISABLED)
-            .with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE)
+            .with(new DeclaredMethods())
             .with(Implementation.Context.Disabled.Factory.INSTANCE)
             .ignore(ElementMatchers.none());
     private final @Nullable ProtectionDomain own = Transformer.class.getProtectionDomain();
@@ -55,7 +57,7 @@ final class Transformer implements ClassFileTransformer {
         try {
             return weave(name, loader, bytes, possible);
         } catch (RuntimeException | LinkageError e) {
-            coverage.failed(possible, name, e);
+            coverage.failed(possible, name, e.toString());
             return null;
         }
     }
@@ -74,7 +76,26 @@ final class Transformer implements ClassFileTransformer {
             woven = woven.visit(site.advice().on(site.methods()));
         }
         byte[] changed = woven.make(types).getBytes();
-        found.forEach(coverage::matched);
+        for (Site site : found) {
+            coverage.matched(site);
+            type.getDeclaredMethods()
+                    .filter(site.outOfReach())
+                    .forEach(method -> coverage.failed(
+                            List.of(site),
+                            name + "#" + method.getName(),
+                            "only calls through its interface are gated"));
+        }
         return changed;
+    }
+
+    /** Byte Buddy's own list of a class's methods leaves out the bridges. */
+    private static final class DeclaredMethods extends MethodGraph.Compiler.AbstractBase {
+        @Override
+        public MethodGraph.Linked compile(TypeDefinition type, TypeDescription viewPoint) {
+            return new MethodGraph.Linked.Delegation(
+                    MethodGraph.Simple.of(type.getDeclaredMethods().filter(ElementMatchers.isVirtual())),
+                    MethodGraph.Empty.INSTANCE,
+                    Map.of());
+        }
     }
 }
