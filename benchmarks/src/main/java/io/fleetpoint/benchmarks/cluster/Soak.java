@@ -57,6 +57,7 @@ public final class Soak {
     private static int visit(Coordinator coordinator, String name) throws Exception {
         Rest rest = coordinator.rest();
         int pauses = 30;
+        int dumps = 6;
         try (Fleetpoint visitor = Fleetpoint.builder()
                 .coordinator(coordinator.url())
                 .name(name)
@@ -67,12 +68,14 @@ public final class Soak {
             for (int i = 0; i < pauses; i++) {
                 rest.pauseAndRelease();
             }
-            rest.getText("/v1/operations/"
-                    + rest.run("thread-dump", Map.of()).path("id").asText() + "/result?format=text");
+            for (int i = 0; i < dumps; i++) {
+                rest.getText("/v1/operations/"
+                        + rest.run("thread-dump", Map.of()).path("id").asText() + "/result?format=text");
+            }
         }
         Rest.await(
                 "the visitor to leave",
                 () -> rest.get("/v1/agents").path("agents").size() == RESIDENTS);
-        return pauses + 1;
+        return pauses + dumps;
     }
 }
