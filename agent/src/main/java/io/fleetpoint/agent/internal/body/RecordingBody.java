@@ -2,13 +2,16 @@ package io.fleetpoint.agent.internal.body;
 
 import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.agent.internal.recording.RecordingFilter;
 import io.fleetpoint.agent.internal.scratch.Scratch;
 import io.fleetpoint.proto.Durations;
 import java.io.IOException;
 import java.text.ParseException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import jdk.jfr.Configuration;
+import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
 
 /** {@code jfr}: a flight recording. */
@@ -16,7 +19,7 @@ final class RecordingBody implements Body {
     private static final long MAX_BYTES = 256L << 20;
     private static final long LIKELY_BYTES = 16L << 20;
 
-    /** They hold variables, properties and command lines, and so passwords. */
+    /** They hold variables, properties, arguments, command lines or messages, and so passwords. */
     private static final List<String> PRIVATE_EVENTS = List.of(
             "jdk.InitialEnvironmentVariable",
             "jdk.InitialSystemProperty",
@@ -25,7 +28,16 @@ final class RecordingBody implements Body {
             "jdk.SystemProcess",
             "jdk.ProcessStart",
             "jdk.JavaAgent",
-            "jdk.NativeAgent");
+            "jdk.NativeAgent",
+            "jdk.SecurityPropertyModification",
+            "jdk.StringFlag",
+            "jdk.StringFlagChanged",
+            "jdk.ActiveRecording",
+            "jdk.JavaErrorThrow",
+            "jdk.JavaExceptionThrow");
+
+    /** It prints every stack in one stop, which takes seconds and hundreds of megabytes with many threads. */
+    private static final String THREAD_DUMP = "jdk.ThreadDump";
 
     private final Scratch scratch;
 
@@ -40,12 +52,21 @@ final class RecordingBody implements Body {
         FileResults.requireRoom(job, scratch, LIKELY_BYTES, MAX_BYTES);
         try (Recording recording = new Recording(Configuration.getConfiguration(settings))) {
             PRIVATE_EVENTS.forEach(recording::disable);
+            recording.disable(THREAD_DUMP);
+            Map<String, String> own = recording.getSettings();
             recording.setName("fleetpoint-" + job.operationId());
             recording.setMaxSize(MAX_BYTES);
             recording.start();
             Thread.sleep(duration.toMillis());
             recording.stop();
-            return FileResults.of(scratch.write("recording.jfr", recording::dump));
+            // The file has whatever any recording in this JVM turned on, so disabling events is not enough.
+            RecordingFilter filter = new RecordingFilter(
+                    FlightRecorder.getFlightRecorder().getEventTypes(),
+                    type -> "true".equals(own.get(type.getName() + "#enabled")));
+            return FileResults.of(scratch.write("recording.jfr", file -> {
+                recording.dump(file);
+                filter.rewrite(file);
+            }));
         }
     }
 }
