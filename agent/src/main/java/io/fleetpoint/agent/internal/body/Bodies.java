@@ -34,9 +34,11 @@ public final class Bodies {
     private @Nullable Body of(String type) {
         return switch (type) {
             case "thread-dump" ->
-                job -> Result.succeeded(Payload.of(new ThreadDumper(labels, scratch).capture(job.params())));
+                job -> Result.succeeded(
+                        Payload.of(new ThreadDumper(labels, scratch).capture(job.params(), job.deadlineNanos())));
             case "find-deadlocks" ->
-                job -> Result.succeeded(Payload.of(new ThreadDumper(labels, scratch).captureDeadlocks()));
+                job -> Result.succeeded(
+                        Payload.of(new ThreadDumper(labels, scratch).captureDeadlocks(job.deadlineNanos())));
             case "print-threads" -> PrintingBodies::threads;
             case "class-histogram" -> PrintingBodies::histogram;
             case "classloader-stats" -> PrintingBodies::classLoaders;

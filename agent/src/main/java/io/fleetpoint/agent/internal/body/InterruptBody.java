@@ -4,9 +4,11 @@ import io.fleetpoint.agent.internal.dump.NameFilter;
 import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Result;
 import io.fleetpoint.proto.Text;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** {@code interrupt}: interrupts platform threads by name, and reports how many took notice. */
 final class InterruptBody implements Body {
@@ -16,7 +18,7 @@ final class InterruptBody implements Body {
     public Result run(Job job) throws InterruptedException {
         String wanted = job.params().getOrDefault("thread", "");
         Predicate<String> matches = wanted.contains("*") ? new NameFilter(wanted)::matches : wanted::equals;
-        List<Thread> threads = Thread.getAllStackTraces().keySet().stream()
+        List<Thread> threads = platformThreads()
                 .filter(thread ->
                         matches.test(thread.getName()) && !thread.getName().startsWith("fleetpoint-"))
                 .toList();
@@ -39,6 +41,21 @@ final class InterruptBody implements Body {
                 noticed == threads.size() ? "" : "the interrupt is still pending on " + (threads.size() - noticed),
                 Map.of("interrupted", threads.size(), "noticed", noticed),
                 null);
+    }
+
+    /** Takes no stacks, which would stop the JVM and cost memory for every frame. */
+    private static Stream<Thread> platformThreads() {
+        ThreadGroup root = Thread.currentThread().getThreadGroup();
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        for (int room = root.activeCount() + 64; ; room *= 2) {
+            Thread[] all = new Thread[room];
+            int count = root.enumerate(all);
+            if (count < room) {
+                return Arrays.stream(all, 0, count);
+            }
+        }
     }
 
     private static long noticed(List<Thread> threads) {

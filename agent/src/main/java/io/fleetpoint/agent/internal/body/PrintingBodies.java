@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.body;
 
+import io.fleetpoint.agent.internal.dump.PrintedSize;
 import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Result;
@@ -17,9 +18,17 @@ final class PrintingBodies {
     private static final Pattern REFUSAL =
             Pattern.compile("(?i)\\V*(not enabled|not supported|not available|is disabled|error)\\V*\\s*");
 
+    private static final Pattern EVENTS_HEADING = Pattern.compile("[\\w -]+ \\(\\d+ events\\):");
+
     private PrintingBodies() {}
 
-    static Result threads(Job job) throws JMException {
+    /** HotSpot builds the text in one stop and copies it three times, so one that is too long must not be begun. */
+    static Result threads(Job job) throws JMException, InterruptedException {
+        long likelyBytes = PrintedSize.ofAllThreads();
+        if (likelyBytes > DumpPayload.MAX_BYTES) {
+            return Result.failed("it would print about " + Text.bytes(likelyBytes) + " in one stop, above the limit of "
+                    + Text.bytes(DumpPayload.MAX_BYTES) + "; take a thread-dump, and read it with --format jstack");
+        }
         return printed(DiagnosticCommands.run("Thread.print", "-l=" + isSet(job, "locks")));
     }
 
@@ -40,7 +49,23 @@ final class PrintingBodies {
             return Result.failed(
                     Text.quote(command) + " is not one of the allowed commands: " + String.join(", ", Risky.COMMANDS));
         }
-        return printed(DiagnosticCommands.run(command));
+        String text = DiagnosticCommands.run(command);
+        return printed(command.equals("VM.events") ? withoutExceptions(text) : text);
+    }
+
+    /** The JVM's log of exceptions has their messages, which quote whatever the host was working on. */
+    private static String withoutExceptions(String events) {
+        StringBuilder kept = new StringBuilder();
+        boolean exceptions = false;
+        for (String line : events.lines().toList()) {
+            if (EVENTS_HEADING.matcher(line).matches()) {
+                exceptions = line.contains("xceptions");
+            }
+            if (!exceptions) {
+                kept.append(line).append('\n');
+            }
+        }
+        return kept.toString();
     }
 
     private static boolean isSet(Job job, String param) {

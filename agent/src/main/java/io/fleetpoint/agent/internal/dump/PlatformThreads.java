@@ -1,6 +1,5 @@
 package io.fleetpoint.agent.internal.dump;
 
-import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.dump.CallStack;
 import io.fleetpoint.proto.dump.DumpedThread;
 import io.fleetpoint.proto.dump.Frame;
@@ -8,26 +7,51 @@ import io.fleetpoint.proto.dump.LockWait;
 import java.lang.management.LockInfo;
 import java.lang.management.MonitorInfo;
 import java.lang.management.ThreadInfo;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Adds the sampled threads to a snapshot. */
+/** Takes the last sample, and adds its threads to a snapshot. */
 final class PlatformThreads {
-    private final Snapshot snapshot;
-    private final Map<StackTraceElement, Integer> frames = new HashMap<>();
+    /**
+     * A thread's latest reading. {@code waits} counts the waits that it has begun, and {@code allMonitors} says that it
+     * holds no monitor beyond those listed.
+     */
+    record Entry(DumpedThread.Builder thread, @Nullable Wait heldUpBy, long waits, int stop, boolean allMonitors) {}
 
-    PlatformThreads(Snapshot snapshot) {
+    /** A generous time for reading the top of one stack, and for all that follows until the dump is sent. */
+    private static final long HURRIED_THREAD_NANOS = 300_000;
+
+    private final Snapshot snapshot;
+    private final StackReader reader;
+    private final Samples samples;
+    private final Map<Long, Entry> entries = new LinkedHashMap<>();
+    private final Set<Long> alive = new HashSet<>();
+
+    PlatformThreads(Snapshot snapshot, StackReader reader, Samples samples) {
         this.snapshot = snapshot;
+        this.reader = reader;
+        this.samples = samples;
     }
 
-    void add(Samples samples) {
-        for (Samples.Seen seen : samples.threads()) {
-            snapshot.add(thread(seen.info())
-                    .setCpuNanos(seen.cpuNanos())
-                    .setSpanCpuNanos(Math.max(0, seen.cpuNanos() - seen.firstCpuNanos()))
-                    .setSteady(seen.steady())
-                    .setUnmoved(seen.unmoved()));
+    /** With {@code all}, even the threads that the filter cannot keep are read, for the monitors that they hold. */
+    void add(boolean all, long deadlineNanos) throws InterruptedException {
+        List<Long> chosen = choose(all);
+        long reserveNanos = Math.max((deadlineNanos - System.nanoTime()) / 2, HURRIED_THREAD_NANOS * chosen.size());
+        if (!reader.readWhole(chosen, deadlineNanos - reserveNanos, this::put)) {
+            snapshot.gap("some stacks are cut short, to answer in time; raise timeout, or narrow the dump with thread");
         }
+        new LockOwners(this, reader).settle();
+        snapshot.countUnlisted(
+                (int) alive.stream().filter(id -> !entries.containsKey(id)).count());
+        samples.readTasks();
         for (OwnThreads.Task task : samples.tasks()) {
             snapshot.add(DumpedThread.newBuilder()
                     .setId(-task.id())
@@ -35,82 +59,117 @@ final class PlatformThreads {
                     .setKind(task.kind())
                     .setDaemon(true)
                     .setState(task.running() ? DumpedThread.State.RUNNABLE : DumpedThread.State.WAITING)
-                    .setStack(snapshot.stack(CallStack.getDefaultInstance()))
+                    .setStack(snapshot.stacks().indexOf(CallStack.getDefaultInstance()))
                     .setCpuNanos(task.cpuNanos())
                     .setSpanCpuNanos(samples.spanCpuNanos(task)));
         }
         if (samples.tasks().isEmpty()) {
             snapshot.gap("the JVM's own threads are missing, since only Linux shows them");
         }
-        if (!samples.measuresCpu()) {
+        if (!reader.measuresCpu()) {
             snapshot.gap("CPU times are missing, since this JVM does not measure them");
         }
     }
 
-    /**
-     * A thread caught just as it takes or gives up a monitor shows as waiting for itself. Only a parked thread can
-     * really do that, on a lock that is not reentrant. A carrier shows as waiting for the virtual thread that it runs.
-     */
-    private static boolean isHeldUp(ThreadInfo thread) {
-        return thread.getLockOwnerId() > 0
-                && !thread.getLockInfo().getClassName().equals("java.lang.VirtualThread")
-                && (thread.getLockOwnerId() != thread.getThreadId() || kindOfWait(thread) == LockWait.Kind.PARK);
+    void addSynchronizers() {
+        reader.readSynchronizers(List.copyOf(entries.keySet()), info -> {
+            Entry entry = entries.get(info.getThreadId());
+            if (entry != null && snapshot.admitHeldLocks(info.getLockedSynchronizers().length)) {
+                for (LockInfo synchronizer : info.getLockedSynchronizers()) {
+                    entry.thread().addSynchronizers(lock(synchronizer));
+                }
+            }
+        });
     }
 
-    private static LockWait.Kind kindOfWait(ThreadInfo thread) {
-        if (thread.getThreadState() == Thread.State.BLOCKED) {
-            return LockWait.Kind.ENTER;
-        }
-        StackTraceElement[] stack = thread.getStackTrace();
-        return stack.length > 0 && stack[0].getMethodName().equals("park") ? LockWait.Kind.PARK : LockWait.Kind.WAIT;
+    /** The threads whose stacks are needed. Those that locks connect come first, to be read at one instant if few. */
+    private List<Long> choose(boolean all) {
+        WaitGraph graph = new WaitGraph();
+        List<Long> matched = new ArrayList<>();
+        List<Long> waiters = new ArrayList<>();
+        reader.survey(reader.ids(), info -> {
+            long id = info.getThreadId();
+            alive.add(id);
+            samples.noteCpu(id);
+            Wait wait = Wait.of(info);
+            if (wait != null) {
+                graph.add(id, wait.ownerId());
+            }
+            if (all || snapshot.matches(Snapshot.clip(info.getThreadName()))) {
+                (wait == null ? matched : waiters).add(id);
+            }
+        });
+        Set<Long> chosen = new LinkedHashSet<>();
+        graph.cycles().forEach(chosen::addAll);
+        waiters.forEach(id -> graph.collectChain(id, chosen));
+        chosen.addAll(matched);
+        return List.copyOf(chosen);
     }
 
-    private DumpedThread.Builder thread(ThreadInfo info) {
+    Collection<Entry> entries() {
+        return entries.values();
+    }
+
+    @Nullable
+    Entry entry(long id) {
+        return entries.get(id);
+    }
+
+    /** False for a virtual thread, and for one that had ended before the dump. */
+    boolean isPlatformThread(long id) {
+        return alive.contains(id) || entries.containsKey(id);
+    }
+
+    /** Replaces any earlier reading of the thread. */
+    void put(StackReader.Reading reading) {
+        ThreadInfo info = reading.info();
+        Samples.Seen seen = samples.follow(info);
+        int stack = snapshot.stacks().add(Arrays.asList(info.getStackTrace()), reading.cut(), PlatformThreads::frame);
         DumpedThread.Builder thread = DumpedThread.newBuilder()
                 .setId(info.getThreadId())
                 .setName(Snapshot.clip(info.getThreadName()))
                 .setState(DumpedThread.State.valueOf(info.getThreadState().name()))
                 .setDaemon(info.isDaemon())
                 .setPriority(info.getPriority())
-                .setStack(stack(info.getStackTrace()));
+                .setStack(stack)
+                .setCpuNanos(seen.cpuNanos())
+                .setSpanCpuNanos(Math.max(0, seen.cpuNanos() - seen.firstCpuNanos()))
+                .setSteady(seen.steady())
+                .setUnmoved(seen.unmoved());
+        Wait wait = Wait.of(info);
         if (info.getLockInfo() != null) {
             LockWait.Builder awaited =
-                    thread.getAwaitedBuilder().setKind(kindOfWait(info)).setLock(lock(info.getLockInfo()));
-            if (isHeldUp(info)) {
-                awaited.setOwnerId(info.getLockOwnerId()).setOwnerName(Snapshot.clip(info.getLockOwnerName()));
+                    thread.getAwaitedBuilder().setKind(Wait.kindOf(info)).setLock(lock(info.getLockInfo()));
+            if (wait != null) {
+                awaited.setOwnerId(wait.ownerId()).setOwnerName(Snapshot.clip(info.getLockOwnerName()));
             }
         }
-        for (MonitorInfo monitor : info.getLockedMonitors()) {
-            int depth = monitor.getLockedStackDepth();
-            thread.addMonitors(lock(monitor)).addMonitorDepths(depth < DumpPayload.MAX_DEPTH ? depth : -1);
+        MonitorInfo[] monitors = info.getLockedMonitors();
+        boolean listed = snapshot.admitHeldLocks(monitors.length);
+        if (listed) {
+            int frames = snapshot.stacks().stack(stack).getFramesCount();
+            for (MonitorInfo monitor : monitors) {
+                int depth = monitor.getLockedStackDepth();
+                thread.addMonitors(lock(monitor)).addMonitorDepths(depth < frames ? depth : -1);
+            }
         }
-        for (LockInfo synchronizer : info.getLockedSynchronizers()) {
-            thread.addSynchronizers(lock(synchronizer));
-        }
-        return thread;
-    }
-
-    private int stack(StackTraceElement[] elements) {
-        CallStack.Builder stack = CallStack.newBuilder().setTruncated(elements.length > DumpPayload.MAX_DEPTH);
-        for (int i = 0; i < Math.min(elements.length, DumpPayload.MAX_DEPTH); i++) {
-            stack.addFrames(frames.computeIfAbsent(elements[i], this::frame));
-        }
-        return snapshot.stack(stack.build());
+        entries.put(thread.getId(), new Entry(thread, wait, seen.waits(), reading.stop(), listed && !reading.cut()));
+        snapshot.add(thread);
     }
 
     private int lock(LockInfo lock) {
         return snapshot.lock(lock.getClassName(), lock.getIdentityHashCode());
     }
 
-    private int frame(StackTraceElement element) {
+    private static Frame frame(StackTraceElement element) {
         String version = element.getModuleVersion();
-        return snapshot.frame(Frame.newBuilder()
+        return Frame.newBuilder()
                 .setClassName(Snapshot.clip(element.getClassName()))
                 .setMethod(Snapshot.clip(element.getMethodName()))
                 .setFile(Snapshot.clip(element.getFileName()))
                 .setLine(element.getLineNumber())
                 .setModule(Snapshot.clip(
                         version == null ? element.getModuleName() : element.getModuleName() + "@" + version))
-                .build());
+                .build();
     }
 }

@@ -1,23 +1,30 @@
 package io.fleetpoint.agent.internal.dump;
 
-import io.fleetpoint.proto.DumpPayload;
-import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
-import java.lang.management.ThreadMXBean;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
-/** The platform threads as the last sample saw them, and what they did since the first. */
+/**
+ * What the platform threads did in the samples before the last. A waiting thread that has begun no new wait cannot have
+ * moved, so these samples read only the stacks of running threads, and keep only a hash of each.
+ */
 final class Samples {
     /** One thread. {@code steady} and {@code unmoved} are false after a single sample, which cannot tell. */
-    record Seen(ThreadInfo info, long cpuNanos, long firstCpuNanos, boolean steady, boolean unmoved) {}
+    record Seen(
+            Thread.State state,
+            long waits,
+            int stackHash,
+            long cpuNanos,
+            long firstCpuNanos,
+            boolean steady,
+            boolean unmoved) {}
 
-    private final ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
+    private final StackReader reader;
+    private final Map<Long, Long> cpuNanos = new HashMap<>();
     private Map<Long, Seen> threads = Map.of();
     private List<OwnThreads.Task> firstTasks = List.of();
     private List<OwnThreads.Task> tasks = List.of();
@@ -26,58 +33,84 @@ final class Samples {
     private long lastNanos;
     private long takenAtMillis;
 
-    private Samples() {}
-
-    static Samples take(int count, Duration interval, boolean listSynchronizers) throws InterruptedException {
-        Samples samples = new Samples();
-        for (int i = 1; i < count; i++) {
-            samples.sample(false);
-            Thread.sleep(interval.toMillis());
-        }
-        samples.sample(listSynchronizers);
-        return samples;
+    Samples(StackReader reader) {
+        this.reader = reader;
     }
 
-    private void sample(boolean listSynchronizers) {
-        takenAtMillis = System.currentTimeMillis();
-        // One frame more than is kept tells a cut stack from one that just fits.
-        ThreadInfo[] all = jvm.dumpAllThreads(true, listSynchronizers, DumpPayload.MAX_DEPTH + 1);
-        lastNanos = System.nanoTime();
-        Map<Long, Seen> next = new LinkedHashMap<>();
-        for (ThreadInfo info : all) {
-            if (info != null) {
-                next.put(info.getThreadId(), follow(threads.get(info.getThreadId()), info));
+    /** Takes all but the last of {@code count} samples, and returns when the last is due. */
+    void leadUp(int count, Duration interval, Predicate<String> filter) throws InterruptedException {
+        begin();
+        while (taken < count - 1) {
+            Map<Long, Seen> next = new HashMap<>();
+            List<Long> running = new ArrayList<>();
+            reader.survey(reader.ids(), info -> {
+                Seen seen = follow(info);
+                next.put(info.getThreadId(), seen);
+                Seen before = threads.get(info.getThreadId());
+                if (seen.state() == Thread.State.RUNNABLE
+                        && filter.test(info.getThreadName())
+                        && (taken == 0 || (before != null && seen.steady() && (taken == 1 || before.unmoved())))) {
+                    running.add(info.getThreadId());
+                }
+            });
+            reader.readTops(
+                    running,
+                    StackReader.SHALLOW,
+                    reading -> next.put(reading.info().getThreadId(), follow(reading.info())));
+            threads = next;
+            if (taken == 0) {
+                readTasks();
             }
+            taken++;
+            // Reading many threads takes a while, which counts towards the interval.
+            Thread.sleep(Math.max(0, interval.toMillis() - (System.nanoTime() - lastNanos) / 1_000_000));
+            begin();
         }
-        threads = next;
-        tasks = OwnThreads.read();
-        if (taken++ == 0) {
+    }
+
+    private void begin() {
+        takenAtMillis = System.currentTimeMillis();
+        lastNanos = System.nanoTime();
+        cpuNanos.clear();
+        if (taken == 0) {
             firstNanos = lastNanos;
+        }
+    }
+
+    /** Adds the JVM's own threads to the current sample. */
+    void readTasks() {
+        tasks = OwnThreads.read();
+        if (taken == 0) {
             firstTasks = tasks;
         }
     }
 
-    private Seen follow(@Nullable Seen before, ThreadInfo now) {
-        long cpu = measuresCpu() ? Math.max(0, jvm.getThreadCpuTime(now.getThreadId())) : 0;
+    /** A sample keeps the time that it first read, since its span does not include the reading of stacks. */
+    long noteCpu(long id) {
+        return cpuNanos.computeIfAbsent(id, reader::cpuNanos);
+    }
+
+    /** Compares a thread of the current sample with the earlier ones. */
+    Seen follow(ThreadInfo now) {
+        Thread.State state = now.getThreadState();
+        long waits = now.getWaitedCount() + now.getBlockedCount();
+        int stackHash = state == Thread.State.RUNNABLE ? hashOfTop(now.getStackTrace()) : 0;
+        long cpu = noteCpu(now.getThreadId());
+        Seen before = threads.get(now.getThreadId());
         if (before == null) {
-            return new Seen(now, cpu, taken == 0 ? cpu : 0, false, false);
+            return new Seen(state, waits, stackHash, cpu, taken == 0 ? cpu : 0, false, false);
         }
-        ThreadInfo then = before.info();
-        boolean steady = (taken == 1 || before.steady())
-                && then.getThreadState() == now.getThreadState()
-                && then.getWaitedCount() == now.getWaitedCount()
-                && then.getBlockedCount() == now.getBlockedCount();
-        boolean unmoved =
-                steady && (taken == 1 || before.unmoved()) && Arrays.equals(then.getStackTrace(), now.getStackTrace());
-        return new Seen(now, cpu, before.firstCpuNanos(), steady, unmoved);
+        boolean steady = (taken == 1 || before.steady()) && before.state() == state && before.waits() == waits;
+        boolean unmoved = steady && (taken == 1 || before.unmoved()) && before.stackHash() == stackHash;
+        return new Seen(state, waits, stackHash, cpu, before.firstCpuNanos(), steady, unmoved);
     }
 
-    boolean measuresCpu() {
-        return jvm.isThreadCpuTimeSupported() && jvm.isThreadCpuTimeEnabled();
-    }
-
-    Collection<Seen> threads() {
-        return threads.values();
+    private static int hashOfTop(StackTraceElement[] stack) {
+        int hash = 1;
+        for (int i = 0; i < Math.min(stack.length, StackReader.SHALLOW); i++) {
+            hash = 31 * hash + stack[i].hashCode();
+        }
+        return hash;
     }
 
     List<OwnThreads.Task> tasks() {

@@ -6,9 +6,7 @@ import io.fleetpoint.proto.dump.CallStack;
 import io.fleetpoint.proto.dump.Cycle;
 import io.fleetpoint.proto.dump.Dump;
 import io.fleetpoint.proto.dump.DumpedThread;
-import io.fleetpoint.proto.dump.Frame;
 import io.fleetpoint.proto.dump.LockObject;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,19 +17,17 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A {@link Dump} in the making.
- *
- * <p>Deadlocks come from the stacks themselves, which the JVM takes at a single safepoint. Asking the JVM for them
- * would stop it a second time, and the answer could disagree with the stacks.
- */
+/** A {@link Dump} in the making. */
 final class Snapshot {
+    private static final int MAX_HELD_LOCKS = 100_000;
+
     private final Predicate<String> filter;
-    private final List<Frame> frames = new ArrayList<>();
-    private final Interner<CallStack> stacks = new Interner<>();
+    private final StackTable stacks = new StackTable();
     private final Interner<LockObject> locks = new Interner<>();
     private final Map<Long, DumpedThread.Builder> threads = new LinkedHashMap<>();
     private final Set<String> gaps = new LinkedHashSet<>();
+    private int unlisted;
+    private int heldLocks;
 
     Snapshot(Predicate<String> filter) {
         this.filter = filter;
@@ -53,14 +49,23 @@ final class Snapshot {
         gaps.add(clip(what));
     }
 
-    /** The caller adds each frame once. */
-    int frame(Frame frame) {
-        frames.add(frame);
-        return frames.size() - 1;
+    StackTable stacks() {
+        return stacks;
     }
 
-    int stack(CallStack stack) {
-        return stacks.indexOf(stack);
+    /** Counts live threads that the filter has left out already. */
+    void countUnlisted(int count) {
+        unlisted += count;
+    }
+
+    /** Whether there is room to list this many more locks as held. */
+    boolean admitHeldLocks(int count) {
+        if (heldLocks + count > MAX_HELD_LOCKS) {
+            gap("only the first " + MAX_HELD_LOCKS + " held locks are listed");
+            return false;
+        }
+        heldLocks += count;
+        return true;
     }
 
     int lock(String className, int identityHash) {
@@ -70,19 +75,32 @@ final class Snapshot {
                 .build());
     }
 
-    /** {@code real} says whether a cycle is a deadlock. */
-    Dump.Builder finish(Predicate<List<DumpedThread.Builder>> real) {
+    /** The cycles of waits. Their threads were read at different instants, so they need not be deadlocks. */
+    List<List<DumpedThread.Builder>> cycles() {
+        return graph().cycles().stream()
+                .map(cycle -> cycle.stream().map(threads::get).toList())
+                .toList();
+    }
+
+    private WaitGraph graph() {
         WaitGraph graph = new WaitGraph();
         threads.values().stream()
                 .filter(thread -> thread.getAwaited().getOwnerId() != 0)
                 .forEach(thread -> graph.add(thread.getId(), thread.getAwaited().getOwnerId()));
-        Dump.Builder dump = Dump.newBuilder();
+        return graph;
+    }
+
+    /** Every cycle that is left by now is reported as a deadlock. */
+    Dump.Builder finish() {
+        WaitGraph graph = graph();
+        Dump.Builder dump = Dump.newBuilder().setLiveThreads(unlisted);
         Set<Long> kept = new HashSet<>();
         for (List<Long> cycle : graph.cycles()) {
-            if (real.test(cycle.stream().map(threads::get).toList())) {
-                dump.addDeadlocks(Cycle.newBuilder().addAllThreadIds(cycle));
-                kept.addAll(cycle);
-            }
+            dump.addDeadlocks(Cycle.newBuilder().addAllThreadIds(cycle));
+            kept.addAll(cycle);
+        }
+        if (stacks.overflowed()) {
+            gap("some stacks are cut short, since there are too many different ones; narrow the dump with thread");
         }
         for (DumpedThread.Builder thread : threads.values()) {
             dump.setLiveThreads(dump.getLiveThreads() + 1 + thread.getOthers());
@@ -101,15 +119,14 @@ final class Snapshot {
         threads.values().stream()
                 .filter(thread -> kept.contains(thread.getId()))
                 .forEach(thread -> dump.addThreads(thread.setStack(keptStacks.indexOf(thread.getStack()))));
-        List<CallStack> all = List.copyOf(stacks.values());
         Interner<Integer> keptFrames = new Interner<>();
         for (int index : keptStacks.values()) {
             CallStack.Builder stack =
-                    CallStack.newBuilder().setTruncated(all.get(index).getTruncated());
-            all.get(index).getFramesList().forEach(frame -> stack.addFrames(keptFrames.indexOf(frame)));
+                    CallStack.newBuilder().setTruncated(stacks.stack(index).getTruncated());
+            stacks.stack(index).getFramesList().forEach(frame -> stack.addFrames(keptFrames.indexOf(frame)));
             dump.addStacks(stack);
         }
-        keptFrames.values().forEach(index -> dump.addFrames(frames.get(index)));
+        keptFrames.values().forEach(index -> dump.addFrames(stacks.frame(index)));
     }
 
     static String clip(@Nullable String name) {

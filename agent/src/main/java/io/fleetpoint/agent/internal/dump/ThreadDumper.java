@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * The body of {@code thread-dump}. It runs on the caller's thread and stops the JVM once for each sample.
+ * The body of {@code thread-dump}. It runs on the caller's thread and stops the JVM often, but briefly.
  *
  * <p>This class names no type of {@code java.management}, so that it loads on a runtime without that module.
  */
@@ -26,20 +26,22 @@ public final class ThreadDumper {
     /**
      * Dumps the threads.
      *
+     * @param deadlineNanos when the caller stops waiting; stacks are cut short to answer before it
      * @return the payload, as {@link DumpPayload} reads it
      * @throws IllegalArgumentException if a parameter is wrong
      * @throws IllegalStateException if this runtime cannot dump its threads, or the dump is too large
      */
-    public byte[] capture(Map<String, String> params) throws InterruptedException {
-        return capture(params, new NameFilter(params.getOrDefault("thread", ""))::matches);
+    public byte[] capture(Map<String, String> params, long deadlineNanos) throws InterruptedException {
+        return capture(params, new NameFilter(params.getOrDefault("thread", ""))::matches, deadlineNanos);
     }
 
     /** A dump of the deadlocked threads alone. */
-    public byte[] captureDeadlocks() throws InterruptedException {
-        return capture(Map.of(), name -> false);
+    public byte[] captureDeadlocks(long deadlineNanos) throws InterruptedException {
+        return capture(Map.of(), name -> false, deadlineNanos);
     }
 
-    private byte[] capture(Map<String, String> params, Predicate<String> filter) throws InterruptedException {
+    private byte[] capture(Map<String, String> params, Predicate<String> filter, long deadlineNanos)
+            throws InterruptedException {
         boolean locks = flag(params, "locks", "false");
         boolean virtual = flag(params, "virtual", "true");
         int samples = Integer.parseInt(params.getOrDefault("samples", "1"));
@@ -48,14 +50,22 @@ public final class ThreadDumper {
             throw new IllegalStateException("a thread dump needs the module java.management, which this runtime"
                     + " lacks; add it with --add-modules, to java or to jlink");
         }
-        Samples taken = Samples.take(samples, interval, locks);
+        StackReader reader = new StackReader();
+        Samples taken = new Samples(reader);
+        taken.leadUp(samples, interval, filter);
         Snapshot snapshot = new Snapshot(filter);
-        new PlatformThreads(snapshot).add(taken);
+        boolean withVirtual = virtual && VirtualThreads.mayExist();
+        PlatformThreads platformThreads = new PlatformThreads(snapshot, reader, taken);
+        platformThreads.add(withVirtual, deadlineNanos);
+        if (locks) {
+            platformThreads.addSynchronizers();
+        }
         VirtualThreads virtualThreads = new VirtualThreads(snapshot, scratch);
-        if (virtual) {
+        if (withVirtual) {
             virtualThreads.add();
         }
-        return DumpPayload.encode(snapshot.finish(virtualThreads::confirm)
+        new Deadlocks(platformThreads, virtualThreads, reader).breakFalseCycles(snapshot.cycles());
+        return DumpPayload.encode(snapshot.finish()
                 .setTakenAtMillis(taken.takenAtMillis())
                 .setSamples(samples)
                 .setSpanNanos(taken.spanNanos())

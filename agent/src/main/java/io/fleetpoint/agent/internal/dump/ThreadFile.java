@@ -35,13 +35,19 @@ final class ThreadFile {
 
     private ThreadFile() {}
 
-    static void read(InputStream json, Consumer<Entry> each) throws IOException {
+    /** Unless the file is {@code whole}, its last line and its last thread are left out. */
+    static void read(InputStream json, boolean whole, Consumer<Entry> each) throws IOException {
         BufferedReader lines = new BufferedReader(new InputStreamReader(json, StandardCharsets.UTF_8), 1 << 16);
         Entry entry = new Entry();
         String array = "";
         int depth = -1;
-        for (String raw = lines.readLine(); raw != null; raw = lines.readLine()) {
-            String line = raw.strip();
+        String next = lines.readLine();
+        while (next != null) {
+            String line = next.strip();
+            next = lines.readLine();
+            if (next == null && !whole) {
+                return;
+            }
             if (!line.startsWith("\"")) {
                 array = line.startsWith("]") ? "" : array;
             } else if (array.equals("stack")) {

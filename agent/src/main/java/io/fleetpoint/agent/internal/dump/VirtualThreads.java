@@ -1,10 +1,10 @@
 package io.fleetpoint.agent.internal.dump;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
+import io.fleetpoint.agent.internal.scratch.CappedAuthor;
 import io.fleetpoint.agent.internal.scratch.FilePayload;
 import io.fleetpoint.agent.internal.scratch.Scratch;
-import io.fleetpoint.proto.DumpPayload;
-import io.fleetpoint.proto.dump.CallStack;
+import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.dump.DumpedThread;
 import io.fleetpoint.proto.dump.LockWait;
 import java.io.IOException;
@@ -24,7 +24,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Adds the virtual threads to a snapshot, one entry for all that are alike. The JVM gives them only as a file, and
@@ -34,16 +33,16 @@ final class VirtualThreads {
     private static final int MAX_GROUPS = 20_000;
     private static final int MAX_OWNERS = 10_000;
     private static final long LIKELY_FILE_BYTES = 64L << 20;
+    private static final long MAX_FILE_BYTES = 1L << 30;
+    private static final long MAX_FILE_BYTES_IN_MEMORY = 32L << 20;
     private static final int NO_LOCK = -1;
 
     private record Likeness(DumpedThread.State state, int stack, int monitor, boolean matched) {}
 
     private final Snapshot snapshot;
     private final Scratch scratch;
-    private final Map<String, Integer> frames = new HashMap<>();
     private final Map<Likeness, DumpedThread.Builder> groups = new LinkedHashMap<>();
     private final List<DumpedThread.Builder> owners = new ArrayList<>();
-    private @Nullable Map<Long, Integer> stillBlockedOn;
 
     VirtualThreads(Snapshot snapshot, Scratch scratch) {
         this.snapshot = snapshot;
@@ -51,9 +50,6 @@ final class VirtualThreads {
     }
 
     void add() {
-        if (!mayExist()) {
-            return;
-        }
         if ("false".equals(System.getProperty("jdk.trackAllThreads"))) {
             snapshot.gap("virtual threads outside an executor are missing, since jdk.trackAllThreads is false");
         }
@@ -79,7 +75,7 @@ final class VirtualThreads {
     }
 
     /** Up to JDK 25 the first virtual thread makes this group, so without it the file can be spared. */
-    private static boolean mayExist() {
+    static boolean mayExist() {
         int feature = Runtime.version().feature();
         if (feature < 21 || feature > 25) {
             return feature > 25;
@@ -94,9 +90,15 @@ final class VirtualThreads {
 
     private void read(Consumer<ThreadFile.Entry> each) throws IOException {
         scratch.requireRoom(LIKELY_FILE_BYTES);
-        FilePayload file = scratch.write("threads.json", VirtualThreads::dumpThreads);
+        long limit = Math.min(scratch.room(), scratch.isInMemory() ? MAX_FILE_BYTES_IN_MEMORY : MAX_FILE_BYTES);
+        FilePayload file = scratch.write("threads.json", new CappedAuthor(VirtualThreads::dumpThreads, limit));
         try (InputStream json = file.open()) {
-            ThreadFile.read(json, each);
+            boolean whole = file.size() < limit;
+            if (!whole) {
+                snapshot.gap("virtual threads past the first " + Text.bytes(limit) + " of their file are missing"
+                        + (limit < MAX_FILE_BYTES ? "; set FLEETPOINT_SCRATCH_DIR to a larger disk" : ""));
+            }
+            ThreadFile.read(json, whole, each);
         } finally {
             file.close();
         }
@@ -118,7 +120,6 @@ final class VirtualThreads {
     }
 
     private void add(ThreadFile.Entry entry) {
-        boolean cut = entry.frames.size() > DumpPayload.MAX_DEPTH;
         boolean described = !entry.state.isEmpty();
         if (described
                 ? !entry.virtual
@@ -126,20 +127,22 @@ final class VirtualThreads {
                         || !entry.frames.get(entry.frames.size() - 1).contains("java.lang.VirtualThread.run(")) {
             return;
         }
-        if (groups.size() >= MAX_GROUPS) {
-            snapshot.gap("virtual threads past the first " + MAX_GROUPS + " different stacks are missing");
-            return;
-        }
         if (!described) {
             snapshot.gap("before JDK 25 virtual threads show no locks, so their deadlocks are not found");
         } else if (entry.parkedOn.contains("Lock$")) {
             snapshot.gap("the owner of a java.util.concurrent lock that a virtual thread waits for is not known");
         }
-        CallStack.Builder stack = CallStack.newBuilder().setTruncated(cut);
-        for (String line : cut ? entry.frames.subList(0, DumpPayload.MAX_DEPTH) : entry.frames) {
-            stack.addFrames(
-                    frames.computeIfAbsent(line, quoted -> snapshot.frame(ThreadFile.frame(ThreadFile.text(quoted)))));
+        if (entry.monitorDepths.isEmpty() && !snapshot.matches(Snapshot.clip(entry.name))) {
+            snapshot.countUnlisted(1);
+            return;
         }
+        if (groups.size() >= MAX_GROUPS && (entry.monitorDepths.isEmpty() || owners.size() >= MAX_OWNERS)) {
+            snapshot.gap("virtual threads past the first " + MAX_GROUPS + " different stacks are missing");
+            snapshot.countUnlisted(1);
+            return;
+        }
+        int stack = stackOf(entry);
+        int frames = snapshot.stacks().stack(stack).getFramesCount();
         DumpedThread.Builder thread = DumpedThread.newBuilder()
                 .setId(entry.id)
                 .setName(Snapshot.clip(entry.name))
@@ -147,20 +150,24 @@ final class VirtualThreads {
                 .setDaemon(true)
                 .setPriority(Thread.NORM_PRIORITY)
                 .setState(described ? DumpedThread.State.valueOf(entry.state) : stateOf(entry.frames.get(0)))
-                .setStack(snapshot.stack(stack.build()));
+                .setStack(stack);
         if (!entry.blockedOn.isEmpty()) {
             thread.getAwaitedBuilder().setKind(LockWait.Kind.ENTER).setLock(lock(entry.blockedOn));
         }
         if (entry.monitorDepths.isEmpty()) {
             group(thread);
-        } else if (owners.size() < MAX_OWNERS) {
-            entry.monitorDepths.forEach((lock, depth) ->
-                    thread.addMonitors(lock(lock)).addMonitorDepths(depth < stack.getFramesCount() ? depth : -1));
+        } else if (owners.size() < MAX_OWNERS && snapshot.admitHeldLocks(entry.monitorDepths.size())) {
+            entry.monitorDepths.forEach(
+                    (lock, depth) -> thread.addMonitors(lock(lock)).addMonitorDepths(depth < frames ? depth : -1));
             owners.add(thread);
         } else {
             snapshot.gap("only the first " + MAX_OWNERS + " virtual threads that hold monitors show them");
             group(thread);
         }
+    }
+
+    private int stackOf(ThreadFile.Entry entry) {
+        return snapshot.stacks().add(entry.frames, false, quoted -> ThreadFile.frame(ThreadFile.text(quoted)));
     }
 
     private static DumpedThread.State stateOf(String topFrame) {
@@ -203,40 +210,48 @@ final class VirtualThreads {
         for (DumpedThread.Builder thread : snapshot.threads()) {
             DumpedThread.Builder owner =
                     isEntering(thread) ? byMonitor.get(thread.getAwaited().getLock()) : null;
-            if (owner != null && thread.getAwaited().getOwnerId() == 0) {
+            if (owner != null && thread.getAwaited().getOwnerId() == 0 && (isVirtual(thread) || isVirtual(owner))) {
                 thread.getAwaitedBuilder().setOwnerId(owner.getId()).setOwnerName(owner.getName());
             }
         }
+    }
+
+    static boolean isVirtual(DumpedThread.Builder thread) {
+        return thread.getKind() == DumpedThread.Kind.VIRTUAL;
     }
 
     private static boolean isEntering(DumpedThread.Builder thread) {
         return thread.hasAwaited() && thread.getAwaited().getKind() == LockWait.Kind.ENTER;
     }
 
-    /** Threads that were read at different instants can form a cycle that never was, so a second reading must agree. */
-    boolean confirm(List<DumpedThread.Builder> cycle) {
-        return cycle.stream().noneMatch(thread -> thread.getKind() == DumpedThread.Kind.VIRTUAL)
-                || cycle.stream()
-                        .filter(VirtualThreads::isEntering)
-                        .allMatch(thread -> Objects.equals(
-                                readAgain().get(thread.getId()),
-                                thread.getAwaited().getLock()));
+    /** Reads the file again, and returns the ids of those that have the same stack, monitors and wait as before. */
+    Set<Long> unmoved(Map<Long, DumpedThread.Builder> threads) {
+        Set<Long> unmoved = new HashSet<>();
+        try {
+            read(entry -> {
+                DumpedThread.Builder before = threads.get(entry.id);
+                if (before != null
+                        && !entry.blockedOn.isEmpty()
+                        && lock(entry.blockedOn) == before.getAwaited().getLock()
+                        && entry.monitorDepths.keySet().stream()
+                                .map(this::lock)
+                                .toList()
+                                .equals(before.getMonitorsList())
+                        && startsAlike(stackOf(entry), before.getStack())) {
+                    unmoved.add(entry.id);
+                }
+            });
+        } catch (IOException | RuntimeException e) {
+            snapshot.gap("a possible deadlock of virtual threads could not be confirmed: " + e.getMessage());
+        }
+        return unmoved;
     }
 
-    private Map<Long, Integer> readAgain() {
-        if (stillBlockedOn == null) {
-            Map<Long, Integer> blocked = new HashMap<>();
-            stillBlockedOn = blocked;
-            try {
-                read(entry -> {
-                    if (!entry.blockedOn.isEmpty() && !entry.monitorDepths.isEmpty() && blocked.size() < MAX_OWNERS) {
-                        blocked.put(entry.id, lock(entry.blockedOn));
-                    }
-                });
-            } catch (IOException | RuntimeException e) {
-                snapshot.gap("a possible deadlock of virtual threads could not be confirmed: " + e.getMessage());
-            }
-        }
-        return stillBlockedOn;
+    /** Either stack may have been cut short. */
+    private boolean startsAlike(int stack, int other) {
+        List<Integer> a = snapshot.stacks().stack(stack).getFramesList();
+        List<Integer> b = snapshot.stacks().stack(other).getFramesList();
+        int common = Math.min(a.size(), b.size());
+        return a.subList(0, common).equals(b.subList(0, common));
     }
 }

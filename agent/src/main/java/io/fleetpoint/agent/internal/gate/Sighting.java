@@ -1,8 +1,8 @@
 package io.fleetpoint.agent.internal.gate;
 
+import io.fleetpoint.agent.internal.stack.TopFrames;
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.Straggler;
-import java.util.Arrays;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +34,7 @@ record Sighting(String gate, @Nullable Thread thread, String origin, long ageNan
                     .setThread("(async, from " + Text.clip(origin, MAX_CHARS) + ")")
                     .build();
         }
-        Arrays.stream(thread.getStackTrace())
-                .limit(MAX_FRAMES)
-                .forEach(frame -> straggler.addStack(Text.clip(frame.toString(), MAX_CHARS)));
+        TopFrames.of(thread, MAX_FRAMES).forEach(frame -> straggler.addStack(Text.clip(frame.toString(), MAX_CHARS)));
         String name = thread.getName().isEmpty() ? thread.toString() : thread.getName();
         return straggler
                 .setThread(Text.clip(name, MAX_CHARS) + (thread.isAlive() ? "" : " (ended)"))

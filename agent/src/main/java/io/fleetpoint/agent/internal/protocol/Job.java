@@ -85,6 +85,11 @@ public final class Job {
         return requestedNanos;
     }
 
+    /** When the caller stops waiting, on the agent's clock. */
+    public long deadlineNanos() {
+        return deadlineNanos;
+    }
+
     /** The largest payload that the coordinator could store. */
     public long roomBytes() {
         return roomBytes;

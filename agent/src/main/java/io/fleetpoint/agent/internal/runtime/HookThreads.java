@@ -2,8 +2,8 @@ package io.fleetpoint.agent.internal.runtime;
 
 import io.fleetpoint.agent.internal.protocol.HookCall;
 import io.fleetpoint.agent.internal.protocol.Ports;
+import io.fleetpoint.agent.internal.stack.TopFrames;
 import io.fleetpoint.proto.Text;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -71,8 +71,7 @@ final class HookThreads {
         Thread thread = hook == null ? null : hook.thread;
         List<String> stack = thread == null
                 ? List.of()
-                : Arrays.stream(thread.getStackTrace())
-                        .limit(MAX_FRAMES)
+                : TopFrames.of(thread, MAX_FRAMES).stream()
                         .map(frame -> Text.clip(frame.toString(), MAX_FRAME_CHARS))
                         .toList();
         return new Ports.Whereabouts("fleetpoint-hook (" + call + ")", stack);

@@ -49,6 +49,20 @@ public final class Scratch {
         }
     }
 
+    /** How many bytes a file may take. */
+    public long room() {
+        return root.toFile().getUsableSpace() - SPARE_BYTES;
+    }
+
+    /** Whether files here take memory, which counts against a container's limit. */
+    public boolean isInMemory() {
+        try {
+            return Files.getFileStore(root).type().equals("tmpfs");
+        } catch (IOException noMountTable) {
+            return false;
+        }
+    }
+
     /** The caller discards the payload. */
     public FilePayload write(String name, Author author) throws IOException {
         Path folder = Files.createTempDirectory(root, PREFIX);

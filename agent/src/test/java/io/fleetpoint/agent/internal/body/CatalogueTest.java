@@ -10,16 +10,24 @@ import io.fleetpoint.agent.internal.scratch.Scratch;
 import io.fleetpoint.proto.Risky;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import jdk.jfr.Configuration;
+import jdk.jfr.Event;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,6 +56,17 @@ class CatalogueTest {
         }
         assertThat(run("jcmd", "command", "VM.native_memory"))
                 .isEqualTo(Result.failed("Native memory tracking is not enabled"));
+    }
+
+    @Test
+    void theJvmsEventsHoldNoMessageOfAnException() throws Exception {
+        text(run("jcmd", "command", "VM.events"));
+        assertThatThrownBy(() -> Class.forName("user/hunter2")).isInstanceOf(ClassNotFoundException.class);
+
+        assertThat(text(run("jcmd", "command", "VM.events")))
+                .contains("Deoptimization events", "VM Operations")
+                .doesNotContain("hunter2");
+        assertThat(DiagnosticCommands.run("VM.events")).contains("hunter2");
     }
 
     @Test
@@ -118,6 +137,58 @@ class CatalogueTest {
                         .distinct())
                 .contains("jdk.CPUInformation")
                 .doesNotContain("jdk.InitialEnvironmentVariable", "jdk.InitialSystemProperty", "jdk.JVMInformation");
+    }
+
+    @Test
+    void aRecordingHoldsNothingThatAnotherRecordingTurnedOn() throws Exception {
+        String secret = "password=correct-horse-\u00e9\u20ac-battery";
+        Path theirs = folder.resolve("theirs.jfr");
+        Path ours = folder.resolve("ours.jfr");
+        Path file = folder.resolve("f");
+        Result result;
+        try (Recording profiler = new Recording(Configuration.getConfiguration("profile"))) {
+            profiler.enable("jdk.FileForce").withoutThreshold();
+            profiler.start();
+            FutureTask<Result> operation = new FutureTask<>(() -> run("jfr", "duration", "500ms"));
+            new Thread(operation).start();
+            try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+                while (!operation.isDone()) {
+                    // Repeated strings go to a pool, apart from their events. Each new recording begins a chunk.
+                    for (int i = 0; i < 5; i++) {
+                        Login login = new Login();
+                        login.credentials = secret;
+                        login.commit();
+                        channel.force(false);
+                    }
+                    try (Recording brief = new Recording()) {
+                        brief.start();
+                    }
+                }
+            }
+            result = operation.get();
+            profiler.dump(theirs);
+        }
+        assertThat(result.outcome()).as(result.message()).isEqualTo(Result.Outcome.SUCCEEDED);
+        Files.copy(result.payload().open(), ours);
+        result.payload().discard();
+
+        List<String> secrets = List.of("correct-horse", "PATH" + '\3', System.getenv("PATH"), "sun.java.launcher");
+        assertThat(Files.readString(theirs, StandardCharsets.ISO_8859_1)).contains(secrets);
+        String bytes = Files.readString(ours, StandardCharsets.ISO_8859_1);
+        assertThat(secrets).noneMatch(bytes::contains);
+        Map<String, List<RecordedEvent>> events = RecordingFile.readAllEvents(ours).stream()
+                .collect(Collectors.groupingBy(event -> event.getEventType().getName()));
+        assertThat(events.keySet())
+                .contains("jdk.CPUInformation")
+                .doesNotContain("jdk.JVMInformation", "jdk.SystemProcess", "jdk.StringFlag", "jdk.ThreadDump");
+        assertThat(events.get("jdk.FileForce")).isNotEmpty().allSatisfy(event -> {
+            assertThat(event.getString("path")).isEqualTo(file.toString());
+            assertThat(event.getStackTrace().getFrames()).isNotEmpty();
+        });
+    }
+
+    static final class Login extends Event {
+        String credentials = "";
     }
 
     @Test

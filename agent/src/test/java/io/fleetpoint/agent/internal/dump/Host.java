@@ -42,7 +42,9 @@ public final class Host {
         blocked.add(start("behind", () -> inMonitor(a, () -> {})));
         until(() -> isParkedOn(lock, parked) && blocked.stream().allMatch(t -> t.getState() == Thread.State.BLOCKED));
         try {
-            Files.write(Path.of(args[0]), new ThreadDumper(Map.of(), new Scratch(Path.of("target"))).capture(Map.of()));
+            Files.write(
+                    Path.of(args[0]),
+                    new ThreadDumper(Map.of(), new Scratch(Path.of("target"))).capture(Map.of(), Threads.noHurry()));
         } catch (IllegalStateException e) {
             System.out.println(e.getMessage());
         }

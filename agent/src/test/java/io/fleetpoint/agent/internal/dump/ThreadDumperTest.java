@@ -107,6 +107,110 @@ class ThreadDumperTest {
     }
 
     @Test
+    void aRingOfMoreThreadsThanOneStopReadsIsOneDeadlock() throws Exception {
+        int size = StackReader.THREADS_PER_STOP + 10;
+        List<ReentrantLock> locks =
+                Stream.generate(ReentrantLock::new).limit(size).toList();
+        CountDownLatch holding = new CountDownLatch(size);
+        for (int i = 0; i < size; i++) {
+            ReentrantLock own = locks.get(i);
+            ReentrantLock next = locks.get((i + 1) % size);
+            start("ring-" + i, () -> inLock(own, () -> meet(holding, () -> inLock(next, () -> {}))));
+        }
+        until(() -> IntStream.range(0, size).allMatch(i -> isParkedOn(locks.get((i + 1) % size), started.get(i))));
+
+        Dump dump = capture(Map.of("thread", "no such thread"));
+
+        assertThat(cycles(dump))
+                .singleElement()
+                .satisfies(cycle -> assertThat(cycle).hasSize(size));
+        assertThat(dump.getLiveThreads()).isGreaterThan(size);
+    }
+
+    @Test
+    void locksThatKeepChangingHandsMakeNoDeadlockAndNoOwnerThatDoesNotHoldThem() throws Exception {
+        Object monitor = new Object();
+        ReentrantLock lock = new ReentrantLock(true);
+        Threads.Step work = () -> Thread.sleep(1);
+        for (int i = 0; i < 160; i++) {
+            boolean useMonitor = i % 2 == 0;
+            // Deep enough that three stops are needed for some, so that the threads are read far apart.
+            int depth = i % 8 < 2 ? 600 : 0;
+            start(
+                    "busy-" + i,
+                    () -> Threads.descend(depth, () -> {
+                        while (!Thread.currentThread().isInterrupted()) {
+                            if (useMonitor) {
+                                inMonitor(monitor, work);
+                            } else {
+                                inLock(lock, work);
+                            }
+                        }
+                    }));
+        }
+        int owned = 0;
+
+        for (int round = 0; round < 15 || owned == 0; round++) {
+            Dump dump = capture(Map.of("thread", "busy-"));
+
+            assertThat(round).as("dumps until one names an owner").isLessThan(200);
+            assertThat(dump.getDeadlocksList()).isEmpty();
+            for (DumpedThread waiter : dump.getThreadsList()) {
+                if (waiter.getAwaited().getOwnerId() != 0) {
+                    owned++;
+                    DumpedThread owner = named(dump, waiter.getAwaited().getOwnerName());
+                    LockWait own = owner.getAwaited();
+                    assertThat(own.getOwnerId() != 0
+                                    && own.getLock() == waiter.getAwaited().getLock())
+                            .as("whether the owner %s itself waits for the lock", owner)
+                            .isFalse();
+                }
+            }
+        }
+    }
+
+    @Test
+    void aCycleThatHasComeApartSinceItWasReadIsNoDeadlock() throws Exception {
+        ReentrantLock first = new ReentrantLock();
+        ReentrantLock second = new ReentrantLock();
+        CountDownLatch holding = new CountDownLatch(2);
+        Thread left = start("left", () -> inLock(first, () -> meet(holding, () -> inLock(second, Threads::stay))));
+        Thread right = start("right", () -> {
+            try {
+                inLock(second, () -> meet(holding, () -> inLock(first, () -> {})));
+            } catch (InterruptedException gaveWay) {
+                inLock(first, () -> {});
+            }
+        });
+        until(() -> isParkedOn(second, left) && isParkedOn(first, right));
+        Snapshot snapshot = new Snapshot(name -> true);
+        StackReader reader = new StackReader();
+        PlatformThreads threads = new PlatformThreads(snapshot, reader, new Samples(reader));
+        threads.add(true, Threads.noHurry());
+        assertThat(snapshot.cycles()).hasSize(1);
+        right.interrupt();
+        until(() -> !second.hasQueuedThreads() && isParkedOn(first, right));
+
+        new Deadlocks(threads, new VirtualThreads(snapshot, new Scratch(folder)), reader)
+                .breakFalseCycles(snapshot.cycles());
+
+        assertThat(snapshot.finish().getDeadlocksList()).isEmpty();
+    }
+
+    @Test
+    void aDumpThatIsOutOfTimeAnswersWithTheTopsOfStacksAndSaysSo() throws Exception {
+        waiting("deep", () -> descend(300));
+
+        Dump dump = DumpPayload.decode(
+                new ByteArrayInputStream(DUMPER.capture(Map.of("thread", "deep"), System.nanoTime())));
+
+        CallStack stack = dump.getStacks(named(dump, "deep").getStack());
+        assertThat(stack.getTruncated()).isTrue();
+        assertThat(stack.getFramesCount()).isEqualTo(16);
+        assertThat(dump.getGapsList()).anyMatch(gap -> gap.contains("raise timeout"));
+    }
+
+    @Test
     void aStackIsWholeUpToTheLimitAndSaysWhenItIsCut() throws Exception {
         waiting("deep", () -> descend(1500));
         waiting("deeper", () -> descend(3000));
@@ -159,9 +263,9 @@ class ThreadDumperTest {
 
     @Test
     void aWrongParameterIsNamed() {
-        assertThatThrownBy(() -> DUMPER.capture(Map.of("locks", "yes")))
+        assertThatThrownBy(() -> DUMPER.capture(Map.of("locks", "yes"), Threads.noHurry()))
                 .hasMessage("locks must be true or false, not 'yes'");
-        assertThatThrownBy(() -> DUMPER.capture(Map.of("thread", "x".repeat(2000))))
+        assertThatThrownBy(() -> DUMPER.capture(Map.of("thread", "x".repeat(2000)), Threads.noHurry()))
                 .hasMessageContaining("thread is longer than 1024");
     }
 
@@ -231,7 +335,7 @@ class ThreadDumperTest {
     }
 
     private static Dump capture(Map<String, String> params) throws Exception {
-        return DumpPayload.decode(new ByteArrayInputStream(DUMPER.capture(params)));
+        return DumpPayload.decode(new ByteArrayInputStream(DUMPER.capture(params, Threads.noHurry())));
     }
 
     private static DumpedThread named(Dump dump, String name) {

@@ -60,6 +60,18 @@ final class Threads {
         return lock.hasQueuedThread(thread) && thread.getState() == Thread.State.WAITING;
     }
 
+    static long noHurry() {
+        return System.nanoTime() + TimeUnit.HOURS.toNanos(1);
+    }
+
+    static void descend(int depth, Step then) throws InterruptedException {
+        if (depth == 0) {
+            then.run();
+        } else {
+            descend(depth - 1, then);
+        }
+    }
+
     static void until(BooleanSupplier condition) {
         long startNanos = System.nanoTime();
         while (!condition.getAsBoolean()) {

@@ -11,7 +11,8 @@ public final class JobFixture {
     /** A job that was asked for at this {@link System#nanoTime}. */
     public static Job job(String type, Map<String, String> params, long requestedNanos) {
         Run.Builder run = Run.newBuilder().setTicket(Ticket.newBuilder().setOperationId(7));
-        return new Job(run.setType(type).putAllParams(params).build(), requestedNanos);
+        return new Job(
+                run.setType(type).setTimeoutMillis(600_000).putAllParams(params).build(), requestedNanos);
     }
 
     public static Job jobWithRoom(String type, long roomBytes) {

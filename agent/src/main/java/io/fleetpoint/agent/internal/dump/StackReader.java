@@ -1,0 +1,137 @@
+package io.fleetpoint.agent.internal.dump;
+
+import io.fleetpoint.proto.DumpPayload;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Asks the JVM about platform threads, a few at a time.
+ *
+ * <p>The JVM stands still while it walks the stacks of one call, and JDK 17 holds about 5 KB of native memory for each
+ * frame until the call ends. So no call may ask for more than {@link #FRAMES_PER_STOP}. A stack's depth is not known
+ * before it is read: many threads are first read shallowly, and those that turn out deeper again in smaller groups.
+ */
+final class StackReader {
+    /** The first reading's depth. */
+    static final int SHALLOW = 128;
+
+    /** One frame more than is kept tells a cut stack from one that just fits. */
+    static final int WHOLE = DumpPayload.MAX_DEPTH + 1;
+
+    /** The JVM builds a frame or two of each thread even when it is asked for none. */
+    static final int THREADS_PER_STOP = 2000;
+
+    private static final int FRAMES_PER_STOP = 6400;
+    private static final int[] DEPTHS = {SHALLOW, 512, WHOLE};
+    private static final int HURRIED_DEPTH = 16;
+    private static final int THREADS_PER_SURVEY = 500;
+
+    /** Readings with the same {@code stop} are of one instant. {@code cut} means that the stack goes on. */
+    record Reading(ThreadInfo info, int stop, boolean cut) {}
+
+    private final ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
+    private int stops;
+    private long rested = System.nanoTime();
+
+    List<Long> ids() {
+        return Arrays.stream(jvm.getAllThreadIds()).boxed().toList();
+    }
+
+    boolean measuresCpu() {
+        return jvm.isThreadCpuTimeSupported() && jvm.isThreadCpuTimeEnabled();
+    }
+
+    long cpuNanos(long id) {
+        return measuresCpu() ? Math.max(0, jvm.getThreadCpuTime(id)) : 0;
+    }
+
+    /** Names, states and awaited locks, without stacks. It does not stop the JVM. */
+    void survey(List<Long> ids, Consumer<ThreadInfo> each) {
+        for (List<Long> slice : slices(ids, THREADS_PER_SURVEY)) {
+            alive(jvm.getThreadInfo(array(slice), 0)).forEach(each);
+        }
+    }
+
+    /**
+     * Reads whole stacks with their monitors. A deep thread is handed over more than once, and the last reading counts.
+     * From {@code hurryNanos} on, only the tops of the remaining stacks are read.
+     *
+     * @return whether there was time for every stack
+     */
+    boolean readWhole(List<Long> ids, long hurryNanos, Consumer<Reading> each) throws InterruptedException {
+        List<Long> wanted = ids;
+        for (int depth : DEPTHS) {
+            List<Long> deeper = new ArrayList<>();
+            int done = 0;
+            for (List<Long> slice : slices(wanted, FRAMES_PER_STOP / depth)) {
+                if (System.nanoTime() - hurryNanos >= 0) {
+                    if (depth == SHALLOW) {
+                        readTops(wanted.subList(done, wanted.size()), HURRIED_DEPTH, each);
+                    }
+                    return false;
+                }
+                for (Reading reading : readTogether(slice, depth)) {
+                    each.accept(reading);
+                    if (reading.cut()) {
+                        deeper.add(reading.info().getThreadId());
+                    }
+                }
+                done += slice.size();
+            }
+            wanted = deeper;
+        }
+        return true;
+    }
+
+    void readTops(List<Long> ids, int depth, Consumer<Reading> each) throws InterruptedException {
+        for (List<Long> slice : slices(ids, FRAMES_PER_STOP / depth)) {
+            readTogether(slice, depth).forEach(each);
+        }
+    }
+
+    /** One stop. The caller keeps the threads times the depth small. */
+    List<Reading> readTogether(List<Long> ids, int depth) throws InterruptedException {
+        // Stops that follow each other at once would be one long stop to the host's threads.
+        TimeUnit.NANOSECONDS.sleep(rested - System.nanoTime());
+        long startedNanos = System.nanoTime();
+        // One frame is only asked for to tell the kind of a wait, and finding monitors costs more than that.
+        ThreadInfo[] infos = jvm.getThreadInfo(array(ids), depth > 1, false, depth);
+        long endedNanos = System.nanoTime();
+        rested = endedNanos + (endedNanos - startedNanos) / 4;
+        int stop = ++stops;
+        return alive(infos).stream()
+                .map(info -> new Reading(info, stop, info.getStackTrace().length >= depth))
+                .toList();
+    }
+
+    /** Each call of the JVM walks the whole heap, so these come apart from the stacks and in few calls. */
+    void readSynchronizers(List<Long> ids, Consumer<ThreadInfo> each) {
+        for (List<Long> slice : slices(ids, THREADS_PER_STOP)) {
+            alive(jvm.getThreadInfo(array(slice), false, true, 0)).forEach(each);
+        }
+    }
+
+    static <T> List<List<T>> slices(List<T> all, int size) {
+        List<List<T>> slices = new ArrayList<>();
+        for (int from = 0; from < all.size(); from += size) {
+            slices.add(all.subList(from, Math.min(all.size(), from + size)));
+        }
+        return slices;
+    }
+
+    private static List<ThreadInfo> alive(ThreadInfo[] infos) {
+        return Arrays.stream(infos).filter(Objects::nonNull).toList();
+    }
+
+    private static long[] array(Collection<Long> ids) {
+        return ids.stream().mapToLong(Long::longValue).toArray();
+    }
+}
