@@ -4,6 +4,7 @@ import io.fleetpoint.benchmarks.cluster.FailoverBenchmark;
 import io.fleetpoint.benchmarks.cluster.Soak;
 import io.fleetpoint.benchmarks.cluster.SubmissionBenchmark;
 import io.fleetpoint.benchmarks.gate.GateRuns;
+import io.fleetpoint.benchmarks.host.CostBenchmark;
 import io.fleetpoint.benchmarks.host.DumpBenchmark;
 import io.fleetpoint.benchmarks.host.FootprintBenchmark;
 import io.fleetpoint.benchmarks.lab.Jvm;
@@ -31,6 +32,7 @@ public final class Benchmarks {
         ALL.put("scale", ScaleBenchmark::run);
         ALL.put("footprint", FootprintBenchmark::run);
         ALL.put("dump", DumpBenchmark::run);
+        ALL.put("cost", CostBenchmark::run);
         ALL.put("failover", FailoverBenchmark::run);
         ALL.put("submissions", SubmissionBenchmark::run);
         ALL.put("switchover", arguments -> example("switchover", arguments));

@@ -1,0 +1,181 @@
+package io.fleetpoint.benchmarks.host;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.benchmarks.lab.Coordinator;
+import io.fleetpoint.benchmarks.lab.Figures;
+import io.fleetpoint.benchmarks.lab.Host;
+import io.fleetpoint.benchmarks.lab.Jvm;
+import io.fleetpoint.benchmarks.lab.Rest;
+import io.fleetpoint.proto.Risky;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * What each operation costs a large host: the growth of its peak resident memory as the kernel counts it, and its stops
+ * as the JVM logs them. Each operation gets a fresh host, since memory that one has freed would hide the next one's.
+ *
+ * <p>Without arguments it measures every operation at ten times a usual service's size, and then thread dumps of far
+ * larger ones. The arguments {@code THREADS FRAMES LIVE_MB VIRTUAL_THREADS OPERATION...} measure one size.
+ */
+public final class CostBenchmark {
+    private static final int SPARE_HEAP_MEGABYTES = 128;
+    private static final Pattern STOP = Pattern.compile("Total: (\\d+) ns");
+    private static final Map<String, List<Request>> OPERATIONS = new LinkedHashMap<>();
+
+    private record Request(String type, Map<String, String> params) {}
+
+    /** With {@code touched}, the whole heap is resident from the start, as in a service that has run for a while. */
+    private record Size(int threads, int frames, int liveMegabytes, int virtual, boolean touched) {
+        Size(int threads, int frames, int liveMegabytes, int virtual) {
+            this(threads, frames, liveMegabytes, virtual, false);
+        }
+    }
+
+    static {
+        add("thread-dump", Map.of());
+        add("thread-dump", Map.of("samples", "3"));
+        add("thread-dump", Map.of("thread", "http-7"));
+        add("thread-dump", Map.of("locks", "true"));
+        Stream.of("find-deadlocks", "print-threads", "classloader-stats", "class-histogram", "gc", "heap-dump")
+                .forEach(type -> add(type, Map.of()));
+        add("jfr", Map.of("duration", "5s"));
+        add("interrupt", Map.of("thread", "http-7"));
+        add("set-flag", Map.of("name", "MaxHeapFreeRatio", "value", "80"));
+        add("rotate-logs", Map.of());
+        OPERATIONS.put(
+                "jcmd",
+                Risky.COMMANDS.stream()
+                        .map(command -> new Request("jcmd", Map.of("command", command)))
+                        .toList());
+    }
+
+    private CostBenchmark() {}
+
+    private static void add(String type, Map<String, String> params) {
+        String name = OPERATIONS.containsKey(type) ? type + ":" + String.join(",", params.keySet()) : type;
+        OPERATIONS.put(name, List.of(new Request(type, params)));
+    }
+
+    public static void run(List<String> arguments) throws Exception {
+        Figures.heading(
+                "Threads",
+                "Frames",
+                "Operation",
+                "Added, MB",
+                "Longest stop, ms",
+                "Stopped, ms",
+                "Took, ms",
+                "Outcome");
+        try (Coordinator coordinator = Coordinator.single()) {
+            if (arguments.isEmpty()) {
+                List<String> dump = List.of("thread-dump");
+                measure(coordinator, new Size(2000, 100, 1000, 0), List.copyOf(OPERATIONS.keySet()));
+                measure(coordinator, new Size(20_000, 100, 0, 0), List.of("thread-dump", "print-threads", "jfr"));
+                measure(coordinator, new Size(20_000, 100, 0, 0, true), dump);
+                measure(coordinator, new Size(500, 5000, 0, 0), dump);
+                if (Runtime.version().feature() >= 21) {
+                    measure(coordinator, new Size(200, 100, 0, 100_000), dump);
+                }
+            } else {
+                List<Integer> numbers = Figures.sizes(arguments.subList(0, 4));
+                measure(
+                        coordinator,
+                        new Size(numbers.get(0), numbers.get(1), numbers.get(2), numbers.get(3)),
+                        arguments.subList(4, arguments.size()));
+            }
+        }
+    }
+
+    private static void measure(Coordinator coordinator, Size size, List<String> operations) throws Exception {
+        for (String operation : operations) {
+            List<Request> requests = OPERATIONS.get(operation);
+            if (requests == null) {
+                throw new IllegalArgumentException(operation + " is not one of " + OPERATIONS.keySet());
+            }
+            Path log = Files.createTempFile("fleetpoint-benchmark", ".log");
+            Process host = start(coordinator, size, log);
+            try {
+                Rest rest = coordinator.rest();
+                Rest.await(
+                        "the host",
+                        () -> !rest.get("/v1/agents?selector=name%3D" + nameOf(log))
+                                .path("agents")
+                                .isEmpty());
+                measure(rest, host.toHandle(), log, size, operation, requests);
+            } finally {
+                host.destroyForcibly().waitFor();
+                Files.delete(log);
+            }
+        }
+    }
+
+    private static void measure(
+            Rest rest, ProcessHandle host, Path log, Size size, String operation, List<Request> requests)
+            throws Exception {
+        int earlierLines = Files.readAllLines(log).size();
+        // This makes the kernel forget the peak so far.
+        Files.writeString(Path.of("/proc", Long.toString(host.pid()), "clear_refs"), "5");
+        long beforeKib = Jvm.status(host, "VmRSS");
+        List<String> states = new ArrayList<>();
+        double took = Figures.millis(() -> {
+            for (Request request : requests) {
+                JsonNode ended = rest.post(
+                        "/v1/operations?wait=100s",
+                        Map.of("type", request.type(), "selector", "name=" + nameOf(log), "params", request.params()));
+                states.add(ended.path("state").asText());
+            }
+        });
+        LongSummaryStatistics stops = Files.readAllLines(log).stream()
+                .skip(earlierLines)
+                .flatMap(line -> STOP.matcher(line).results())
+                .mapToLong(match -> Long.parseLong(match.group(1)))
+                .summaryStatistics();
+        Figures.row(
+                size.virtual() == 0 ? size.threads() : size.threads() + " and " + size.virtual() + " virtual",
+                size.frames(),
+                size.touched() ? operation + ", heap touched" : operation,
+                (Jvm.status(host, "VmHWM") - beforeKib) / 1024.0,
+                Math.max(0, stops.getMax()) / 1e6,
+                stops.getSum() / 1e6,
+                took,
+                states.size() == 1
+                        ? states.get(0)
+                        : states.stream().filter("succeeded"::equals).count() + " of " + states.size() + " succeeded");
+    }
+
+    private static String nameOf(Path log) {
+        return "host-" + log.getFileName().toString().replaceAll("\\D", "");
+    }
+
+    /** The heap is small and usually untouched, so an operation's garbage counts, and must fit. */
+    private static Process start(Coordinator coordinator, Size size, Path log) throws IOException {
+        int heapMegabytes = SPARE_HEAP_MEGABYTES + size.liveMegabytes() * 5 / 4 + size.virtual() / 250;
+        List<String> options = new ArrayList<>(Host.agentOf(coordinator.url()));
+        options.addAll(List.of(
+                "-Xmx" + heapMegabytes + "m",
+                "-XX:+UseG1GC",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-Xlog:safepoint:file=" + log + "::filecount=0",
+                "-Dfleetpoint.name=" + nameOf(log),
+                "-Dfleetpoint.allow=" + String.join(",", Risky.TYPES)));
+        if (size.touched()) {
+            options.addAll(List.of("-Xms" + heapMegabytes + "m", "-XX:+AlwaysPreTouch"));
+        }
+        String[] arguments = Stream.of(size.threads(), size.frames(), size.liveMegabytes(), size.virtual())
+                .map(String::valueOf)
+                .toArray(String[]::new);
+        Process host = Jvm.start(Jvm.running(LargeHost.class, options, arguments));
+        if (host.getInputStream().read() < 0) {
+            throw new IOException("a host did not start");
+        }
+        return host;
+    }
+}
