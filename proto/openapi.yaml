@@ -4,8 +4,14 @@ info:
   version: 0.1.0
   description: |
     Pauses a fleet of JVMs at its gates, and runs operations on it.
-    An unknown field or query parameter is an error. A body is read as JSON whatever its Content-Type,
-    up to 1 MiB and 32 levels deep. Every error is an RFC 9457 problem whose `detail` names the cause.
+    An unknown field or query parameter is an error, and so is a value of the wrong type. A body is read as JSON
+    whatever its Content-Type, up to 1 MiB and 32 levels deep. Every error is an RFC 9457 problem whose `detail`
+    names the cause.
+    A selector has at most 4,096 characters, both as typed and as written out in full, and an operation's selectors,
+    gates and parameters come to at most 8 KiB. The queue holds 10,000 operations or 24 MiB of heap (32 for a pause),
+    then answers 429. The history keeps the latest 10,000 operations or 24 MiB, and the latest 50,000 idempotency keys
+    or 16 MiB. A page of large operations ends before its `limit`. Large requests and large unread answers share
+    limits too, and get a 429 beyond them.
   license: {name: Apache-2.0}
 servers:
   - url: /
@@ -191,7 +197,20 @@ paths:
         - {name: cooldown, in: query, description: The least time between two dumps of one selector, schema: {type: string, default: 5m}}
       requestBody:
         required: true
-        content: {application/json: {schema: {type: object, required: [alerts]}}}
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Other fields are ignored
+              required: [alerts]
+              properties:
+                alerts:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      status: {type: string}
+                      labels: {type: object, additionalProperties: {type: string}}
       responses:
         '202':
           description: The dumps that were queued, and why others were not
@@ -434,6 +453,7 @@ components:
     Duration: {type: string, description: '250ms, 2s, 1m30s or ISO-8601. A bare number is refused.', example: 2s}
     Selector:
       type: string
+      maxLength: 4096
       description: A Kubernetes label selector, or * for all. The agent's name is the label `name`.
       example: app=billing,zone in (a,b),!canary
     Time: {type: string, format: date-time}
@@ -552,7 +572,7 @@ components:
           additionalProperties: {oneOf: [{type: string}, {type: number}, {type: boolean}]}
         rolling: {$ref: '#/components/schemas/Rolling'}
         dedupKey: {type: string, maxLength: 128, description: Joins an equal request with this key that has not started}
-        within: {type: string, description: The id or name of a pause to run in}
+        within: {type: string, maxLength: 128, description: The id or name of a pause to run in; one that the token may not see is not found}
         reason: {type: string, maxLength: 512}
     Rolling:
       type: object

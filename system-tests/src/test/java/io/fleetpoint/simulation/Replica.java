@@ -210,6 +210,8 @@ final class Replica {
             caller.accept(answer.reply());
         } else if (effect instanceof Effect.Keep keep) {
             world.operations.kept(keep);
+        } else if (effect instanceof Effect.Bug bug) {
+            throw bug.cause();
         }
     }
 

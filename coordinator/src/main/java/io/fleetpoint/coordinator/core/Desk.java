@@ -15,7 +15,6 @@ import io.fleetpoint.coordinator.log.Cancelled;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Operation;
-import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.coordinator.log.Submitted;
 import io.fleetpoint.proto.Text;
@@ -28,7 +27,6 @@ final class Desk {
     private static final int MAX_WAITING_CALLERS = 20_000;
     private static final Problem CROWDED =
             Problem.of(429, MAX_WAITING_CALLERS + " requests are already waiting; try again later");
-    private static final int MAX_KEY_CHARS = 128;
     /** Longer than any wait for accounts, so that a release is answered with its receipt. */
     private static final long ENDING_WAIT_MILLIS = 30_000;
 
@@ -75,6 +73,8 @@ final class Desk {
             route(asked.caller(), asked.request(), asked.grant());
         } catch (ProblemException refused) {
             term.refuse(asked.caller(), refused.problem());
+        } catch (RuntimeException bug) {
+            Bugs.contain(bug, asked, term::emit);
         }
     }
 
@@ -119,17 +119,9 @@ final class Desk {
 
     private void submit(long caller, Request.Submit submit, Grant grant) {
         checkRoom();
-        if (submit.idempotencyKey().length() > MAX_KEY_CHARS) {
-            throw new ProblemException(400, "the Idempotency-Key is longer than " + MAX_KEY_CHARS + " characters");
-        }
-        Spec spec = grant.confine(submit.spec());
+        Submitted.Builder record = Intake.record(submit, grant).setCaller(caller);
         submitting.put(caller, submit);
-        term.propose(LogRecord.newBuilder()
-                .setSubmitted(Submitted.newBuilder()
-                        .setSpec(spec)
-                        .setIdempotencyKey(grant.own(submit.idempotencyKey()))
-                        .setFingerprint(submit.idempotencyKey().isEmpty() ? 0 : Specs.fingerprint(spec))
-                        .setCaller(caller)));
+        term.propose(LogRecord.newBuilder().setSubmitted(record));
     }
 
     /** The request is committed, so it can be answered or set to wait. */

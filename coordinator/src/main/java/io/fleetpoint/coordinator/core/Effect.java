@@ -36,4 +36,13 @@ public sealed interface Effect {
 
     /** A line for the server's log. Users' text in it is already escaped. */
     record Note(String line) implements Effect {}
+
+    /** Something was thrown that never should be. The core has made its state sound again; log this. */
+    record Bug(String during, RuntimeException cause) implements Effect {}
+
+    /**
+     * The core has dropped all that it knew as this term's leader, as a crash would. Give the term up, and refuse
+     * the requests that still wait. Some may be answered twice on the way here; the first answer counts.
+     */
+    record StepDown(long term) implements Effect {}
 }

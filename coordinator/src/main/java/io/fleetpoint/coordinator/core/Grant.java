@@ -43,9 +43,13 @@ public record Grant(String name, Role role, Selector scope) {
             throw new ProblemException(
                     403, "token " + name + " may act only on " + scope + "; add that to the selector");
         }
-        return spec.toBuilder()
-                .setSelector(narrow(spec.getSelector()).toString())
-                .build();
+        try {
+            return spec.toBuilder()
+                    .setSelector(narrow(spec.getSelector()).stored())
+                    .build();
+        } catch (IllegalArgumentException e) {
+            throw new ProblemException(400, "selector: with that of token " + name + " added and " + e.getMessage());
+        }
     }
 
     void requireControl(Spec spec) {
@@ -76,7 +80,7 @@ public record Grant(String name, Role role, Selector scope) {
     /** A selector as typed, blank for all, cut down to the scope. */
     public Selector narrow(String typed) {
         try {
-            return Selector.parse(typed.isBlank() ? Names.ALL : typed).and(scope);
+            return Selector.typed(typed.isBlank() ? Names.ALL : typed).and(scope);
         } catch (IllegalArgumentException e) {
             throw new ProblemException(400, String.valueOf(e.getMessage()));
         }

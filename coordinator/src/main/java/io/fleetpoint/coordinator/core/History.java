@@ -6,9 +6,12 @@ import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.catalogue.Catalogue;
 import io.fleetpoint.coordinator.core.ledger.OperationQueue;
 import io.fleetpoint.coordinator.core.ledger.Views;
+import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.proto.Text;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 
 /** Pages through the operations, newest first. A cursor is the id that the previous page ended on. */
@@ -17,6 +20,9 @@ final class History {
             .filter(status -> status != Status.UNRECOGNIZED)
             .map(Phrases::word)
             .toList();
+
+    /** A page ends early once its operations come to this much. */
+    private static final long PAGE_BYTES = 4 << 20;
 
     private History() {}
 
@@ -31,7 +37,7 @@ final class History {
         }
         String type =
                 query.type().isEmpty() ? "" : Catalogue.named(query.type()).name();
-        List<OperationView> found =
+        Iterator<Operation> matching =
                 operations
                         .newestBefore(query.cursor().isEmpty() ? Long.MAX_VALUE : Long.parseLong(query.cursor()))
                         .stream()
@@ -40,13 +46,14 @@ final class History {
                         .filter(operation -> query.state().isEmpty()
                                 || Phrases.word(operation.getStatus()).equals(query.state()))
                         .filter(operation -> grant.covers(operation.getSpec().getSelector()))
-                        .limit(query.limit() + 1L)
-                        .map(Views::of)
-                        .toList();
-        return found.size() > query.limit()
-                ? new OperationPage(
-                        found.subList(0, query.limit()),
-                        found.get(query.limit() - 1).id())
-                : new OperationPage(found, null);
+                        .iterator();
+        List<OperationView> page = new ArrayList<>();
+        for (long bytes = 0; page.size() < query.limit() && bytes < PAGE_BYTES && matching.hasNext(); ) {
+            Operation operation = matching.next();
+            bytes += Footprint.of(operation.getSpec());
+            page.add(Views.of(operation));
+        }
+        return new OperationPage(
+                page, matching.hasNext() ? page.get(page.size() - 1).id() : null);
     }
 }

@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.core;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.core.catalogue.Schedule;
 import io.fleetpoint.coordinator.core.ledger.Applied;
+import io.fleetpoint.coordinator.core.ledger.Checkpoint;
 import io.fleetpoint.coordinator.core.ledger.Ledger;
 import io.fleetpoint.coordinator.core.ledger.Views;
 import io.fleetpoint.coordinator.core.presence.Sighting;
@@ -20,11 +21,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The coordinator's loop, on every node. A follower only applies the log. An elected node first writes
  * a record of its own, and acts only once that is applied, since everything committed earlier then is too.
+ *
+ * <p>An exception does not end the node. A record that throws is undone, and a leader whose own state is in doubt
+ * steps down, which the protocol survives as it does a crash.
  */
 public final class VmThread {
     private static final long NOT_ELECTED = -1;
 
     private final Consumer<Effect> effects;
+    private final Checkpoint checkpoint = new Checkpoint();
     private Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
     private List<Schedule> schedules = List.of();
     private long electedTerm = NOT_ELECTED;
@@ -54,7 +59,12 @@ public final class VmThread {
             roomBytes = room.bytes();
         }
         if (leadership != null) {
-            leadership.on(event);
+            try {
+                leadership.on(event);
+            } catch (RuntimeException bug) {
+                Bugs.report(bug, event, effects);
+                stepDown();
+            }
         } else if (event instanceof Event.Asked asked) {
             effects.accept(new Effect.Answer(
                     asked.caller(), new Reply.Refused(Problem.of(503, "there is no leader yet; try again shortly"))));
@@ -77,14 +87,44 @@ public final class VmThread {
         if (record.hasLed() && record.getLed().getTerm() > electedTerm) {
             resign();
         }
-        Applied applied = ledger.apply(record);
+        Applied applied;
+        try {
+            applied = ledger.apply(record);
+        } catch (RuntimeException bug) {
+            if (record.getBodyCase() == LogRecord.BodyCase.BODY_NOT_SET) {
+                // Newer nodes did apply it, so to go on would be to differ from them.
+                throw bug;
+            }
+            Bugs.report(bug, record, leading(), effects);
+            stepDown();
+            ledger = checkpoint.skipRecord();
+            return;
+        }
+        checkpoint.applied(record, ledger);
+        try {
+            react(record, applied, now);
+        } catch (RuntimeException bug) {
+            Bugs.report(bug, record, leading(), effects);
+            stepDown();
+        }
+        applied.changes().forEach(change -> effects.accept(new Effect.Changed(change, leading())));
+        applied.retired().forEach(id -> effects.accept(new Effect.Retired(id)));
+    }
+
+    private void react(LogRecord record, Applied applied, Moment now) {
         if (leadership != null) {
             leadership.applied(record, applied);
         } else if (record.hasLed() && record.getLed().getTerm() == electedTerm) {
             leadership = new Leadership(new Term(ledger, effects, () -> roomBytes, now), schedules);
         }
-        applied.changes().forEach(change -> effects.accept(new Effect.Changed(change, leading())));
-        applied.retired().forEach(id -> effects.accept(new Effect.Retired(id)));
+    }
+
+    private void stepDown() {
+        long term = electedTerm;
+        resign();
+        if (term != NOT_ELECTED) {
+            effects.accept(new Effect.StepDown(term));
+        }
     }
 
     private void resign() {
@@ -113,6 +153,7 @@ public final class VmThread {
     public void restore(Snapshot snapshot) {
         resign();
         ledger = new Ledger(snapshot);
+        checkpoint.reset(snapshot);
     }
 
     /** The latest leader that the applied log names. */

@@ -15,7 +15,7 @@ final class Bodies {
 
     private Bodies() {}
 
-    static Future<Buffer> read(RoutingContext routing) {
+    static Future<Buffer> read(RoutingContext routing, Allowance.Share held) {
         HttpServerRequest request = routing.request();
         String length = request.getHeader("Content-Length");
         if (request.isEnded()
@@ -33,10 +33,14 @@ final class Bodies {
                         id -> whole.tryFail(
                                 new ProblemException(400, "the body did not arrive within " + ARRIVAL_SECONDS + "s")));
         request.handler(chunk -> {
-            if (body.length() + chunk.length() > MAX_BYTES) {
-                whole.tryFail(tooLarge());
-            } else {
+            try {
+                if (body.length() + chunk.length() > MAX_BYTES) {
+                    throw tooLarge();
+                }
+                held.add(chunk.length());
                 body.appendBuffer(chunk);
+            } catch (ProblemException refused) {
+                whole.tryFail(refused);
             }
         });
         request.exceptionHandler(failure -> whole.tryFail(new ProblemException(400, "the body broke off")));

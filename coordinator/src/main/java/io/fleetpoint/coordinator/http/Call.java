@@ -11,13 +11,23 @@ import io.fleetpoint.coordinator.loop.Switchboard;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Objects;
 import java.util.function.Function;
 
 /** One request, and the means to answer it. */
-record Call(RoutingContext routing, Query query, Buffer body, Backend backend, Tokens.Bearer bearer) {
+record Call(
+        RoutingContext routing,
+        Query query,
+        Buffer body,
+        Backend backend,
+        Tokens.Bearer bearer,
+        Allowance.Share unsent) {
+
+    private static final long READING_MILLIS = 120_000;
 
     Grant grant() {
         return bearer.grant();
@@ -65,6 +75,9 @@ record Call(RoutingContext routing, Query query, Buffer body, Backend backend, T
         Switchboard.Asking asking = backend.switchboard().ask(question, grant());
         routing.addEndHandler(ended -> asking.leave().run());
         return asking.reply().map(reply -> {
+            if (!bearer.equals(Tokens.Bearer.ANYONE) && !backend.guard().honours(bearer)) {
+                throw new ProblemException(401, "the token was changed or removed while this request waited");
+            }
             if (reply instanceof Reply.Refused refused) {
                 throw new ProblemException(refused.problem());
             }
@@ -77,13 +90,31 @@ record Call(RoutingContext routing, Query query, Buffer body, Backend backend, T
     }
 
     Future<Void> answer(int status, Object value) {
-        return answer(status, "application/json", Json.write(value));
+        return answer(status, "application/json", Json.write(value, grant()));
     }
 
     Future<Void> answer(int status, String contentType, Buffer content) {
-        return routing.response()
+        // Only a read can be refused once it has its answer.
+        if (request().method().equals(HttpMethod.GET)) {
+            unsent.add(content.length());
+        }
+        Future<Void> sent = routing.response()
                 .setStatusCode(status)
                 .putHeader("Content-Type", contentType)
                 .end(content);
+        if (unsent.takesRoom() && !sent.isComplete()) {
+            long timer = routing.vertx().setTimer(READING_MILLIS, id -> cutOff());
+            sent.onComplete(ended -> routing.vertx().cancelTimer(timer));
+        }
+        return sent.onComplete(ended -> unsent.close());
+    }
+
+    /** Every close that Vert.x offers would wait for the unsent answer. */
+    private void cutOff() {
+        var unused = ((ConnectionBase) request().connection())
+                .channel()
+                .pipeline()
+                .firstContext()
+                .close();
     }
 }

@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.http;
 import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.api.Change;
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.events.EventId;
 import io.fleetpoint.coordinator.events.RecentEvents;
 import io.vertx.core.Future;
@@ -27,6 +28,8 @@ final class EventStreams {
     private final Backend backend;
     private final Set<Stream> streams = new LinkedHashSet<>();
     private long timer;
+
+    private record Rendering(EventId id, boolean wholeFleet) {}
 
     private static final class Stream {
         final HttpServerResponse response;
@@ -79,7 +82,7 @@ final class EventStreams {
     private void flush() {
         // A node that is cut off would be silent for ever; its clients do better elsewhere.
         boolean cutOff = backend.peering().watch().isLeaderless();
-        Map<EventId, Buffer> written = new HashMap<>();
+        Map<Rendering, Buffer> written = new HashMap<>();
         for (Stream stream : List.copyOf(streams)) {
             if (stream.response.closed() || stream.response.ended()) {
                 continue;
@@ -92,7 +95,7 @@ final class EventStreams {
         }
     }
 
-    private void catchUp(Stream stream, Map<EventId, Buffer> written) {
+    private void catchUp(Stream stream, Map<Rendering, Buffer> written) {
         RecentEvents events = backend.events();
         Buffer chunk = Buffer.buffer();
         if (stream.cursor.compareTo(events.forgotten()) < 0) {
@@ -103,13 +106,14 @@ final class EventStreams {
         while (changes.hasNext() && chunk.length() < MAX_CHUNK_BYTES) {
             Change change = changes.next();
             stream.cursor = EventId.of(change);
-            if (!stream.bearer.grant().sees(change)) {
+            Grant reader = stream.bearer.grant();
+            if (!reader.sees(change)) {
                 continue;
             }
             chunk.appendBuffer(written.computeIfAbsent(
-                    stream.cursor,
-                    id -> Buffer.buffer("id: " + id + "\nevent: " + change.kind() + "\ndata: ")
-                            .appendBuffer(Json.write(change))
+                    new Rendering(stream.cursor, reader.scope().matchesAll()),
+                    rendering -> Buffer.buffer("id: " + rendering.id() + "\nevent: " + change.kind() + "\ndata: ")
+                            .appendBuffer(Json.write(change, reader))
                             .appendString("\n")));
         }
         if (chunk.length() == 0 && System.nanoTime() - stream.writtenNanos > KEEP_ALIVE_NANOS) {

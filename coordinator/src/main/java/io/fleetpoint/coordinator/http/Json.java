@@ -12,20 +12,30 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.InputCoercionException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.cfg.CoercionAction;
+import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
 import com.fasterxml.jackson.databind.exc.InvalidNullException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.type.LogicalType;
+import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -41,10 +51,35 @@ final class Json {
                     .build())
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
+            .withCoercionConfig(
+                    LogicalType.Textual,
+                    text -> text.setCoercion(CoercionInputShape.Integer, CoercionAction.Fail)
+                            .setCoercion(CoercionInputShape.Float, CoercionAction.Fail)
+                            .setCoercion(CoercionInputShape.Boolean, CoercionAction.Fail))
+            .addMixIn(OperationRequest.class, ScalarParams.class)
             .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
             .defaultPropertyInclusion(
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
             .build();
+
+    private static final ObjectMapper CONFINED = MAPPER.copy().registerModule(Confined.errors());
+    private static final Pattern DURATION_FIELD = Pattern.compile("'(lease|rolling\\.settle|\\w+Timeout)'");
+
+    /** A parameter is the one place where a number or a boolean may stand for its text. */
+    private interface ScalarParams {
+        @JsonDeserialize(contentUsing = ScalarText.class)
+        @SuppressWarnings("UnusedMethod")
+        Map<String, String> params();
+    }
+
+    static final class ScalarText extends JsonDeserializer<String> {
+        @Override
+        public String deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            return parser.currentToken().isScalarValue()
+                    ? parser.getText()
+                    : (String) context.handleUnexpectedToken(String.class, parser);
+        }
+    }
 
     private Json() {}
 
@@ -56,8 +91,17 @@ final class Json {
     }
 
     static Buffer write(Object value) {
+        return write(value, MAPPER);
+    }
+
+    /** Leaves out what an error says of agents beyond the reader's selector. */
+    static Buffer write(Object value, Grant reader) {
+        return write(value, reader.scope().matchesAll() ? MAPPER : CONFINED);
+    }
+
+    private static Buffer write(Object value, ObjectMapper mapper) {
         try {
-            return Buffer.buffer(MAPPER.writeValueAsBytes(value)).appendByte((byte) '\n');
+            return Buffer.buffer(mapper.writeValueAsBytes(value)).appendByte((byte) '\n');
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -109,7 +153,9 @@ final class Json {
         } else if (failure instanceof InvalidNullException nothing) {
             return "field " + field(nothing) + " must not be null";
         } else if (failure instanceof MismatchedInputException mismatch) {
-            return "field " + field(mismatch) + " must be " + kind(mismatch.getTargetType());
+            String field = field(mismatch);
+            return "field " + field + " must be " + kind(mismatch.getTargetType())
+                    + (DURATION_FIELD.matcher(field).matches() ? " such as \"2s\", since a number has no unit" : "");
         } else if (failure instanceof JsonMappingException mapping
                 && mapping.getCause() instanceof InputCoercionException) {
             return "field " + field(mapping) + " is out of range";
@@ -139,6 +185,8 @@ final class Json {
             return "a string";
         } else if (type == Integer.class) {
             return "a whole number";
+        } else if (type == Boolean.class) {
+            return "a boolean";
         }
         return type != null && Collection.class.isAssignableFrom(type) ? "a list" : "an object";
     }

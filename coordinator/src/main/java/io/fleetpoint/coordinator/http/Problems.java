@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
@@ -15,10 +16,17 @@ import org.slf4j.LoggerFactory;
 final class Problems {
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
     private static final long DISCARD_MILLIS = 10_000;
+    private static final String READER = "grant";
 
     private Problems() {}
 
+    /** From here on, the request's errors are written for this reader. */
+    static void addressTo(RoutingContext routing, Grant reader) {
+        routing.put(READER, reader);
+    }
+
     static void send(RoutingContext routing, Throwable failure) {
+        Grant reader = routing.get(READER, Grant.ALL);
         HttpServerRequest request = routing.request();
         HttpServerResponse response = routing.response();
         if (response.ended() || response.closed()) {
@@ -33,15 +41,15 @@ final class Problems {
             return;
         }
         if (cause instanceof ProblemException refusal) {
-            write(response, refusal.problem());
+            write(response, refusal.problem(), reader);
         } else {
             LOG.error("{} {} failed", request.method(), Text.quote(request.uri()), cause);
-            write(response, Problem.of(500, "the server failed; its log has the cause"));
+            write(response, Problem.of(500, "the server failed; its log has the cause"), reader);
         }
         discardBody(routing);
     }
 
-    static Future<Void> write(HttpServerResponse response, Problem problem) {
+    static Future<Void> write(HttpServerResponse response, Problem problem, Grant reader) {
         if (problem.status() == 429 || problem.status() == 503) {
             response.putHeader("Retry-After", "1");
         }
@@ -50,7 +58,7 @@ final class Problems {
         }
         return response.setStatusCode(problem.status())
                 .putHeader("Content-Type", "application/problem+json")
-                .end(Json.write(problem));
+                .end(Json.write(problem, reader));
     }
 
     /** Many clients read no answer until they have sent everything, so the rest is taken for a while. */

@@ -9,6 +9,7 @@ import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.peers.Identity;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
@@ -27,6 +28,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.net.InetAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +41,14 @@ public final class RestApi implements AutoCloseable {
     private static final int MAX_LINE_BYTES = 16 << 10;
     private static final int MAX_HEADER_BYTES = 16 << 10;
 
+    private static final int HEADER_OVERHEAD_BYTES = 64;
     /** Above the longest that any request waits for its answer. */
     private static final int IDLE_MINUTES = 20;
 
+    private final Allowance requests = largeRequests(16 << 20);
+    private final Allowance pauseRequests = largeRequests(8 << 20);
+    private final Allowance tokenlessRequests = largeRequests(2 << 20);
+    private final Allowance answers = new Allowance("large answers that are still unread", 16 << 10, 32 << 20);
     private final Streamer streamer;
     private final Vertx vertx;
     private final Backend backend;
@@ -135,20 +142,51 @@ public final class RestApi implements AutoCloseable {
     private Future<?> serve(RoutingContext routing, Route route) {
         Tokens.Bearer bearer =
                 backend.guard().admit(routing, route, backend.peering().client().vouchesFor(routing.request()));
+        Problems.addressTo(routing, bearer.grant());
+        Allowance.Share held = allowanceOf(route).open();
+        routing.addEndHandler(ended -> held.close());
         Query query = Query.parse(routing.request().uri());
         if (route.input() != Route.Input.OPEN_QUERY) {
             query.allowOnly(route.query());
         }
         if (route.input() == Route.Input.STREAM) {
-            return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend, bearer));
+            return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend, bearer, answers.open()));
         }
-        return Bodies.read(routing).compose(body -> {
+        // Nothing may stand between a caller and the end of a pause.
+        if (!route.path().startsWith("/v1/pauses/")) {
+            held.add(headBytes(routing.request()));
+        }
+        return Bodies.read(routing, held).compose(body -> {
             if (route.input() != Route.Input.BODY
                     && !List.of("", "{}").contains(body.toString().strip())) {
                 throw new ProblemException(400, route.method() + " " + route.path() + " takes no body");
             }
-            return route.handler().apply(new Call(routing, query, body, backend, bearer));
+            return route.handler().apply(new Call(routing, query, body, backend, bearer, answers.open()));
         });
+    }
+
+    private static Allowance largeRequests(long limitBytes) {
+        return new Allowance("large requests that are still open", 2 << 10, limitBytes);
+    }
+
+    /** Strangers cannot take the room of those with a token, nor anyone that of a pause. */
+    private Allowance allowanceOf(Route route) {
+        if (route.rule() == Guard.Rule.ANYONE) {
+            return tokenlessRequests;
+        }
+        return route.method().equals(HttpMethod.POST) && route.path().startsWith("/v1/pauses")
+                ? pauseRequests
+                : requests;
+    }
+
+    private static long headBytes(HttpServerRequest request) {
+        long bytes = request.uri().length();
+        for (Map.Entry<String, String> header : request.headers()) {
+            bytes += HEADER_OVERHEAD_BYTES
+                    + header.getKey().length()
+                    + header.getValue().length();
+        }
+        return bytes;
     }
 
     private static void refuseUnknown(RoutingContext routing) {
@@ -167,7 +205,7 @@ public final class RestApi implements AutoCloseable {
         } else {
             problem = Problem.of(400, "the request is not valid HTTP/1.1");
         }
-        Problems.write(request.response(), problem)
+        Problems.write(request.response(), problem, Grant.ALL)
                 .onComplete(sent -> request.connection().close());
     }
 

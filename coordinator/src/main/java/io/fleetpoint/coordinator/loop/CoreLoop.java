@@ -18,14 +18,18 @@ public final class CoreLoop implements Executor {
     private final VmThread core;
     private final Deque<Event> events = new ArrayDeque<>();
     private final CompletableFuture<Void> firstLead = new CompletableFuture<>();
+    private final Backlog backlog = new Backlog();
     private boolean inCore;
     private volatile boolean stopped;
 
-    /** After anything is thrown inside the core its state is suspect: the loop stops, and calls {@code onBug}. */
+    /** The core recovers from what it can. Whatever it lets out stops the loop, which then calls {@code onBug}. */
     public CoreLoop(Context context, Consumer<Effect> effects, Consumer<Throwable> onBug) {
         this.context = context;
         this.onBug = onBug;
-        core = new VmThread(effects);
+        core = new VmThread(effect -> {
+            backlog.note(effect);
+            effects.accept(effect);
+        });
     }
 
     public static Moment now() {
@@ -54,6 +58,7 @@ public final class CoreLoop implements Executor {
     private void drain() {
         inCore = true;
         for (Event next = events.poll(); next != null; next = events.poll()) {
+            backlog.note(next);
             core.on(next, now());
         }
         inCore = false;
@@ -73,6 +78,15 @@ public final class CoreLoop implements Executor {
     /** Drops all further events and tasks. Any thread may call this. */
     public void stop() {
         stopped = true;
+    }
+
+    boolean isStopped() {
+        return stopped;
+    }
+
+    /** Whether so much is on its way to the log that new work should be turned away. */
+    boolean isBacklogged() {
+        return backlog.isFull();
     }
 
     private void guarded(Runnable task) {

@@ -1,5 +1,6 @@
 package io.fleetpoint.coordinator.loop;
 
+import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.core.Grant;
@@ -8,11 +9,16 @@ import io.fleetpoint.coordinator.core.Request;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Matches the core's answers to the requests that wait for them. */
 public final class Switchboard {
+    private static final Logger LOG = LoggerFactory.getLogger(Switchboard.class);
+
     private final CoreLoop loop;
     private final BooleanSupplier backlogged;
     private final Map<Long, Promise<Reply>> waiting = new HashMap<>();
@@ -29,7 +35,7 @@ public final class Switchboard {
     }
 
     public Asking ask(Request request, Grant grant) {
-        if (request instanceof Request.Submit && backlogged.getAsBoolean()) {
+        if (request instanceof Request.Submit && (backlogged.getAsBoolean() || loop.isBacklogged())) {
             throw new ProblemException(503, "the log's disk is not keeping up; try again shortly");
         }
         long caller = ++lastCaller;
@@ -47,7 +53,20 @@ public final class Switchboard {
     public void answer(long caller, Reply reply) {
         Promise<Reply> promise = waiting.remove(caller);
         if (promise != null) {
-            loop.execute(() -> promise.complete(reply));
+            loop.execute(() -> deliver(promise, reply));
+        }
+    }
+
+    public void refuseAll(Problem problem) {
+        List.copyOf(waiting.keySet()).forEach(caller -> answer(caller, new Reply.Refused(problem)));
+    }
+
+    /** Completing the promise runs the rest of the route, whose failure is no reason to stop the loop. */
+    private static void deliver(Promise<Reply> promise, Reply reply) {
+        try {
+            promise.complete(reply);
+        } catch (RuntimeException bug) {
+            LOG.error("An answer could not be sent", bug);
         }
     }
 }

@@ -102,10 +102,17 @@ public final class Proposer {
             commitListener.accept(System.nanoTime() - sentNanos);
             sendNext(sendingTerm);
         } else if (sendingTerm == term) {
-            LOG.warn("Giving up term {}, since a record may not commit: {}", term, failure.getMessage());
+            giveUp(sendingTerm, "a record may not commit: " + failure.getMessage());
+        }
+    }
+
+    /** Drops what has not been sent, and asks for a new election. */
+    public void giveUp(long lostTerm, String why) {
+        if (lostTerm == term) {
+            LOG.warn("Giving up term {}, since {}", term, why);
             follow();
             onDeposed.run();
-            log.resign(sendingTerm);
+            log.resign(lostTerm);
         }
     }
 }

@@ -36,6 +36,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,6 +51,7 @@ public final class Server implements AutoCloseable {
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
     private String url = "";
+    private @Nullable CoreLoop coreLoop;
 
     private Server() {}
 
@@ -74,6 +76,11 @@ public final class Server implements AutoCloseable {
     /** Where it listens, such as {@code http://127.0.0.1:7420}. */
     public String url() {
         return url;
+    }
+
+    /** For tests, which tell the core what no request can. */
+    CoreLoop loop() {
+        return Objects.requireNonNull(coreLoop);
     }
 
     private void open(Settings settings, SnapshotPolicy snapshots, Faults faults) {
@@ -105,6 +112,7 @@ public final class Server implements AutoCloseable {
         Context context = vertx.getOrCreateContext();
         Wiring wiring = new Wiring(context, faults);
         CoreLoop loop = wiring.loop();
+        coreLoop = loop;
         parts.push(loop::stop);
         loop.execute(() -> loop.core().schedule(settings.schedules()));
         ReplicatedLog log = own(attempt(

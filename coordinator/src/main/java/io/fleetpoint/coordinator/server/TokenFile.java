@@ -93,7 +93,7 @@ final class TokenFile {
             }
             try {
                 return new Tokens.Bearer(
-                        new Grant(name, known, Selector.parse(Objects.requireNonNullElse(selector, ""))), token);
+                        new Grant(name, known, Selector.typed(Objects.requireNonNullElse(selector, ""))), token);
             } catch (IllegalArgumentException e) {
                 throw new StartupException(place
                         + ": selector must be like app=billing, in quotes if it starts with ! or *, or be left out");

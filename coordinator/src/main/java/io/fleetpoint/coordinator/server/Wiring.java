@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.events.RecentEvents;
@@ -11,6 +12,7 @@ import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Snapshot;
 import io.fleetpoint.coordinator.loop.CoreLoop;
+import io.fleetpoint.coordinator.loop.Feed;
 import io.fleetpoint.coordinator.raft.Proposer;
 import io.fleetpoint.coordinator.raft.ReplicatedLog;
 import io.vertx.core.Context;
@@ -28,6 +30,7 @@ final class Wiring implements ReplicatedLog.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Wiring.class);
 
     private final CoreLoop loop;
+    private final Feed feed;
     private final Faults faults;
     private final RecentEvents events = new RecentEvents();
     private @Nullable Adapters adapters;
@@ -40,6 +43,7 @@ final class Wiring implements ReplicatedLog.Listener {
     Wiring(Context context, Faults faults) {
         this.faults = faults;
         loop = new CoreLoop(context, this::perform, faults::bug);
+        feed = new Feed(loop);
     }
 
     CoreLoop loop() {
@@ -95,6 +99,11 @@ final class Wiring implements ReplicatedLog.Listener {
             }
         } else if (effect instanceof Effect.Note note) {
             LOG.info("{}", note.line());
+        } else if (effect instanceof Effect.Bug bug) {
+            LOG.error("The coordinator hit an internal error while {}, and goes on", bug.during(), bug.cause());
+        } else if (effect instanceof Effect.StepDown stepDown) {
+            backend.switchboard().refuseAll(Problem.of(503, "the leader stepped down; repeat the request"));
+            adapters().proposer().giveUp(stepDown.term(), "an internal error left its state in doubt");
         } else {
             throw new IllegalArgumentException("no adapter performs " + effect);
         }
@@ -119,10 +128,7 @@ final class Wiring implements ReplicatedLog.Listener {
 
     @Override
     public void committed(List<LogRecord> records) {
-        loop.execute(() -> {
-            loop.tell(new Event.Committed(records));
-            adapters().backend().metrics().applied(records.size());
-        });
+        feed.pass(records, () -> adapters().backend().metrics().applied(records.size()));
     }
 
     @Override

@@ -30,6 +30,10 @@ final class Rig {
     final Map<Long, Report> reports = new HashMap<>();
     final List<String> notes = new ArrayList<>();
     final List<Puppet> agents = new ArrayList<>();
+    /** Null unless a test expects the core to meet bugs. */
+    List<Effect> mishaps;
+
+    boolean answersMayRepeat;
     VmThread core;
     List<Schedule> schedules = List.of();
     boolean committing = true;
@@ -153,10 +157,16 @@ final class Rig {
     private void perform(Effect effect) {
         if (effect instanceof Effect.Propose propose) {
             proposed.add(propose.record());
+        } else if (effect instanceof Effect.Answer answer && answersMayRepeat) {
+            replies.putIfAbsent(answer.caller(), answer.reply());
         } else if (effect instanceof Effect.Answer answer) {
             assertThat(replies.put(answer.caller(), answer.reply()))
                     .as("an earlier answer")
                     .isNull();
+        } else if (effect instanceof Effect.Bug bug && mishaps == null) {
+            throw new AssertionError(bug.during(), bug.cause());
+        } else if (effect instanceof Effect.Bug || effect instanceof Effect.StepDown) {
+            mishaps.add(effect);
         } else if (effect instanceof Effect.Keep keep) {
             reports.put(keep.operationId(), keep.report());
         } else if (effect instanceof Effect.Note note) {

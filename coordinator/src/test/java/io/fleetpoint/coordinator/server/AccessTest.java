@@ -3,6 +3,9 @@ package io.fleetpoint.coordinator.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.fleetpoint.proto.link.Done;
+import io.fleetpoint.proto.link.FromAgent;
+import io.fleetpoint.proto.link.Ticket;
 import io.fleetpoint.proto.link.ToAgent;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -165,12 +169,8 @@ class AccessTest {
             assertThat(server.post("/v1/operations?wait=30s", "{'type': 'gc', 'within': 'nightly'}", as("scoped"))
                             .problem(403))
                     .contains("name=mine");
-            assertThat(server.post(
-                                    "/v1/operations?wait=30s",
-                                    "{'type': 'thread-dump', 'within': 'nightly'}",
-                                    as("scoped"))
-                            .at("/state"))
-                    .isEqualTo("failed");
+            server.post("/v1/operations", "{'type': 'thread-dump', 'within': 'nightly'}", as("scoped"))
+                    .problem(404);
             assertThat(server.send("GET", "/v1/agents", "", as("scoped"))
                             .json()
                             .get("agents")
@@ -240,6 +240,28 @@ class AccessTest {
             visitor.closed.get(30, TimeUnit.SECONDS);
             assertThat(resident.closed).isNotDone();
             server.send("GET", "/v1/whoami", "", as("brief")).problem(401);
+        }
+    }
+
+    @Test
+    void aRequestThatOutlivesItsTokenIsToldNothing() throws Exception {
+        writeTokens("  - {name: leaver, role: admin, token: " + token("leaver") + "}\n");
+        await().until(() -> server.send("GET", "/v1/whoami", "", as("leaver")).status() == 200);
+        try (FakeAgent agent = FakeAgent.join(server, "slow", token("agent"))) {
+            CompletableFuture<TestServer.Answer> dump = server.send(
+                    "POST",
+                    "/v1/thread-dumps?selector=name%3Dslow&timeout=50s",
+                    HttpRequest.BodyPublishers.noBody(),
+                    as("leaver"));
+            Ticket ticket = agent.nextRun();
+            writeTokens("");
+            await().until(() ->
+                    server.send("GET", "/v1/whoami", "", as("leaver")).status() == 401);
+
+            agent.send(FromAgent.newBuilder()
+                    .setDone(Done.newBuilder().setTicket(ticket).setOutcome(Done.Outcome.SUCCEEDED)));
+
+            dump.join().problem(401);
         }
     }
 

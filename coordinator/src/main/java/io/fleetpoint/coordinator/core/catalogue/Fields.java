@@ -29,7 +29,7 @@ final class Fields {
     }
 
     static String selector(String field, String typed) {
-        return checked(field, () -> Selector.parse(typed).toString());
+        return checked(field, () -> Selector.typed(typed).stored());
     }
 
     static long millis(String field, @Nullable String typed, Duration fallback, Duration least, Duration most) {

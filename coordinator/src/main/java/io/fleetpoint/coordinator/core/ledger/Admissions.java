@@ -10,50 +10,34 @@ import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.coordinator.log.Submitted;
 import io.fleetpoint.proto.Text;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what a submitted request becomes: the operation that its key or name stands for, one that it joins, or a new one. */
 final class Admissions {
-    private static final int MAX_KEYS = 50_000;
-
-    private final Map<String, Snapshot.Key> keys = new LinkedHashMap<>();
+    private final IdempotencyKeys keys;
     private final OperationQueue operations;
     private final Stages stages;
     private final Journal journal;
 
     Admissions(Snapshot snapshot, OperationQueue operations, Stages stages, Journal journal) {
-        snapshot.getKeysList().forEach(key -> keys.put(key.getKey(), key));
+        this.keys = new IdempotencyKeys(snapshot);
         this.operations = operations;
         this.stages = stages;
         this.journal = journal;
     }
 
     void saveTo(Snapshot.Builder snapshot) {
-        snapshot.addAllKeys(keys.values());
+        keys.saveTo(snapshot);
     }
 
     /** Returns the operation's id, or throws a {@link ProblemException} having changed nothing. */
     long admit(Submitted submitted, long position, long atMillis) {
-        String key = submitted.getIdempotencyKey();
-        Snapshot.Key known = keys.get(key);
+        Snapshot.Key known = keys.find(submitted);
         if (known != null) {
             return repeat(known, submitted);
         }
-        long id = joinOrQueue(submitted.getSpec(), position, atMillis);
-        if (!key.isEmpty()) {
-            keys.put(
-                    key,
-                    Snapshot.Key.newBuilder()
-                            .setKey(key)
-                            .setOperationId(id)
-                            .setFingerprint(submitted.getFingerprint())
-                            .build());
-            if (keys.size() > MAX_KEYS) {
-                keys.remove(keys.keySet().iterator().next());
-            }
-        }
+        long id = joinOrQueue(submitted, position, atMillis);
+        keys.remember(submitted, id);
         return id;
     }
 
@@ -75,9 +59,10 @@ final class Admissions {
         return id;
     }
 
-    private long joinOrQueue(Spec spec, long position, long atMillis) {
-        long withinId = spec.getWithin().isEmpty() ? 0 : heldPause(spec.getWithin());
-        Operation equal = spec.getName().isEmpty() ? operations.joinable(spec, withinId) : openNamesake(spec);
+    private long joinOrQueue(Submitted submitted, long position, long atMillis) {
+        Spec spec = submitted.getSpec();
+        long withinId = spec.getWithin().isEmpty() ? 0 : heldPause(submitted);
+        Operation equal = spec.getName().isEmpty() ? operations.joinable(spec, withinId) : openNamesake(submitted);
         if (equal != null) {
             int priority = Math.max(equal.getSpec().getPriority(), spec.getPriority());
             journal.put(
@@ -88,10 +73,7 @@ final class Admissions {
                             .setLastRequestedAtMillis(atMillis));
             return equal.getId();
         }
-        if (operations.waiting().size() >= OperationQueue.MAX_WAITING) {
-            throw new ProblemException(
-                    429, "the queue is full, with " + OperationQueue.MAX_WAITING + " operations; try again later");
-        }
+        operations.requireRoom(submitted);
         journal.reach(
                 Status.QUEUED,
                 Operation.newBuilder()
@@ -104,9 +86,10 @@ final class Admissions {
         return position;
     }
 
-    private long heldPause(String ref) {
+    private long heldPause(Submitted submitted) {
+        String ref = submitted.getSpec().getWithin();
         Operation pause = operations.find(ref);
-        if (pause == null || !Specs.isPause(pause.getSpec())) {
+        if (pause == null || !Specs.isPause(pause.getSpec()) || !Scopes.sees(submitted, pause)) {
             throw new ProblemException(404, "within: there is no pause " + Text.quote(ref));
         }
         if (stages.holdOf(pause.getId()) == null) {
@@ -115,7 +98,8 @@ final class Admissions {
         return pause.getId();
     }
 
-    private @Nullable Operation openNamesake(Spec spec) {
+    private @Nullable Operation openNamesake(Submitted submitted) {
+        Spec spec = submitted.getSpec();
         Operation pause = operations.find(spec.getName());
         if (pause == null || pause.hasConclusion() || pause.getCancelRequested()) {
             return null;
@@ -123,6 +107,7 @@ final class Admissions {
         if (pause.getStageId() != 0 && stages.get(pause.getStageId()).hasEnding()) {
             return null;
         }
+        Scopes.requireSharable(submitted, pause);
         Spec open = pause.getSpec();
         // A sharer must not be told "held" on terms weaker than those that it asked for.
         if (!open.getSelector().equals(spec.getSelector())

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Journal {
     private final OperationQueue operations;
     private List<Change> changes = new ArrayList<>();
-    private List<Long> retired = new ArrayList<>();
+    private int concluded;
     private long position;
     private long atMillis;
 
@@ -28,11 +28,12 @@ final class Journal {
         position = recordPosition;
         atMillis = recordAtMillis;
         changes = new ArrayList<>();
-        retired = new ArrayList<>();
+        concluded = 0;
     }
 
     Applied close(long operationId, @Nullable Problem refusal) {
-        return new Applied(position, changes, retired, operationId, refusal);
+        // Those that this record ended still have callers to answer.
+        return new Applied(position, changes, operations.retire(concluded), operationId, refusal);
     }
 
     void note(String kind, @Nullable OperationView operation, @Nullable String agent, @Nullable String leader) {
@@ -61,9 +62,6 @@ final class Journal {
                         .clearStageId()
                         .clearRemaining()
                         .clearOutcomes());
-        Operation oldest = operations.retireOldest();
-        if (oldest != null) {
-            retired.add(oldest.getId());
-        }
+        concluded++;
     }
 }

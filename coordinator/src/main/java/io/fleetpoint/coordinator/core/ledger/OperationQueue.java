@@ -2,16 +2,22 @@ package io.fleetpoint.coordinator.core.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.Footprint;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Snapshot;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.coordinator.log.Submitted;
+import io.fleetpoint.proto.Text;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SortedSet;
@@ -21,8 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Every open operation and the recent history, with the indexes that the queue's rules need. */
 public final class OperationQueue {
-    public static final int MAX_WAITING = 10_000;
-    public static final int MAX_HISTORY = 10_000;
+    private static final int MAX_WAITING = 10_000;
+    private static final int MAX_HISTORY = 10_000;
+    private static final long MAX_HISTORY_BYTES = 24 << 20;
 
     private static final Comparator<Operation> BY_PRIORITY_THEN_ARRIVAL = Comparator.<Operation>comparingInt(
                     op -> -op.getSpec().getPriority())
@@ -33,6 +40,8 @@ public final class OperationQueue {
     private final SortedSet<Operation> waiting = new TreeSet<>(BY_PRIORITY_THEN_ARRIVAL);
     private final Map<Likeness, SortedSet<Long>> joinable = new HashMap<>();
     private final Map<String, SortedSet<Long>> named = new HashMap<>();
+    private long openBytes;
+    private long historyBytes;
 
     /** What two requests must share to become one. */
     private record Likeness(Spec spec, long withinId) {
@@ -92,6 +101,18 @@ public final class OperationQueue {
         return ids == null ? null : all.get(ids.first());
     }
 
+    /** Throws a 429 unless the request can become a new operation. */
+    void requireRoom(Submitted submitted) {
+        if (waiting.size() >= MAX_WAITING) {
+            throw new ProblemException(429, "the queue is full, with " + MAX_WAITING + " operations; try again later");
+        }
+        long limit = submitted.getQueueLimitBytes();
+        if (limit > 0 && openBytes + Footprint.of(submitted.getSpec()) > limit) {
+            throw new ProblemException(
+                    429, "the queue is full, with " + Text.bytes(limit) + " of operations; try again later");
+        }
+    }
+
     void put(Operation operation) {
         long id = operation.getId();
         Operation old = all.put(id, operation);
@@ -100,11 +121,13 @@ public final class OperationQueue {
                     .add(id);
         }
         if (old != null) {
+            weigh(old, -1);
             waiting.remove(old);
             if (isJoinable(old)) {
                 unindex(joinable, Likeness.of(old.getSpec(), old.getWithinId()), id);
             }
         }
+        weigh(operation, 1);
         if (operation.hasConclusion()) {
             history.addLast(id);
         } else if (operation.getStageId() == 0) {
@@ -116,15 +139,24 @@ public final class OperationQueue {
         }
     }
 
-    /** Drops the operation that ended longest ago, if the history is over its limit. */
-    @Nullable
-    Operation retireOldest() {
-        if (history.size() <= MAX_HISTORY) {
-            return null;
+    private void weigh(Operation operation, int sign) {
+        if (operation.hasConclusion()) {
+            historyBytes += sign * Footprint.of(operation);
+        } else {
+            openBytes += sign * Footprint.of(operation.getSpec());
         }
-        Operation oldest = requireNonNull(all.remove(history.removeFirst()));
-        unindex(named, oldest.getSpec().getName(), oldest.getId());
-        return oldest;
+    }
+
+    /** Drops those that ended longest ago, but never the latest {@code spared}, until the history is within its limits. */
+    List<Long> retire(int spared) {
+        List<Long> retired = new ArrayList<>();
+        while (history.size() > spared && (history.size() > MAX_HISTORY || historyBytes > MAX_HISTORY_BYTES)) {
+            Operation oldest = requireNonNull(all.remove(history.removeFirst()));
+            weigh(oldest, -1);
+            unindex(named, oldest.getSpec().getName(), oldest.getId());
+            retired.add(oldest.getId());
+        }
+        return retired;
     }
 
     private static boolean isJoinable(Operation operation) {

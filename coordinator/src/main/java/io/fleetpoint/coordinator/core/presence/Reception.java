@@ -10,7 +10,6 @@ import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.FromAgent;
-import io.fleetpoint.proto.link.Heartbeat;
 import io.fleetpoint.proto.link.Hello;
 import io.fleetpoint.proto.link.Pong;
 import io.fleetpoint.proto.link.Refusal;
@@ -21,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes agents' frames: admits newcomers, answers heartbeats, and passes the rest on. */
 public final class Reception {
-    public static final int MAX_AGENTS = 20_000;
-
     private static final int MAX_VERSION_CHARS = 128;
     private static final long LONGEST_MAX_PAUSE_MILLIS = Duration.ofDays(3650).toMillis();
 
@@ -43,6 +40,7 @@ public final class Reception {
     private final Departures departures;
     private final Census census;
     private final Listener listener;
+    private final RosterLimit limit;
 
     public Reception(Term term, Presence presence, Departures departures, Census census, Listener listener) {
         this.term = term;
@@ -50,12 +48,13 @@ public final class Reception {
         this.departures = departures;
         this.census = census;
         this.listener = listener;
+        this.limit = new RosterLimit(term.ledger().roster().all(), id -> presence.find(id) != null);
     }
 
     public void receive(long connection, ByteString bytes) {
         Contact contact = presence.on(connection);
         try {
-            FromAgent frame = FromAgent.parseFrom(bytes);
+            FromAgent frame = Frames.read(bytes);
             if (contact == null) {
                 hello(connection, frame);
             } else if (contact.welcomed) {
@@ -102,11 +101,6 @@ public final class Reception {
         require(
                 !hello.getLeftClusterIdsList().contains(term.clusterId()),
                 "the agent has left this cluster for another");
-        require(
-                presence.find(agent.getInstanceId()) != null
-                        || presence.contacts().size() < MAX_AGENTS,
-                "the roster is full, with " + MAX_AGENTS + " agents");
-        checkHeartbeat(hello.getHeartbeat());
         Enrolled known = term.ledger().roster().get(agent.getInstanceId());
         require(
                 known == null
@@ -114,6 +108,7 @@ public final class Reception {
                                 && known.getLabelsMap().equals(agent.getLabelsMap())),
                 "its instance id belongs to an agent with another name or other labels");
 
+        refuseFor(limit.admit(agent, hello.getHeartbeat()));
         Contact contact = presence.meet(agent.getInstanceId());
         require(hello.getAttempt() >= contact.attempt, "the agent has since made a newer connection");
         presence.hangUp(contact, "the agent has made a newer connection");
@@ -149,7 +144,7 @@ public final class Reception {
     private void hear(Contact contact, FromAgent frame) {
         touch(contact);
         if (frame.hasHeartbeat()) {
-            checkHeartbeat(frame.getHeartbeat());
+            refuseFor(limit.keep(contact.instanceId, frame.getHeartbeat()));
             census.count(contact, frame.getHeartbeat());
             contact.heartbeat = frame.getHeartbeat();
         } else if (frame.hasGoodbye()) {
@@ -192,10 +187,8 @@ public final class Reception {
         }
     }
 
-    private static void checkHeartbeat(Heartbeat heartbeat) {
-        require(
-                heartbeat.getGatesCount() <= Names.MAX_GATES && heartbeat.getActionsCount() <= Names.MAX_ACTIONS,
-                "the agent has more gates or actions than the limit");
+    private static void refuseFor(@Nullable String objection) {
+        require(objection == null, String.valueOf(objection));
     }
 
     private static void require(boolean condition, String otherwise) {

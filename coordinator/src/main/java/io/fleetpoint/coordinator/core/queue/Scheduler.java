@@ -1,5 +1,6 @@
 package io.fleetpoint.coordinator.core.queue;
 
+import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.catalogue.Lane;
@@ -162,7 +163,20 @@ public final class Scheduler {
         order.forEach(operation -> consider(operation, demand, safepoints));
     }
 
+    /** An operation that cannot be planned fails, since it would trip every later leader too. */
     private void consider(Operation operation, Demand demand, List<Operation> safepoints) {
+        try {
+            plan(operation, demand, safepoints);
+        } catch (RuntimeException bug) {
+            if (decided.contains(operation.getId())) {
+                throw bug;
+            }
+            term.emit(new Effect.Bug("planning operation " + operation.getId(), bug));
+            drop(operation, Status.FAILED, "the server failed; its log has the cause");
+        }
+    }
+
+    private void plan(Operation operation, Demand demand, List<Operation> safepoints) {
         Spec spec = operation.getSpec();
         if (decided.contains(operation.getId()) || demand.repeats(operation)) {
             return;

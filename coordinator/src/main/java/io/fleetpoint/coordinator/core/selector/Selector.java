@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A parsed selector. Its text is canonical, so two ways to type the same one compare equal. */
 public final class Selector {
+    private static final int MAX_CHARS = 4096;
+    private static final String NO_MATCH = "no agent matches ";
+
     private final List<Requirement> requirements;
 
     /** A test of one label: that it has one of the values or, with none listed, that it exists. */
@@ -56,9 +59,27 @@ public final class Selector {
                 .toList();
     }
 
-    /** Reads a selector, or throws an {@link IllegalArgumentException} that says where it goes wrong. */
+    /** Reads a selector that a person wrote, or throws an {@link IllegalArgumentException} that says what is wrong. */
+    public static Selector typed(String text) {
+        if (text.length() > MAX_CHARS) {
+            throw new IllegalArgumentException("the selector is longer than " + MAX_CHARS + " characters");
+        }
+        return parse(text);
+    }
+
+    /** Reads what {@link #toString} wrote, whatever its length, so that no selector in the log can be unreadable. */
     public static Selector parse(String text) {
         return new Selector(text.strip().equals(Names.ALL) ? List.of() : new SelectorParser(text).requirements());
+    }
+
+    /** Its text for the log, where it can be longer than it was typed; or an {@link IllegalArgumentException}. */
+    public String stored() {
+        String text = toString();
+        if (text.length() > MAX_CHARS) {
+            throw new IllegalArgumentException("written out in full, the selector has " + text.length()
+                    + " characters; the limit is " + MAX_CHARS);
+        }
+        return text;
     }
 
     public boolean matches(Enrolled agent) {
@@ -89,7 +110,7 @@ public final class Selector {
 
     /** Says that none of these agents matches, and what the caller may have meant. */
     public String explainNoMatch(Collection<Enrolled> agents) {
-        String head = "no agent matches " + this;
+        String head = NO_MATCH + this;
         if (agents.isEmpty()) {
             return head + "; no agent has joined this cluster yet";
         }
@@ -106,6 +127,15 @@ public final class Selector {
             }
         }
         return head + "; each of its parts matches some agent, but none has them all";
+    }
+
+    /** Cuts what {@link #explainNoMatch} said of other agents from an error. Any other error is left as it is. */
+    public static String withoutHints(String error) {
+        int start = error.indexOf(NO_MATCH);
+        int hints = start < 0 ? -1 : error.indexOf(';', start);
+        return hints < 0
+                ? error
+                : error.substring(0, hints) + "; fleetpoint agents lists those that this token may see";
     }
 
     private static List<String> labelKeys(Collection<Enrolled> agents) {

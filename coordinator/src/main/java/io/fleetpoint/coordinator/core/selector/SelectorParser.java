@@ -11,7 +11,6 @@ import java.util.TreeSet;
 
 /** Reads {@code app=billing,zone in (a,b),!canary} from left to right. */
 final class SelectorParser {
-    private static final int MAX_CHARS = 4096;
     private static final String PUNCTUATION = ",=!()";
 
     private final String text;
@@ -22,9 +21,6 @@ final class SelectorParser {
     }
 
     List<Requirement> requirements() {
-        if (text.length() > MAX_CHARS) {
-            throw new IllegalArgumentException("the selector is longer than " + MAX_CHARS + " characters");
-        }
         List<Requirement> requirements = new ArrayList<>();
         do {
             requirements.add(requirement());

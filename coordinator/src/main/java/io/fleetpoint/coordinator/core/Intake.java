@@ -1,0 +1,31 @@
+package io.fleetpoint.coordinator.core;
+
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.coordinator.log.Submitted;
+
+/** Turns a request into its record, with the terms on which every node will admit it. */
+final class Intake {
+    private static final int MAX_KEY_CHARS = 128;
+    private static final long QUEUE_BYTES = 24 << 20;
+    /** Large operations must not be able to keep a pause out. */
+    private static final long QUEUE_BYTES_FOR_A_PAUSE = 32 << 20;
+
+    private Intake() {}
+
+    /** Throws a {@link ProblemException} if the token may not ask for this. */
+    static Submitted.Builder record(Request.Submit submit, Grant grant) {
+        String key = submit.idempotencyKey();
+        if (key.length() > MAX_KEY_CHARS) {
+            throw new ProblemException(400, "the Idempotency-Key is longer than " + MAX_KEY_CHARS + " characters");
+        }
+        Spec spec = grant.confine(submit.spec());
+        return Submitted.newBuilder()
+                .setSpec(spec)
+                .setIdempotencyKey(grant.own(key))
+                .setFingerprint(key.isEmpty() ? 0 : Specs.fingerprint(spec))
+                .setScope(grant.scope().matchesAll() ? "" : grant.scope().toString())
+                .setQueueLimitBytes(Specs.isPause(spec) ? QUEUE_BYTES_FOR_A_PAUSE : QUEUE_BYTES);
+    }
+}

@@ -1,0 +1,30 @@
+package io.fleetpoint.coordinator.loop;
+
+import io.fleetpoint.coordinator.core.Effect;
+import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.Footprint;
+
+/** The heap taken by records that this node has proposed and not yet applied. */
+final class Backlog {
+    private static final long MAX_BYTES = 24 << 20;
+
+    private long bytes;
+
+    void note(Effect effect) {
+        if (effect instanceof Effect.Propose propose) {
+            bytes += Footprint.of(propose.record());
+        }
+    }
+
+    void note(Event event) {
+        if (event instanceof Event.Committed committed) {
+            committed.records().forEach(record -> bytes = Math.max(0, bytes - Footprint.of(record)));
+        } else if (event instanceof Event.Elected || event instanceof Event.Deposed) {
+            bytes = 0;
+        }
+    }
+
+    boolean isFull() {
+        return bytes > MAX_BYTES;
+    }
+}

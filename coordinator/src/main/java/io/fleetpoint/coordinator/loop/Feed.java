@@ -1,0 +1,46 @@
+package io.fleetpoint.coordinator.loop;
+
+import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.Footprint;
+import io.fleetpoint.coordinator.log.LogRecord;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** Passes committed records to the loop no faster than it applies them. A replay would otherwise fill the heap. */
+public final class Feed {
+    private static final int MAX_BYTES = 8 << 20;
+    private static final long RECHECK_MILLIS = 100;
+
+    private final CoreLoop loop;
+    private final Semaphore room = new Semaphore(MAX_BYTES);
+
+    public Feed(CoreLoop loop) {
+        this.loop = loop;
+    }
+
+    /** Blocks while the loop is behind, so never call this on the loop. */
+    public void pass(List<LogRecord> records, Runnable onApplied) {
+        int bytes = (int)
+                Math.min(MAX_BYTES, records.stream().mapToLong(Footprint::of).sum());
+        int taken = awaitRoom(bytes) ? bytes : 0;
+        loop.execute(() -> {
+            loop.tell(new Event.Committed(records));
+            room.release(taken);
+            onApplied.run();
+        });
+    }
+
+    private boolean awaitRoom(int bytes) {
+        try {
+            while (!loop.isStopped()) {
+                if (room.tryAcquire(bytes, RECHECK_MILLIS, TimeUnit.MILLISECONDS)) {
+                    return true;
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return false;
+    }
+}
