@@ -2,9 +2,8 @@ package io.fleetpoint.agent.internal.dump;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 
 /** Estimates the length of HotSpot's {@code Thread.print} from a sample of the threads. */
 public final class PrintedSize {
@@ -12,7 +11,6 @@ public final class PrintedSize {
     private static final int PRINTED_DEPTH = 1024;
     private static final int HEADING_BYTES = 200;
     private static final int PUNCTUATION_BYTES = 13;
-    private static final long PATIENCE_NANOS = 2_000_000_000;
 
     private PrintedSize() {}
 
@@ -24,22 +22,21 @@ public final class PrintedSize {
             return 0;
         }
         Collections.shuffle(ids);
-        Map<Long, Long> bytes = new HashMap<>();
-        reader.readWhole(
+        LongAdder bytes = new LongAdder();
+        reader.readTops(
                 ids.subList(0, SAMPLE),
-                System.nanoTime() + PATIENCE_NANOS,
-                reading -> bytes.put(
-                        reading.info().getThreadId(), of(reading.info().getStackTrace())));
-        return bytes.values().stream().mapToLong(Long::longValue).sum() * ids.size() / SAMPLE;
+                PRINTED_DEPTH,
+                reading -> bytes.add(of(reading.info().getStackTrace())));
+        return bytes.sum() * ids.size() / SAMPLE;
     }
 
     private static long of(StackTraceElement[] stack) {
         long bytes = HEADING_BYTES;
-        for (int i = 0; i < Math.min(stack.length, PRINTED_DEPTH); i++) {
+        for (StackTraceElement frame : stack) {
             bytes += PUNCTUATION_BYTES
-                    + stack[i].getClassName().length()
-                    + stack[i].getMethodName().length()
-                    + String.valueOf(stack[i].getFileName()).length();
+                    + frame.getClassName().length()
+                    + frame.getMethodName().length()
+                    + String.valueOf(frame.getFileName()).length();
         }
         return bytes;
     }
