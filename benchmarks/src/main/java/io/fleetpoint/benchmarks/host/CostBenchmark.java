@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -61,7 +62,10 @@ public final class CostBenchmark {
 
     private static void add(String type, Map<String, String> params) {
         String name = OPERATIONS.containsKey(type) ? type + ":" + String.join(",", params.keySet()) : type;
-        OPERATIONS.put(name, List.of(new Request(type, params)));
+        Map<String, String> patient = new HashMap<>(params);
+        // A dump that runs out of time cuts its stacks short, which would hide a part of its cost.
+        patient.put("timeout", "90s");
+        OPERATIONS.put(name, List.of(new Request(type, patient)));
     }
 
     public static void run(List<String> arguments) throws Exception {
@@ -158,8 +162,9 @@ public final class CostBenchmark {
     /** The heap is small and usually untouched, so an operation's garbage counts, and must fit. */
     private static Process start(Coordinator coordinator, Size size, Path log) throws IOException {
         int heapMegabytes = SPARE_HEAP_MEGABYTES + size.liveMegabytes() * 5 / 4 + size.virtual() / 250;
-        List<String> options = new ArrayList<>(Host.agentOf(coordinator.url()));
-        options.addAll(List.of(
+        List<String> command = new ArrayList<>(List.of(Jvm.tool("java"), "-cp", "benchmarks/target/classes"));
+        command.addAll(Host.agentOf(coordinator.url()));
+        command.addAll(List.of(
                 "-Xmx" + heapMegabytes + "m",
                 "-XX:+UseG1GC",
                 "-XX:+ExitOnOutOfMemoryError",
@@ -167,12 +172,12 @@ public final class CostBenchmark {
                 "-Dfleetpoint.name=" + nameOf(log),
                 "-Dfleetpoint.allow=" + String.join(",", Risky.TYPES)));
         if (size.touched()) {
-            options.addAll(List.of("-Xms" + heapMegabytes + "m", "-XX:+AlwaysPreTouch"));
+            command.addAll(List.of("-Xms" + heapMegabytes + "m", "-XX:+AlwaysPreTouch"));
         }
-        String[] arguments = Stream.of(size.threads(), size.frames(), size.liveMegabytes(), size.virtual())
-                .map(String::valueOf)
-                .toArray(String[]::new);
-        Process host = Jvm.start(Jvm.running(LargeHost.class, options, arguments));
+        command.add(LargeHost.class.getName());
+        Stream.of(size.threads(), size.frames(), size.liveMegabytes(), size.virtual())
+                .forEach(number -> command.add(number.toString()));
+        Process host = Jvm.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
         if (host.getInputStream().read() < 0) {
             throw new IOException("a host did not start");
         }
