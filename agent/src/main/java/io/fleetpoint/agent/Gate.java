@@ -72,6 +72,12 @@ public interface Gate {
      */
     Gate warn(String warning);
 
+    /**
+     * Declares that work which belongs inside this gate gets past it. Until an empty reason clears that, a safepoint
+     * that names the gate is refused with the first 200 characters of the reason, and one that is open is broken.
+     */
+    Gate incomplete(String reason);
+
     /** Adds slow work to do before anything is stopped. Throwing vetoes the operation. */
     Gate prepare(Hook hook);
 
@@ -100,9 +106,11 @@ public interface Gate {
     enum Outcome {
         /** Its caller released it, or its operation finished. */
         RELEASED,
-        /** It was given up or cancelled. */
+        /** It was given up: the drain failed, or the leader changed before it was held. */
         ABORTED,
-        /** The agent's own deadline passed. */
-        EXPIRED
+        /** A deadline passed before its release. */
+        EXPIRED,
+        /** Somebody cancelled it. */
+        CANCELLED
     }
 }

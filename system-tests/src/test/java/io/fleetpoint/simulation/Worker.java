@@ -4,6 +4,7 @@ import io.fleetpoint.agent.internal.gate.Barrier;
 import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
+import io.fleetpoint.agent.internal.protocol.HostLocks;
 import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Ports;
@@ -83,7 +84,7 @@ final class Worker implements Ports, Barrier.Listener {
                 dialSoon();
             } else {
                 connection = new Connection(world, this, node);
-                protocol.connected(host.nanos());
+                protocol.connected(HostLocks.NONE, host.nanos());
             }
         });
     }

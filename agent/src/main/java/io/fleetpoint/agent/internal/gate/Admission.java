@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -35,10 +37,13 @@ final class Admission {
     /** The gates that have ever admitted work. Any other has its flag up, so that its first work comes here. */
     private final Set<LocalGate> used = new LinkedHashSet<>();
 
+    private final Map<String, Long> firstWorkNanos = new LinkedHashMap<>();
+
     private final Set<Closure> sealedForGood = new HashSet<>();
     private @Nullable Closure closure;
     private Closure latest = new Closure(List.of(), false);
     private boolean refusingAll;
+    private boolean holdingAll;
 
     Admission(EntryTable table, Barrier.Listener listener) {
         this.table = table;
@@ -75,6 +80,13 @@ final class Admission {
         });
     }
 
+    void holdAllForGood() {
+        change(() -> {
+            holdingAll = true;
+            used.forEach(this::setFlag);
+        });
+    }
+
     boolean refuseSealedForGood() {
         boolean sealed = locked(() -> {
             if (closure == null || !closure.empty()) {
@@ -97,6 +109,12 @@ final class Admission {
 
     boolean everAdmitted(Collection<String> gates) {
         return locked(() -> used.stream().anyMatch(gate -> Names.covers(gates, gate.name())));
+    }
+
+    Map<String, Long> nanosSinceFirstWork() {
+        Map<String, Long> ages = locked(() -> new LinkedHashMap<>(firstWorkNanos));
+        ages.replaceAll((gate, firstNanos) -> table.nowNanos() - firstNanos);
+        return ages;
     }
 
     /** Admits, queues or refuses. The standing is that of the sponsoring passes, and is read under the lock. */
@@ -205,7 +223,7 @@ final class Admission {
     }
 
     private void setFlag(LocalGate gate) {
-        gate.flag = refusingAll || (closure != null && closure.covers(gate)) || isSealedForGood(gate);
+        gate.flag = refusingAll || holdingAll || (closure != null && closure.covers(gate)) || isSealedForGood(gate);
     }
 
     private boolean isSealedForGood(LocalGate gate) {
@@ -233,6 +251,8 @@ final class Admission {
     private boolean decide(Arrival arrival, int standing) {
         if (isSealedForGood(arrival.gate) || (refusingAll && !Entry.isInside(standing))) {
             refuse(arrival, Verdict.SHUT);
+        } else if (holdingAll && !Entry.isInside(standing)) {
+            return false;
         } else if (closure == null || !closure.covers(arrival.gate)) {
             admit(arrival, Entry.LIVE);
         } else if (closure.invites(arrival.entry.header) && (!closure.sealed || Entry.isCounted(standing))) {
@@ -248,7 +268,9 @@ final class Admission {
     }
 
     private void admit(Arrival arrival, int phase) {
-        if (used.add(arrival.gate)) {
+        if (!used.contains(arrival.gate)) {
+            firstWorkNanos.put(arrival.gate.name(), table.nowNanos());
+            used.add(arrival.gate);
             setFlag(arrival.gate);
         }
         // The move fails if another thread closed the pass while it was suspended.

@@ -5,6 +5,7 @@ import io.fleetpoint.proto.link.GateState;
 import io.fleetpoint.proto.link.Stragglers;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -54,6 +55,9 @@ public interface Barrier {
     /** Whether any work has ever entered one of these gates. */
     boolean everAdmitted(Collection<String> gates);
 
+    /** For each gate that work has ever entered, how long ago that first was, by the coarse clock. */
+    Map<String, Long> nanosSinceFirstWork();
+
     /** The oldest passes that keep the closure from being empty, with stacks. The safepoint id is not set. */
     Stragglers stragglers(int max);
 
@@ -69,6 +73,9 @@ public interface Barrier {
     /** The warnings of the gates that the list covers, each after its gate's name. */
     List<String> warnings(Collection<String> gates);
 
+    /** Why any of the gates that the list covers is incomplete, each after its gate's name. */
+    List<String> incomplete(Collection<String> gates);
+
     /** One element, with or without hooks, for each existing gate that the list covers. */
     List<GateHooks> hooks(Collection<String> gates);
 
@@ -78,6 +85,9 @@ public interface Barrier {
      */
     void refuseAllForGood();
 
+    /** For the moment before the JVM halts: new work waits at every gate, which unlike a refusal prints nothing. */
+    void holdAllForGood();
+
     /**
      * For JVM exit: if {@link #empty}, the closure's gates refuse all work and never open again.
      *
@@ -86,8 +96,8 @@ public interface Barrier {
     boolean refuseSealedForGood();
 
     /**
-     * Whether no gate has work inside. After {@link #refuseAllForGood}, none ever will once this has been
-     * true. The listener does not announce it: ask on each tick.
+     * Whether no gate has work inside. After {@link #refuseAllForGood} or {@link #holdAllForGood}, none ever will
+     * once this has been true. The listener does not announce it: ask on each tick.
      */
     boolean isIdle();
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The gates of one agent. {@link Admission} explains why a sealed gate lets nothing through. */
@@ -124,6 +125,11 @@ public final class Gates implements Barrier {
     }
 
     @Override
+    public Map<String, Long> nanosSinceFirstWork() {
+        return admission.nanosSinceFirstWork();
+    }
+
+    @Override
     public Stragglers stragglers(int max) {
         List<Sighting> counted = new ArrayList<>();
         long now = table.nowNanos();
@@ -164,6 +170,7 @@ public final class Gates implements Barrier {
                     GateState.newBuilder()
                             .setName(gate.name())
                             .setWarning(gate.warning)
+                            .setIncomplete(gate.incomplete)
                             .setWaiting(gate.waiting)
                             .setRefusedTotal(gate.refusedTotal)
                             .setHasPrepareHook(gate.hasPrepareHook()));
@@ -183,14 +190,23 @@ public final class Gates implements Barrier {
 
     @Override
     public List<String> warnings(Collection<String> names) {
-        List<String> warnings = new ArrayList<>();
+        return remarks(names, gate -> gate.warning);
+    }
+
+    @Override
+    public List<String> incomplete(Collection<String> names) {
+        return remarks(names, gate -> gate.incomplete);
+    }
+
+    private List<String> remarks(Collection<String> names, Function<LocalGate, String> about) {
+        List<String> remarks = new ArrayList<>();
         for (LocalGate gate : gates.values()) {
-            String warning = gate.warning;
-            if (!warning.isEmpty() && Names.covers(names, gate.name())) {
-                warnings.add(String.join(": ", gate.name(), warning));
+            String remark = about.apply(gate);
+            if (!remark.isEmpty() && Names.covers(names, gate.name())) {
+                remarks.add(String.join(": ", gate.name(), remark));
             }
         }
-        return warnings;
+        return remarks;
     }
 
     @Override
@@ -204,6 +220,11 @@ public final class Gates implements Barrier {
     @Override
     public void refuseAllForGood() {
         admission.refuseAllForGood();
+    }
+
+    @Override
+    public void holdAllForGood() {
+        admission.holdAllForGood();
     }
 
     @Override

@@ -24,6 +24,7 @@ final class LocalGate implements Gate {
     volatile boolean flag = true;
 
     volatile String warning = "";
+    volatile String incomplete = "";
 
     // Guarded by the admission lock.
     int waiting;
@@ -141,6 +142,13 @@ final class LocalGate implements Gate {
     @Override
     public Gate warn(String text) {
         warning = Text.clip(text, MAX_WARNING_CHARS);
+        declared.run();
+        return this;
+    }
+
+    @Override
+    public Gate incomplete(String reason) {
+        incomplete = Text.clip(reason, MAX_WARNING_CHARS);
         declared.run();
         return this;
     }

@@ -33,6 +33,7 @@ public final class AgentProtocol {
     private final Uploads uploads;
     private final Jobs jobs;
     private final Departure departure;
+    private final UnknownWork unknownWork;
     private List<String> actions = List.of();
     private boolean declarationsUnsent;
 
@@ -49,12 +50,13 @@ public final class AgentProtocol {
         uploads = new Uploads(ports, session, holds);
         jobs = new Jobs(ports, session, holds, uploads);
         departure = new Departure(barrier, session, holds, holdLane);
+        unknownWork = new UnknownWork(barrier);
     }
 
     /** A new connection is open, in place of any other. */
-    public void connected(long nowNanos) {
+    public void connected(HostLocks locks, long nowNanos) {
         holds.expire(nowNanos);
-        if (departure.isGone()) {
+        if (departure.isGone() || session.wasDismissed()) {
             return;
         }
         Hello.Builder hello = Hello.newBuilder()
@@ -64,6 +66,9 @@ public final class AgentProtocol {
                 .setVersion(profile.version())
                 .setJdk(profile.jdk())
                 .setMaxPauseMillis(profile.maxPause().toMillis())
+                .setProvesExit(true)
+                .setLockSecret(locks.own())
+                .addAllFreedLockSecrets(locks.freed())
                 .setSafepointId(holds.heldId())
                 .setHeartbeat(heartbeat());
         allegiance.describe(hello);
@@ -83,7 +88,7 @@ public final class AgentProtocol {
             try {
                 receive(ToAgent.parseFrom(bytes), nowNanos);
             } catch (InvalidProtocolBufferException e) {
-                hangUp("it sent a garbled frame: " + e.getMessage());
+                session.drop("it sent a garbled frame: " + e.getMessage());
             }
         }
         advance(nowNanos);
@@ -94,7 +99,7 @@ public final class AgentProtocol {
         holds.expire(nowNanos);
         barrier.tick(nowNanos);
         if (session.isSilent(nowNanos)) {
-            hangUp(session.isWelcomed() ? "it fell silent" : "it sent no welcome");
+            session.drop(session.isWelcomed() ? "it fell silent" : "it sent no welcome");
         }
         advance(nowNanos);
     }
@@ -148,6 +153,13 @@ public final class AgentProtocol {
         departure.sayGoodbye();
     }
 
+    /** Every shutdown hook has ended, so the JVM is about to halt: no more work gets in, and the agent says so. */
+    public void halting(long nowNanos) {
+        holds.expire(nowNanos);
+        departure.halt(nowNanos);
+        advance(nowNanos);
+    }
+
     /** The gates refuse work for good, and the agent leaves once they are empty. */
     public void close(long nowNanos) {
         holds.expire(nowNanos);
@@ -177,6 +189,16 @@ public final class AgentProtocol {
         return session.goodbyeWasHeard();
     }
 
+    /** Whether a leader has all that it needs to take this agent off the roster. */
+    public boolean lastWordWasHeard() {
+        return session.lastWordWasHeard();
+    }
+
+    /** Whether the agent is known to have left the roster. */
+    public boolean wasDismissed() {
+        return session.wasDismissed();
+    }
+
     /** After {@link #close}: the gates are empty for good. */
     public boolean hasDrained() {
         return departure.hasDrained();
@@ -189,12 +211,13 @@ public final class AgentProtocol {
 
     private void receive(ToAgent frame, long nowNanos) {
         if (frame.hasRefusal()) {
-            hangUp("it refused this agent: " + Text.clip(frame.getRefusal().getReason(), 512));
+            session.drop(
+                    "it refused this agent: " + Text.clip(frame.getRefusal().getReason(), 512));
             return;
         }
         Optional<String> objection = allegiance.objection(frame, holds.heldId() != 0);
         if (frame.hasWelcome()) {
-            objection.ifPresentOrElse(this::hangUp, () -> welcome(frame, nowNanos));
+            objection.ifPresentOrElse(session::drop, () -> welcome(frame, nowNanos));
         } else if (objection.isEmpty() && session.isWelcomed() && allegiance.isOwnCluster(frame)) {
             allegiance.follow(frame);
             session.heard(nowNanos);
@@ -210,12 +233,20 @@ public final class AgentProtocol {
             uploads.discardAll();
             rotation.forgetCluster();
             session.forgetCluster();
+            unknownWork.forgetCluster();
         }
         allegiance.follow(frame);
         session.heard(nowNanos);
         session.welcomed(frame.getWelcome().getHeartbeatMillis(), nowNanos);
-        if (declarationsUnsent) {
+        // The coarse clock dates the unknown work, and may have stood still with the JVM.
+        barrier.tick(nowNanos);
+        unknownWork.welcomed(frame.getWelcome());
+        if (declarationsUnsent || unknownWork.isUnrecorded()) {
             session.beat(heartbeat(), nowNanos);
+        }
+        session.repeatGoodbye();
+        if (frame.getWelcome().getSpentLockSecretsCount() > 0) {
+            ports.discardLocks(frame.getWelcome().getSpentLockSecretsList());
         }
         if (frame.getWelcome().hasClose()) {
             holds.close(frame.getWelcome().getClose(), nowNanos);
@@ -225,7 +256,10 @@ public final class AgentProtocol {
 
     private void obey(ToAgent frame, long nowNanos) {
         switch (frame.getBodyCase()) {
-            case PONG -> session.ponged(frame.getPong().getHeartbeatMillis());
+            case PONG -> {
+                session.ponged(frame.getPong());
+                unknownWork.ponged(frame.getPong());
+            }
             case PREPARE -> preparations.prepare(frame.getPrepare());
             case CLOSE -> holds.close(frame.getClose(), nowNanos);
             case SEAL -> holds.seal(frame.getSeal().getSafepointId(), nowNanos);
@@ -264,16 +298,7 @@ public final class AgentProtocol {
         declarationsUnsent = false;
         Heartbeat.Builder heartbeat = Heartbeat.newBuilder();
         ports.jvmTotals().ifPresent(heartbeat::setJvm);
-        return heartbeat
-                .addAllGates(barrier.census())
-                .addAllActions(actions)
-                .setSafepointId(holds.heldId())
-                .build();
-    }
-
-    private void hangUp(String reason) {
-        if (departure.mayHangUp()) {
-            session.drop(reason);
-        }
+        barrier.census().forEach(gate -> heartbeat.addGates(unknownWork.addTo(gate)));
+        return heartbeat.addAllActions(actions).setSafepointId(holds.heldId()).build();
     }
 }

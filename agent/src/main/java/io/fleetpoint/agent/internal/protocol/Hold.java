@@ -1,6 +1,8 @@
 package io.fleetpoint.agent.internal.protocol;
 
 import io.fleetpoint.agent.Gate;
+import io.fleetpoint.agent.internal.gate.Barrier;
+import io.fleetpoint.agent.internal.gate.GateHooks;
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Close;
@@ -108,13 +110,15 @@ final class Hold {
                 .setHeldNanos(nowNanos - drainedNanos);
     }
 
-    void opened(List<String> ownGates, List<String> warnings, int waited, long refused, long nowNanos) {
+    void opened(Barrier barrier, long nowNanos) {
         account.clearGates()
-                .addAllGates(ownGates)
+                .addAllGates(barrier.hooks(gates).stream().map(GateHooks::gate).toList())
                 .clearWarnings()
-                .addAllWarnings(warnings)
-                .setWaited(waited)
-                .setRefused(refused)
+                .addAllWarnings(barrier.warnings(gates))
+                .clearIncomplete()
+                .addAllIncomplete(barrier.incomplete(gates))
+                .setWaited(barrier.waited())
+                .setRefused(barrier.refused())
                 .setResumingNanos(nowNanos - endedNanos);
     }
 

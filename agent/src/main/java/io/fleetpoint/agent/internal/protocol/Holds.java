@@ -2,7 +2,6 @@ package io.fleetpoint.agent.internal.protocol;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.GateHooks;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.FromAgent;
@@ -12,7 +11,6 @@ import io.fleetpoint.proto.link.Standing;
 import io.fleetpoint.proto.link.Straggler;
 import io.fleetpoint.proto.link.Stragglers;
 import java.time.Duration;
-import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -56,6 +54,14 @@ final class Holds {
     /** The safepoint under which it is sealed, or 0. */
     long sealedId() {
         return hold != null && hold.isSealed() ? hold.id : 0;
+    }
+
+    /** The safepoint for which a goodbye can vouch, or 0. Being sealed says nothing if work can go round the gates. */
+    long vouchedId() {
+        if (hold == null || !barrier.incomplete(hold.gates).isEmpty()) {
+            return 0;
+        }
+        return hold.late && barrier.hooks(hold.gates).isEmpty() ? 0 : sealedId();
     }
 
     long nanosToDeadline(long nowNanos) {
@@ -155,14 +161,19 @@ final class Holds {
             report(held, nowNanos);
         } else {
             boolean sealed = held.isSealed();
-            held.end(
-                    Account.Ending.RESUMED,
-                    resume.getAborted() ? Gate.Outcome.ABORTED : Gate.Outcome.RELEASED,
-                    nowNanos);
+            held.end(Account.Ending.RESUMED, outcomeOf(resume), nowNanos);
             if (resume.getAborted() && !sealed) {
                 reportStragglers(held, nowNanos);
             }
         }
+    }
+
+    private static Gate.Outcome outcomeOf(Resume resume) {
+        return switch (resume.getCause()) {
+            case CANCELLED -> Gate.Outcome.CANCELLED;
+            case EXPIRED -> Gate.Outcome.EXPIRED;
+            default -> resume.getAborted() ? Gate.Outcome.ABORTED : Gate.Outcome.RELEASED;
+        };
     }
 
     /** For an agent that has left for good: what its hooks have stopped must still be resumed. */
@@ -244,9 +255,7 @@ final class Holds {
     }
 
     private void remember(Hold ended, long nowNanos) {
-        List<String> ownGates =
-                barrier.hooks(ended.gates).stream().map(GateHooks::gate).toList();
-        ended.opened(ownGates, barrier.warnings(ended.gates), barrier.waited(), barrier.refused(), nowNanos);
+        ended.opened(barrier, nowNanos);
         finished.put(ended.id, ended);
         if (finished.size() > REMEMBERED_ACCOUNTS) {
             finished.pollFirstEntry();

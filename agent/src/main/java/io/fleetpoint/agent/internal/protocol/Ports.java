@@ -30,6 +30,9 @@ public interface Ports {
     /** Makes one attempt on another thread, and then calls {@link AgentProtocol#uploadEnded}. */
     void startUpload(Upload upload);
 
+    /** The files with these secrets have proved their processes dead, and can go. */
+    default void discardLocks(List<String> secrets) {}
+
     /** What the JVM has spent on its own safepoints and collections, if this agent reports that. */
     default Optional<JvmTotals> jvmTotals() {
         return Optional.empty();

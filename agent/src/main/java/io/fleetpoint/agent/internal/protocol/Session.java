@@ -4,6 +4,7 @@ import io.fleetpoint.proto.link.FromAgent;
 import io.fleetpoint.proto.link.Goodbye;
 import io.fleetpoint.proto.link.Heartbeat;
 import io.fleetpoint.proto.link.Hello;
+import io.fleetpoint.proto.link.Pong;
 
 /** The state of the link: hello and welcome, heartbeats and silence, and the goodbye. */
 final class Session {
@@ -24,7 +25,9 @@ final class Session {
     private long unansweredToGoodbye;
     private boolean goodbyeSaid;
     private boolean goodbyeHeard;
+    private boolean dismissed;
     private long sealedUnder;
+    private Goodbye.Finality finality = Goodbye.Finality.LINGERING;
 
     Session(Ports ports) {
         this.ports = ports;
@@ -42,12 +45,16 @@ final class Session {
         return attempts > 0;
     }
 
-    boolean saidGoodbye() {
-        return goodbyeSaid;
-    }
-
     boolean goodbyeWasHeard() {
         return goodbyeHeard;
+    }
+
+    boolean lastWordWasHeard() {
+        return goodbyeHeard && finality != Goodbye.Finality.LINGERING;
+    }
+
+    boolean wasDismissed() {
+        return dismissed;
     }
 
     void open(Hello.Builder hello, long nowNanos) {
@@ -55,7 +62,7 @@ final class Session {
         connected = true;
         heardNanos = nowNanos;
         if (goodbyeSaid) {
-            hello.setGoodbye(Goodbye.newBuilder().setSealedUnder(sealedUnder));
+            hello.setGoodbye(goodbye());
         }
         ports.send(FromAgent.newBuilder()
                 .setHello(hello.setAttempt(++attempts))
@@ -81,6 +88,9 @@ final class Session {
         welcomed = true;
         beatNanos = nowNanos;
         setInterval(heartbeatMillis);
+    }
+
+    void repeatGoodbye() {
         if (goodbyeSaid) {
             sendGoodbye();
         }
@@ -95,12 +105,14 @@ final class Session {
         heardNanos = nowNanos;
     }
 
-    void ponged(int heartbeatMillis) {
-        setInterval(heartbeatMillis);
+    void ponged(Pong pong) {
+        setInterval(pong.getHeartbeatMillis());
         unanswered = Math.max(0, unanswered - 1);
         if (unansweredToGoodbye > 0) {
             goodbyeHeard = --unansweredToGoodbye == 0;
         }
+        dismissed |= pong.getDismissed();
+        goodbyeHeard |= dismissed;
     }
 
     boolean isSilent(long nowNanos) {
@@ -118,9 +130,10 @@ final class Session {
     }
 
     /** Says it now if welcomed, and again on every later connection. */
-    void sayGoodbye(long sealedId) {
+    void sayGoodbye(long sealedId, Goodbye.Finality howFinal) {
         goodbyeSaid = true;
-        goodbyeHeard = false;
+        goodbyeHeard = dismissed;
+        finality = howFinal.getNumber() > finality.getNumber() ? howFinal : finality;
         sealedUnder = Math.max(sealedUnder, sealedId);
         if (welcomed) {
             sendGoodbye();
@@ -136,7 +149,11 @@ final class Session {
 
     private void sendGoodbye() {
         unansweredToGoodbye = ++unanswered;
-        send(FromAgent.newBuilder().setGoodbye(Goodbye.newBuilder().setSealedUnder(sealedUnder)));
+        send(FromAgent.newBuilder().setGoodbye(goodbye()));
+    }
+
+    private Goodbye.Builder goodbye() {
+        return Goodbye.newBuilder().setSealedUnder(sealedUnder).setFinality(finality);
     }
 
     private void setInterval(int millis) {

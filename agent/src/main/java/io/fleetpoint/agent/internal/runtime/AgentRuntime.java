@@ -15,7 +15,6 @@ import io.fleetpoint.agent.internal.protocol.Result;
 import io.fleetpoint.agent.internal.protocol.Upload;
 import io.fleetpoint.agent.internal.scratch.Scratch;
 import io.fleetpoint.agent.internal.settings.Settings;
-import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.link.JvmTotals;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +30,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class AgentRuntime {
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long EXIT_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long LAST_WORD_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long CLOSE_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -55,7 +55,7 @@ public final class AgentRuntime {
         uploads = new UploadThreads(settings);
         barrier = new Gates(new Flags(), completions, true);
         turns = new Turns(new AgentProtocol(settings.profile(), barrier, new RealPorts(), System.nanoTime()));
-        reader = new Reader(settings, turns);
+        reader = new Reader(settings, turns, () -> Locks.OF_THIS_PROCESS.survey(this));
     }
 
     /** Returns at once. */
@@ -90,6 +90,7 @@ public final class AgentRuntime {
         turns.take(AgentProtocol::close);
         await(
                 (protocol, nowNanos) -> protocol.isFinished() || (protocol.hasDrained() && !protocol.isConnected()),
+                System.nanoTime(),
                 CLOSE_WAIT_NANOS);
         LockSupport.unpark(watchdog);
     }
@@ -98,16 +99,16 @@ public final class AgentRuntime {
     void exit() {
         reader.stopBlocking();
         turns.take(AgentProtocol::exiting);
-        await((protocol, nowNanos) -> protocol.goodbyeWasHeard() || !protocol.isConnected(), EXIT_WAIT_NANOS);
-        // An upload's blocked thread would delay the exit. If the host lingers, the protocol tries again.
-        uploads.cut();
-        if (barrier.hooks(List.of(Names.ALL)).isEmpty()) {
-            reader.stop();
+        if (!LastShutdownHook.add(new LastWord())) {
+            await(
+                    (protocol, nowNanos) -> protocol.goodbyeWasHeard() || !protocol.isConnected(),
+                    System.nanoTime(),
+                    EXIT_WAIT_NANOS);
+            uploads.cut();
         }
     }
 
-    private void await(Turns.Question done, long limitNanos) {
-        long startedNanos = System.nanoTime();
+    private void await(Turns.Question done, long startedNanos, long limitNanos) {
         while (!turns.ask(done)
                 && System.nanoTime() - startedNanos < limitNanos
                 && !Thread.currentThread().isInterrupted()) {
@@ -173,6 +174,7 @@ public final class AgentRuntime {
         bodyThreads.shutdownNow();
         uploads.shutdown();
         completions.shutdown();
+        releaseLocks();
         try {
             Runtime.getRuntime().removeShutdownHook(exitHook);
         } catch (IllegalStateException alreadyExiting) {
@@ -180,9 +182,42 @@ public final class AgentRuntime {
         }
     }
 
+    private void releaseLocks() {
+        Locks.OF_THIS_PROCESS.release(this, !turns.ask((protocol, nowNanos) -> protocol.wasDismissed()));
+    }
+
     private void raise(AtomicBoolean flag) {
         flag.set(true);
         LockSupport.unpark(sender);
+    }
+
+    /** Made on first use, which is not on the host's own thread. */
+    private static final class Locks {
+        static final LockFiles OF_THIS_PROCESS = LockFiles.ofThisProcess();
+    }
+
+    private final class LastWord implements LastShutdownHook.Speaker {
+        @Override
+        public void speak() {
+            turns.take(AgentProtocol::halting);
+        }
+
+        @Override
+        public void awaitAnswer(long sinceNanos) {
+            await(
+                    (protocol, nowNanos) -> {
+                        protocol.drainChanged(nowNanos);
+                        return protocol.lastWordWasHeard() || !protocol.isConnected();
+                    },
+                    sinceNanos,
+                    LAST_WORD_WAIT_NANOS);
+            // A thread that is blocked in a native call would delay the halt.
+            uploads.cut();
+            reader.stopDialling();
+            if (turns.ask((protocol, nowNanos) -> protocol.wasDismissed())) {
+                releaseLocks();
+            }
+        }
     }
 
     private final class Flags implements Barrier.Listener {
@@ -225,6 +260,11 @@ public final class AgentRuntime {
         @Override
         public Whereabouts locateHook(HookCall call) {
             return hooks.locate(call);
+        }
+
+        @Override
+        public void discardLocks(List<String> secrets) {
+            bodyThreads.execute(() -> Locks.OF_THIS_PROCESS.discard(secrets));
         }
 
         @Override

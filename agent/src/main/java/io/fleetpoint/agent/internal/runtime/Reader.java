@@ -5,6 +5,7 @@ import io.fleetpoint.agent.internal.link.Endpoint;
 import io.fleetpoint.agent.internal.link.WebSocket;
 import io.fleetpoint.agent.internal.link.Wire;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
+import io.fleetpoint.agent.internal.protocol.HostLocks;
 import io.fleetpoint.agent.internal.settings.Settings;
 import java.io.IOException;
 import java.util.Objects;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The link's thread: it dials, reads, and writes the answer to each frame itself, so a stop costs no hand-off. */
@@ -22,6 +24,7 @@ final class Reader {
     private final Settings settings;
     private final Turns turns;
     private final Debug debug;
+    private final Supplier<HostLocks> locks;
     private final Thread thread = Threads.daemon("link", this::run);
     private volatile @Nullable Wire wire;
     private volatile @Nullable Wire dialling;
@@ -29,9 +32,11 @@ final class Reader {
     private volatile @Nullable String dropReason;
     private volatile boolean polling;
     private volatile boolean stopped;
+    private volatile boolean mayDial = true;
     private boolean welcomed;
 
-    Reader(Settings settings, Turns turns) {
+    Reader(Settings settings, Turns turns, Supplier<HostLocks> locks) {
+        this.locks = locks;
         this.settings = settings;
         this.turns = turns;
         this.debug = new Debug(settings.debug());
@@ -77,6 +82,15 @@ final class Reader {
         });
     }
 
+    /** Keeps an open link, but makes no other. */
+    void stopDialling() {
+        mayDial = false;
+        Wire dial = dialling;
+        if (dial != null) {
+            dial.close();
+        }
+    }
+
     void stop() {
         stopped = true;
         closeWire();
@@ -92,7 +106,7 @@ final class Reader {
 
     private void run() {
         DialPlan plan = new DialPlan(settings.coordinators(), new SplittableRandom(), System.nanoTime());
-        while (!stopped) {
+        while (!stopped && mayDial) {
             long waitMillis = 1000;
             try {
                 waitMillis = attempt(plan);
@@ -145,9 +159,10 @@ final class Reader {
 
     private void converse(WebSocket opened) throws IOException {
         Rehearsal.once();
+        HostLocks onThisHost = locks.get();
         turns.take((protocol, nowNanos) -> {
             socket = opened;
-            protocol.connected(nowNanos);
+            protocol.connected(onThisHost, nowNanos);
         });
         while (!stopped) {
             opened.flush();

@@ -3,6 +3,7 @@ package io.fleetpoint.agent.internal.runtime;
 import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
+import io.fleetpoint.agent.internal.protocol.HostLocks;
 import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Ports;
 import io.fleetpoint.agent.internal.protocol.Profile;
@@ -37,7 +38,7 @@ final class Rehearsal implements Ports {
         gates.gate("rehearsal");
         Profile profile = new Profile("0", "rehearsal", Map.of("a", "b"), "", "", minute, minute, minute);
         AgentProtocol protocol = new AgentProtocol(profile, gates, new Rehearsal(), 0);
-        protocol.connected(0);
+        protocol.connected(HostLocks.NONE, 0);
         Close.Builder close =
                 Close.newBuilder().setSafepointId(1).addGates(Names.ALL).setLeaseMillis(1);
         for (ToAgent.Builder frame : List.of(

@@ -62,7 +62,7 @@ abstract class AgentFixture implements Ports, Barrier.Listener {
 
     /** Heartbeats are an hour apart, so that time can pass without the link falling silent. */
     void join(Welcome.Builder welcome) {
-        protocol.connected(now);
+        protocol.connected(HostLocks.NONE, now);
         hear(ToAgent.newBuilder().setWelcome(welcome.setHeartbeatMillis(3_600_000)));
     }
 

@@ -2,14 +2,19 @@ package io.fleetpoint.agent.internal.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
 import io.fleetpoint.proto.link.FromAgent;
+import io.fleetpoint.proto.link.GateState;
 import io.fleetpoint.proto.link.Goodbye;
 import io.fleetpoint.proto.link.Pong;
 import io.fleetpoint.proto.link.Readiness;
+import io.fleetpoint.proto.link.Resume;
 import io.fleetpoint.proto.link.Standing;
 import io.fleetpoint.proto.link.ToAgent;
 import io.fleetpoint.proto.link.Welcome;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -61,12 +66,11 @@ class MembershipTest extends AgentFixture {
     }
 
     @Test
-    void anExitingAgentKeepsObeyingAndNeverHangsUp() {
+    void anExitingAgentKeepsObeying() {
         join();
         protocol.exiting(now);
         assertThat(goodbye().getSealedUnder()).isZero();
-        elapse(TimeUnit.HOURS.toMillis(3));
-        assertThat(hangUps).isEmpty();
+        assertThat(goodbye().getFinality()).isEqualTo(Goodbye.Finality.LINGERING);
         close(5, "a");
         assertThat(isOpen(a)).isFalse();
         resume(5);
@@ -110,6 +114,82 @@ class MembershipTest extends AgentFixture {
         withdraw(1, 0);
         withdraw(1, 100);
         assertThat(protocol.isReady(now)).isTrue();
+    }
+
+    @Test
+    void aHaltingAgentLetsNothingInAndGivesItsLastWordOnceItsGatesAreEmpty() {
+        join();
+        Pass inside = work(a);
+        protocol.exiting(now);
+        protocol.halting(now);
+        assertThat(b.enterAsync()).isNotDone();
+        assertThat(goodbye().getFinality()).isEqualTo(Goodbye.Finality.LINGERING);
+        leave(inside);
+        assertThat(goodbye().getFinality()).isEqualTo(Goodbye.Finality.EMPTY_FOR_GOOD);
+        assertThat(isOpen(a)).isFalse();
+    }
+
+    @Test
+    void aHaltingAgentNeverCallsItsGatesEmptyWhileWorkIsInside() {
+        join();
+        var unused = work(a);
+        protocol.halting(now);
+        elapse(100);
+        assertThat(goodbye().getFinality()).isEqualTo(Goodbye.Finality.HALTING);
+    }
+
+    @Test
+    void aLatecomerWithoutThePausedGateVouchesForNothingWhenItExits() {
+        join(Welcome.newBuilder().setClose(closing(5, "renamed").setLate(true)));
+        protocol.exiting(now);
+        assertThat(goodbye().getSealedUnder()).isZero();
+    }
+
+    @Test
+    void workBeforeTheFirstWelcomeIsDatedByTheLeadersClockUntilItIsRecorded() {
+        elapse(0);
+        elapse(JOIN_MILLIS);
+        work(a).close();
+        elapse(10_000);
+        join(Welcome.newBuilder().setJoinId(7).setAtMillis(1_000_000));
+        assertThat(last(FromAgent::hasHeartbeat).getHeartbeat().getGatesList())
+                .extracting(GateState::getUnknownWorkSinceMillis)
+                .containsExactly(1_000_000L - 10_100, 0L);
+
+        hear(ToAgent.newBuilder().setPong(Pong.newBuilder().setRecordedJoinId(7)));
+        protocol.declarationsChanged(now);
+        assertThat(last(FromAgent::hasHeartbeat).getHeartbeat().getGates(0).getUnknownWorkSinceMillis())
+                .isZero();
+    }
+
+    @Test
+    void aReconnectIsNoUnknownWork() {
+        join(Welcome.newBuilder().setJoinId(7).setAtMillis(1_000_000));
+        work(a).close();
+        join(Welcome.newBuilder().setJoinId(7).setAtMillis(2_000_000));
+        protocol.declarationsChanged(now);
+        assertThat(last(FromAgent::hasHeartbeat).getHeartbeat().getGates(0).getUnknownWorkSinceMillis())
+                .isZero();
+    }
+
+    @Test
+    void hooksHearTheCauseThatTheLeaderGives() {
+        List<Gate.Outcome> heard = new ArrayList<>();
+        a.onResume(heard::add);
+        join();
+        for (Resume.Cause cause :
+                List.of(Resume.Cause.RELEASED, Resume.Cause.CANCELLED, Resume.Cause.ABORTED, Resume.Cause.EXPIRED)) {
+            close(cause.getNumber(), "a");
+            hear(ToAgent.newBuilder()
+                    .setResume(Resume.newBuilder()
+                            .setSafepointId(cause.getNumber())
+                            .setCause(cause)
+                            .setAborted(cause != Resume.Cause.RELEASED)));
+            runHooks();
+        }
+        assertThat(heard)
+                .containsExactly(
+                        Gate.Outcome.RELEASED, Gate.Outcome.CANCELLED, Gate.Outcome.ABORTED, Gate.Outcome.EXPIRED);
     }
 
     private void withdraw(long step, long millis) {

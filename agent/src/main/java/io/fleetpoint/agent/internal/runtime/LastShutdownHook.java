@@ -1,0 +1,68 @@
+package io.fleetpoint.agent.internal.runtime;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * Runs code after every one of the application's shutdown hooks has ended. Only then can an agent say that no more
+ * work will happen here without cutting the host's own shutdown short.
+ *
+ * <p>Java has no public way to order hooks. The JDK runs all of the application's in one slot of ten, and keeps the
+ * later slots for itself; this takes one of those. Where that fails, the agent has no last word, and is lost.
+ */
+final class LastShutdownHook {
+    private static final int FIRST_FREE_SLOT = 3;
+    private static final int LAST_SLOT = 9;
+
+    /** Two steps, so that many agents in one JVM wait for their leaders at the same time. */
+    interface Speaker {
+        void speak();
+
+        void awaitAnswer(long sinceNanos);
+    }
+
+    private static final List<Speaker> speakers = new CopyOnWriteArrayList<>();
+    private static boolean registered;
+
+    private LastShutdownHook() {}
+
+    /** Call this only from a shutdown hook, since a slot is never given back. Returns whether the speaker will run. */
+    static synchronized boolean add(Speaker speaker) {
+        speakers.add(speaker);
+        for (int slot = LAST_SLOT; slot >= FIRST_FREE_SLOT && !registered; slot--) {
+            registered = register(slot);
+        }
+        return registered;
+    }
+
+    private static boolean register(int slot) {
+        try {
+            Class<?> shutdown = Class.forName("java.lang.Shutdown");
+            Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+            Constructor<?> lookups =
+                    (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                            .invoke(
+                                    factory.getMethod("getReflectionFactory").invoke(null),
+                                    MethodHandles.Lookup.class,
+                                    MethodHandles.Lookup.class.getDeclaredConstructor(Class.class));
+            ((MethodHandles.Lookup) lookups.newInstance(shutdown))
+                    .findStatic(
+                            shutdown,
+                            "add",
+                            MethodType.methodType(void.class, int.class, boolean.class, Runnable.class))
+                    .invoke(slot, true, (Runnable) LastShutdownHook::run);
+            return true;
+        } catch (Throwable takenOrOutOfReach) {
+            return false;
+        }
+    }
+
+    private static void run() {
+        speakers.forEach(Speaker::speak);
+        long spokeNanos = System.nanoTime();
+        speakers.forEach(speaker -> speaker.awaitAnswer(spokeNanos));
+    }
+}
