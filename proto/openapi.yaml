@@ -23,7 +23,7 @@ paths:
     post:
       operationId: pause
       summary: Stop the work inside some gates, and answer once it is held
-      description: A pause that nobody waits for is not held. Repeating an open pause's name returns that pause.
+      description: A pause that nobody waits for is not held. A request with an open pause's name shares it, under an id of its own.
       parameters:
         - $ref: '#/components/parameters/IdempotencyKey'
       requestBody:
@@ -38,7 +38,7 @@ paths:
         default: {$ref: '#/components/responses/Problem'}
     get:
       operationId: listOpenPauses
-      summary: The pauses that have begun and not ended
+      summary: The pauses that have begun and not ended, with an entry for each holder
       responses:
         '200':
           description: Oldest first
@@ -59,14 +59,18 @@ paths:
   /v1/pauses/{id}/release:
     post:
       operationId: releasePause
-      summary: Let the fleet go, and learn whether the hold was whole
-      description: Safe to repeat.
+      summary: Release a hold, and learn whether it was whole
+      description: >-
+        The gates open when every holder has released. By id it is safe to repeat. By name each request counts as one
+        holder's, so a retry needs the same Idempotency-Key. It is a 409 if the hold may not be the caller's own.
       parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/Id'
       responses:
         '200':
-          description: The pause has ended
+          description: The hold has ended
           content: {application/json: {schema: {$ref: '#/components/schemas/Receipt'}}}
+        '409': {$ref: '#/components/responses/NotHeld'}
         default: {$ref: '#/components/responses/Problem'}
 
   /v1/operations:
@@ -234,6 +238,14 @@ paths:
           in: query
           description: Accept the leader's last published view, which any node gives even with no leader
           schema: {type: boolean, default: false}
+      responses:
+        '200': {$ref: '#/components/responses/Agents'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: forgetAgents
+      summary: Forget the lost agents that match, and return them
+      parameters:
+        - {name: selector, in: query, required: true, schema: {$ref: '#/components/schemas/Selector'}}
       responses:
         '200': {$ref: '#/components/responses/Agents'}
         default: {$ref: '#/components/responses/Problem'}
@@ -507,7 +519,9 @@ components:
       properties:
         id: {type: string}
         verdict: {$ref: '#/components/schemas/Verdict'}
-        detail: {type: string, description: Why it is not intact}
+        detail: {type: string, description: 'Why it is not intact, or which onResume hooks failed'}
+        resumeFailed: {type: boolean, description: 'The hold was intact, but an onResume hook failed'}
+        repeated: {type: boolean, description: 'The request has an Idempotency-Key, but a release with another had ended the hold, and the verdict covers the time up to that one'}
         timings: {$ref: '#/components/schemas/Timings'}
         agents: {type: array, items: {$ref: '#/components/schemas/AgentReceipt'}}
         ignored: {type: array, items: {$ref: '#/components/schemas/Ignored'}}
@@ -795,7 +809,7 @@ components:
         jdk: {type: string}
         labels: {type: object, additionalProperties: {type: string}}
         state: {type: string, enum: [connected, lost]}
-        lastSeenAt: {type: string, format: date-time, description: Absent if this leader has never heard from it}
+        lastSeenAt: {type: string, format: date-time, description: Absent if that is not known}
         gates:
           type: array
           items:
@@ -807,6 +821,7 @@ components:
               waiting: {type: integer}
               oldestPassMillis: {type: integer}
               warning: {type: string, description: Why pausing it may stop less than its name suggests}
+              incomplete: {type: string, description: Why work gets past it. A safepoint that names it is refused}
               refused: {type: integer}
     Cluster:
       type: object
@@ -835,7 +850,7 @@ components:
         kind:
           type: string
           description: >-
-            leader-elected, agent-joined, agent-left, agent-forgotten, request-merged, gap,
+            leader-elected, agent-joined, agent-left, agent-forgotten, request-merged, receipt-corrected, gap,
             or `operation-` and the state that it reached
         position: {type: integer}
         ordinal: {type: integer}

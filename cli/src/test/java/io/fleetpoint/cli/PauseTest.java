@@ -179,9 +179,21 @@ class PauseTest {
 
     @Test
     void someoneElsesReleaseDoesNotVouchForTheCommand() {
-        fake.on("GET /v1/operations/7", json(200, "{'id':'7','state':'succeeded','endedAt':'2030-01-01T00:00:00Z'}"));
+        fake.on(RELEASE, json(200, "{'id':'7','verdict':'intact','repeated':true,'agents':[],'ignored':[]}"));
 
         assertThat(pause("true").exits(76).err()).contains("released the pause before the command had ended");
+    }
+
+    @Test
+    void aFailedOnResumeHookIsSaidFirstAndHasAnExitStatusOfItsOwn() {
+        fake.on(
+                RELEASE,
+                json(
+                        200,
+                        "{'id':'7','verdict':'intact','detail':'an onResume hook failed','resumeFailed':true,'agents':[],'ignored':[]}"));
+
+        assertThat(pause("true").exits(77).err()).contains("Pause 7: intact: an onResume hook failed");
+        pause("false").exits(1);
     }
 
     @Test

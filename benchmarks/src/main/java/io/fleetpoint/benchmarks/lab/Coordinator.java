@@ -25,6 +25,8 @@ public final class Coordinator implements AutoCloseable {
                 "-jar",
                 JAR.toString(),
                 "server",
+                "--redial-wait",
+                "0s",
                 "--listen",
                 address,
                 "--data-dir",

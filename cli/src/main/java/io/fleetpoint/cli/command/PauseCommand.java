@@ -42,6 +42,7 @@ import picocli.CommandLine.Spec;
             "  the command's   the hold was intact",
             "  75              no hold was reached, and the command never ran",
             "  76              the hold was broken or unconfirmed",
+            "  77              all went well, except that an onResume hook failed",
             "  127             the command could not be started",
             "%nExamples:",
             "  fleetpoint pause -l app=billing --gate jdbc:orders -- ./switch-over.sh",
@@ -122,7 +123,8 @@ public final class PauseCommand extends ClientCommand {
     @Option(
             names = "--name",
             paramLabel = "NAME",
-            description = "A name for renew and release. An open pause of that name is shared.")
+            description =
+                    "A name for renew and release. An open pause of that name is shared until all have released it.")
     @Nullable
     String name;
 

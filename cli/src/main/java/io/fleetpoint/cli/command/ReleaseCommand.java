@@ -12,8 +12,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
-            "End a pause and print its receipt.",
-            "Exits with 0 if the hold was intact, else 76. It is safe to repeat."
+            "Release a hold and print its receipt. The gates open when every holder has released.",
+            "Exits with 0 if the hold was intact, 77 if an onResume hook then failed, else 76.",
+            "By id it is safe to repeat. By name, run it once for each pause that you asked for."
         },
         footer = {"%nExample:", "  fleetpoint release nightly"})
 public final class ReleaseCommand extends ClientCommand {
@@ -27,9 +28,17 @@ public final class ReleaseCommand extends ClientCommand {
     @Override
     public Integer call() {
         try {
-            Answer answer = connect().send(Hold.releaseOf(pause));
+            Answer answer = connect()
+                    .send(
+                            pause.matches("\\d+")
+                                    ? Hold.releaseOf(pause)
+                                    : Hold.releaseOf(pause).once());
             show(answer, Receipt.class, receipt -> PauseViews.receipt(shell.out(), receipt, ""));
-            return "intact".equals(answer.as(Receipt.class).verdict()) ? Exit.OK : Exit.NOT_INTACT;
+            Receipt receipt = answer.as(Receipt.class);
+            if (!"intact".equals(receipt.verdict())) {
+                return Exit.NOT_INTACT;
+            }
+            return receipt.resumeFailed() ? Exit.RESUME_FAILED : Exit.OK;
         } catch (Failure failure) {
             throw failure.as(Exit.NOT_INTACT);
         }

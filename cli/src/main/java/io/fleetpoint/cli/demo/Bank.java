@@ -49,6 +49,8 @@ final class Bank implements AutoCloseable {
         try {
             server = Server.start(Settings.load(
                     Map.of(
+                            "redial-wait",
+                            "0s",
                             "listen",
                             "127.0.0.1:0",
                             "data-dir",

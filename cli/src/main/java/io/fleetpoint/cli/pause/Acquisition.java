@@ -55,6 +55,10 @@ public final class Acquisition {
                     return new Hold(coordinators, answer);
                 }
                 Problem problem = answer.problem();
+                if (problem.id() != null && problem.verdict() != null) {
+                    // The gates did close for this request, and would stay so until its lease ran out.
+                    var unused = coordinators.send(Hold.releaseOf(problem.id()));
+                }
                 // A refusal that names no operation was decided up front, and would only be repeated.
                 if (attempt == attempts || problem.id() == null) {
                     throw new NoHold(problem);

@@ -6,9 +6,9 @@ import io.fleetpoint.cli.client.Coordinators;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.view.Words;
 import io.fleetpoint.coordinator.api.HoldView;
-import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.proto.Text;
 import java.time.Duration;
 import java.util.List;
@@ -82,11 +82,18 @@ public final class Hold {
     /** Ends the pause. If no coordinator gives a receipt, the hold is unconfirmed. */
     public Receipt release() {
         try {
-            return releaseAnswer().as(Receipt.class);
+            Answer answer = releaseAnswer();
+            if (answer.status() == 409) {
+                return Receipt.of(id, "broken", answer.problem().detail(), null, Report.EMPTY);
+            }
+            Receipt receipt = answer.as(Receipt.class);
+            return receipt.repeated() && "intact".equals(receipt.verdict())
+                    ? receipt.asBroken("something else released the pause before the command had ended")
+                    : receipt;
         } catch (Failure failure) {
             String detail =
                     "the release got no receipt, and the agents resume by their own deadline: " + failure.reason();
-            return new Receipt(id, "unconfirmed", detail, null, List.of(), List.of(), List.of());
+            return Receipt.of(id, "unconfirmed", detail, null, Report.EMPTY);
         }
     }
 
@@ -118,27 +125,13 @@ public final class Hold {
         }
     }
 
-    /**
-     * Whether the pause is known to have ended already. A release is repeatable, so its receipt would say {@code
-     * intact} even if someone else's release had let the work go on too early.
-     */
-    boolean endedAlready() {
-        try {
-            return coordinators
-                    .attempt(Call.get("operations", id).within(Duration.ofSeconds(1)))
-                    .as(OperationView.class)
-                    .ended();
-        } catch (Coordinators.Unanswered | Failure e) {
-            return false;
-        }
-    }
-
     /** The fleet is standing, so a frozen node gets little time before the next is asked. */
     private Answer releaseAnswer() {
+        Call release = releaseOf(id).once();
         try {
-            return coordinators.attempt(releaseOf(id).within(Duration.ofSeconds(1)));
+            return coordinators.attempt(release.within(Duration.ofSeconds(1)));
         } catch (Coordinators.Unanswered e) {
-            return coordinators.send(releaseOf(id));
+            return coordinators.send(release);
         }
     }
 

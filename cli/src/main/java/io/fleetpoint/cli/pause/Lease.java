@@ -36,7 +36,7 @@ record Lease(long endNanos, long spanNanos) {
     /** A third of the time left, which leaves two thirds for retries. */
     long renewInNanos(long nowNanos) {
         long left = leftNanos(nowNanos);
-        return left == 0 ? LAPSED_WAIT_NANOS : Math.max(SHORTEST_WAIT_NANOS, left / 3);
+        return Math.max(SHORTEST_WAIT_NANOS, left == 0 ? Math.min(LAPSED_WAIT_NANOS, spanNanos / 4) : left / 3);
     }
 
     /** How long a node may take over a renewal, so that a frozen one leaves time to ask the others. */

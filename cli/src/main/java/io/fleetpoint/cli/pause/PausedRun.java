@@ -68,24 +68,16 @@ public final class PausedRun {
     private int supervise(Hold hold, Process process) throws InterruptedException {
         Watch watch;
         int commandExit;
-        boolean endedEarly;
+        String broken;
         try (LeaseKeeper keeper = new LeaseKeeper(hold)) {
             keeper.start();
             watch = new Watch(shell, hold, keeper, onBroken, process);
             commandExit = watch.await(signals);
-            endedEarly = watch.sawBreak() || keeper.broken() != null || hold.endedAlready();
+            broken = keeper.broken();
         }
         Receipt receipt = hold.release();
-        if (endedEarly && "intact".equals(receipt.verdict())) {
-            String detail = "something else released the pause before the command had ended";
-            receipt = new Receipt(
-                    receipt.id(),
-                    "broken",
-                    detail,
-                    receipt.timings(),
-                    receipt.agents(),
-                    receipt.ignored(),
-                    receipt.stragglers());
+        if (broken != null && "intact".equals(receipt.verdict())) {
+            receipt = receipt.asBroken(broken);
         }
         boolean saved = receipts.ended(receipt, commandExit);
         if (!"intact".equals(receipt.verdict()) || watch.endedCommand()) {
@@ -97,7 +89,10 @@ public final class PausedRun {
             }
             return Exit.NOT_INTACT;
         }
-        return saved || commandExit != Exit.OK ? commandExit : Exit.FAILED;
+        if (commandExit != Exit.OK) {
+            return commandExit;
+        }
+        return receipt.resumeFailed() ? Exit.RESUME_FAILED : saved ? Exit.OK : Exit.FAILED;
     }
 
     /** Before the hold there is nothing to release: the coordinator aborts a pause whose caller has gone. */

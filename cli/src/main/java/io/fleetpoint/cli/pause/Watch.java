@@ -65,10 +65,6 @@ final class Watch {
         return killAtNanos != null;
     }
 
-    boolean sawBreak() {
-        return toldBroken;
-    }
-
     private void tick(Queue<String> signals) {
         String broken = keeper.broken();
         if (onBroken == OnBroken.TERM) {

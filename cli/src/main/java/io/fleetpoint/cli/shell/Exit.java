@@ -12,6 +12,9 @@ public final class Exit {
     /** The hold was broken or unconfirmed. */
     public static final int NOT_INTACT = 76;
 
+    /** The hold was intact and the command succeeded, but an {@code onResume} hook failed. */
+    public static final int RESUME_FAILED = 77;
+
     public static final int CANNOT_RUN = 127;
 
     private Exit() {}

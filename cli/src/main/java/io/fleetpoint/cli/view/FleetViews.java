@@ -47,6 +47,9 @@ public final class FleetViews {
         if (gate.waiting() > 0) {
             load.add(gate.waiting() + " waiting");
         }
+        if (gate.incomplete() != null) {
+            load.add("incomplete: " + gate.incomplete());
+        }
         if (gate.warning() != null) {
             load.add(gate.warning());
         }

@@ -16,6 +16,7 @@ public final class PauseViews {
                 Span.plain(": "),
                 Span.state(receipt.verdict()),
                 Span.plain(receipt.detail() == null ? "" : ": " + receipt.detail()));
+
         if (receipt.timings() != null) {
             out.line(indent + "  " + Words.timings(receipt.timings()));
         }

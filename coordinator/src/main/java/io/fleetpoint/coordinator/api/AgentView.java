@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * An agent in the roster.
  *
  * @param state {@code connected} or {@code lost}
- * @param lastSeenAt ISO-8601; null if this leader has never heard from it
+ * @param lastSeenAt ISO-8601; null if that is not known
  */
 public record AgentView(
         String name,
@@ -26,5 +26,6 @@ public record AgentView(
             int waiting,
             long oldestPassMillis,
             long refused,
-            @Nullable String warning) {}
+            @Nullable String warning,
+            @Nullable String incomplete) {}
 }

@@ -7,13 +7,17 @@ import org.jspecify.annotations.Nullable;
  * How a pause went.
  *
  * @param verdict intact, broken or unconfirmed
- * @param detail why it is not intact
+ * @param detail why it is not intact, or which {@code onResume} hooks failed
+ * @param resumeFailed the hold was intact, but an {@code onResume} hook failed
+ * @param repeated the request has an idempotency key, but a release with another had ended the hold, and the verdict covers the time up to that one
  * @param agents empty once the pause's report is gone
  */
 public record Receipt(
         String id,
         String verdict,
         @Nullable String detail,
+        boolean resumeFailed,
+        boolean repeated,
         @Nullable Timings timings,
         List<AgentReceipt> agents,
         List<Ignored> ignored,
@@ -40,13 +44,34 @@ public record Receipt(
     /** The receipt of an ended pause. One that never held is broken. */
     public static Receipt of(OperationView pause, Report report) {
         String verdict = pause.verdict();
-        return new Receipt(
+        return of(
                 pause.id(),
                 verdict == null || verdict.equals("aborted") ? "broken" : verdict,
                 pause.error(),
                 pause.timings(),
+                report);
+    }
+
+    public static Receipt of(
+            String id, String verdict, @Nullable String detail, @Nullable Timings timings, Report report) {
+        boolean resumeFailed = verdict.equals("intact") && detail != null;
+        return new Receipt(
+                id,
+                verdict,
+                detail,
+                resumeFailed,
+                false,
+                timings,
                 report.accounts(),
                 report.ignored(),
                 report.stragglers());
+    }
+
+    public Receipt asRepeated() {
+        return new Receipt(id, verdict, detail, resumeFailed, true, timings, agents, ignored, stragglers);
+    }
+
+    public Receipt asBroken(String why) {
+        return new Receipt(id, "broken", why, false, repeated, timings, agents, ignored, stragglers);
     }
 }

@@ -6,15 +6,19 @@ import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.core.ledger.Applied;
+import io.fleetpoint.coordinator.core.ledger.Holders;
 import io.fleetpoint.coordinator.core.ledger.OperationQueue;
 import io.fleetpoint.coordinator.core.presence.Census;
 import io.fleetpoint.coordinator.core.presence.Departures;
 import io.fleetpoint.coordinator.core.queue.Callers;
+import io.fleetpoint.coordinator.core.safepoint.Verdict;
 import io.fleetpoint.coordinator.core.stage.Runs;
 import io.fleetpoint.coordinator.log.Cancelled;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Release;
+import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.coordinator.log.Submitted;
 import io.fleetpoint.proto.Text;
@@ -27,10 +31,8 @@ final class Desk {
     private static final int MAX_WAITING_CALLERS = 20_000;
     private static final Problem CROWDED =
             Problem.of(429, MAX_WAITING_CALLERS + " requests are already waiting; try again later");
-    /** Longer than any wait for accounts, so that a release is answered with its receipt. */
-    private static final long ENDING_WAIT_MILLIS = 30_000;
 
-    private record Forgetting(List<Enrolled> agents, AgentList views) {}
+    private record Forgetting(AgentList views, long ticket) {}
 
     private final Term term;
     private final OperationQueue operations;
@@ -39,6 +41,7 @@ final class Desk {
     private final Census census;
     private final Departures departures;
     private final Doubts doubts;
+    private final Releases releases;
     private final Map<Long, Request.Submit> submitting = new LinkedHashMap<>();
     private final Map<Long, Forgetting> forgetting = new LinkedHashMap<>();
 
@@ -50,6 +53,7 @@ final class Desk {
         this.census = census;
         this.departures = departures;
         this.doubts = new Doubts(term);
+        this.releases = new Releases(term, callers, runs);
     }
 
     void serve(Event.Asked asked) {
@@ -65,7 +69,18 @@ final class Desk {
 
     /** This node still led after the oldest doubtful requests came. */
     void confirmed() {
-        doubts.settle().values().forEach(this::answer);
+        doubts.settle().forEach(this::answer);
+        forgetting.entrySet().removeIf(entry -> {
+            boolean committed = term.leadership().passed(entry.getValue().ticket());
+            if (committed) {
+                term.answer(entry.getKey(), new Reply.Agents(entry.getValue().views()));
+            }
+            return committed;
+        });
+    }
+
+    void released(Release release, Applied applied) {
+        releases.applied(release, applied);
     }
 
     private void answer(Event.Asked asked) {
@@ -85,13 +100,19 @@ final class Desk {
             checkRoom();
             awaitEnd(caller, find(get.ref(), grant), get.waitMillis());
         } else if (request instanceof Request.RenewPause renew) {
-            renew(caller, findPause(renew.ref(), grant));
+            renew(caller, renew.ref(), findPause(renew.ref(), grant));
         } else if (request instanceof Request.ReleasePause release) {
-            release(caller, findPause(release.ref(), grant));
+            Intake.checkKey(release.idempotencyKey());
+            Operation pause = findPause(release.ref(), grant);
+            if (!releases.ask(caller, release, pause, grant)) {
+                requestCancel(pause);
+                callers.awaitReceipt(caller, pause, false);
+            }
         } else if (request instanceof Request.Cancel cancel) {
             Operation operation = find(cancel.ref(), grant);
             grant.requireControl(operation.getSpec());
-            cancel(caller, operation);
+            requestCancel(operation);
+            awaitEnd(caller, operation, Callers.ENDING_WAIT_MILLIS);
         } else if (request instanceof Request.ListOperations list) {
             term.answer(caller, new Reply.Page(History.page(operations, list, grant)));
         } else if (request instanceof Request.ListPauses) {
@@ -107,8 +128,9 @@ final class Desk {
                             .roster()
                             .select(grant.narrow(list.selector()).toString()))));
         } else if (request instanceof Request.Forget forget) {
-            List<Enrolled> lost = departures.forget(forget.name(), grant);
-            forgetting.put(caller, new Forgetting(lost, census.list(lost)));
+            forget(caller, departures.forget(forget.name(), grant));
+        } else if (request instanceof Request.ForgetMatching forget) {
+            forget(caller, departures.forget(grant.narrow(forget.selector())));
         } else if (request instanceof Request.Announce announce) {
             if (!term.ledger().nodes().contains(announce.node())) {
                 term.propose(LogRecord.newBuilder().setAnnounced(announce.node()));
@@ -140,18 +162,18 @@ final class Desk {
         }
     }
 
-    void removed(String instanceId) {
-        forgetting.entrySet().removeIf(entry -> {
-            List<Enrolled> agents = entry.getValue().agents();
-            boolean last = agents.get(agents.size() - 1).getInstanceId().equals(instanceId);
-            if (last) {
-                term.answer(entry.getKey(), new Reply.Agents(entry.getValue().views()));
-            }
-            return last;
-        });
+    /** The removals are proposed, so they are committed once any later record is. */
+    private void forget(long caller, List<Enrolled> lost) {
+        forgetting.put(
+                caller, new Forgetting(census.list(lost), term.leadership().begin()));
     }
 
-    private void renew(long caller, Operation pause) {
+    private void renew(long caller, String ref, Operation pause) {
+        Stage hold = term.ledger().stages().holdOf(pause.getId());
+        String doubt = hold != null && ref.equals(pause.getSpec().getName()) ? Holders.doubt(hold) : null;
+        if (doubt != null) {
+            throw new ProblemException(Problem.of(409, doubt).withVerdict(Phrases.word(Verdict.UNCONFIRMED)));
+        }
         if (!pause.hasConclusion() && pause.getStatus() != Status.HELD) {
             throw new ProblemException(Problem.of(409, "pause " + pause.getId() + " is not held yet")
                     .about(pause.getId()));
@@ -159,21 +181,11 @@ final class Desk {
         awaitHold(caller, pause);
     }
 
-    private void release(long caller, Operation pause) {
-        if (pause.getStatus() == Status.HELD) {
-            runs.release(pause.getStageId());
-            awaitEnd(caller, pause, ENDING_WAIT_MILLIS);
-        } else {
-            cancel(caller, pause);
-        }
-    }
-
-    private void cancel(long caller, Operation operation) {
+    private void requestCancel(Operation operation) {
         if (!operation.hasConclusion() && !operation.getCancelRequested()) {
             term.propose(
                     LogRecord.newBuilder().setCancelled(Cancelled.newBuilder().setOperationId(operation.getId())));
         }
-        awaitEnd(caller, operation, ENDING_WAIT_MILLIS);
     }
 
     private void awaitHold(long caller, Operation pause) {
@@ -197,6 +209,7 @@ final class Desk {
         submitting.remove(caller);
         forgetting.remove(caller);
         doubts.left(caller);
+        releases.left(caller);
         callers.left(caller);
     }
 
@@ -204,11 +217,12 @@ final class Desk {
         submitting.keySet().forEach(caller -> term.refuse(caller, problem));
         forgetting.keySet().forEach(caller -> term.refuse(caller, problem));
         doubts.refuseAll(problem);
+        releases.refuseAll(problem);
         callers.refuseAll(problem);
     }
 
     private boolean hasRoom() {
-        return callers.count() + submitting.size() + doubts.count() < MAX_WAITING_CALLERS;
+        return callers.count() + submitting.size() + doubts.count() + releases.count() < MAX_WAITING_CALLERS;
     }
 
     private void checkRoom() {
@@ -218,7 +232,7 @@ final class Desk {
     }
 
     private Operation find(String ref, Grant grant) {
-        Operation operation = operations.find(ref);
+        Operation operation = term.ledger().holders().find(ref);
         if (operation == null || !grant.covers(operation.getSpec().getSelector())) {
             throw new ProblemException(
                     404,

@@ -1,11 +1,10 @@
 package io.fleetpoint.coordinator.core;
 
 import io.fleetpoint.coordinator.api.Problem;
-import io.fleetpoint.coordinator.log.Confirmed;
-import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Status;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,12 +13,10 @@ import org.jspecify.annotations.Nullable;
  * deposed and has not heard would deny an operation that its successor accepted, or take a name for an older pause.
  */
 final class Doubts {
+    private record Waiting(Event.Asked asked, long ticket) {}
+
     private final Term term;
-
-    /** Those that came before the CONFIRMED record that is on its way; null if none is. */
-    private @Nullable Map<Long, Event.Asked> confirming;
-
-    private Map<Long, Event.Asked> waiting = new LinkedHashMap<>();
+    private final Map<Long, Waiting> waiting = new LinkedHashMap<>();
 
     Doubts(Term term) {
         this.term = term;
@@ -30,7 +27,7 @@ final class Doubts {
         if (ref == null) {
             return false;
         }
-        Operation operation = term.ledger().operations().find(ref);
+        Operation operation = term.ledger().holders().find(ref);
         if (operation == null) {
             return true;
         }
@@ -51,42 +48,28 @@ final class Doubts {
     }
 
     void add(Event.Asked asked) {
-        waiting.put(asked.caller(), asked);
-        confirm();
+        waiting.put(asked.caller(), new Waiting(asked, term.leadership().begin()));
     }
 
-    /** The CONFIRMED record is applied: returns the requests that can now be answered. */
-    Map<Long, Event.Asked> settle() {
-        Map<Long, Event.Asked> settled = confirming == null ? Map.of() : confirming;
-        confirming = null;
-        confirm();
+    /** Takes out the requests that can now be answered. */
+    List<Event.Asked> settle() {
+        List<Event.Asked> settled = waiting.values().stream()
+                .takeWhile(one -> term.leadership().passed(one.ticket()))
+                .map(Waiting::asked)
+                .toList();
+        settled.forEach(asked -> waiting.remove(asked.caller()));
         return settled;
     }
 
-    /** One record at a time, however many requests there are. */
-    private void confirm() {
-        if (confirming == null && !waiting.isEmpty()) {
-            confirming = waiting;
-            waiting = new LinkedHashMap<>();
-            term.propose(LogRecord.newBuilder().setConfirmed(Confirmed.getDefaultInstance()));
-        }
-    }
-
     int count() {
-        return waiting.size() + (confirming == null ? 0 : confirming.size());
+        return waiting.size();
     }
 
     void left(long caller) {
         waiting.remove(caller);
-        if (confirming != null) {
-            confirming.remove(caller);
-        }
     }
 
     void refuseAll(Problem problem) {
-        if (confirming != null) {
-            confirming.keySet().forEach(caller -> term.refuse(caller, problem));
-        }
         waiting.keySet().forEach(caller -> term.refuse(caller, problem));
     }
 }

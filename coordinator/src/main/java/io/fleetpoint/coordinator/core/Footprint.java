@@ -20,13 +20,16 @@ public final class Footprint {
     /** A message, its short strings, and its entries in the indexes that find it. */
     private static final int OPERATION = 1024;
 
-    private static final int AGENT = 768;
+    private static final int AGENT = 1024;
     private static final int RECORD = 256;
     private static final int KEY = 160;
     /** Two strings and a map's entry, or a small message with one string. */
     private static final int ENTRY = 160;
 
     private static final int STRING = 56;
+
+    /** The roster has a map of its own, beside that of the recent record which added the agent. */
+    private static final int LABEL = ENTRY + 32;
 
     private Footprint() {}
 
@@ -45,7 +48,7 @@ public final class Footprint {
     }
 
     public static long of(Enrolled agent) {
-        return AGENT + text(agent) + (long) ENTRY * agent.getLabelsCount();
+        return AGENT + text(agent) + (long) LABEL * agent.getLabelsCount();
     }
 
     public static long of(Heartbeat heartbeat) {

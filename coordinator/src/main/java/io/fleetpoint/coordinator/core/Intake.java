@@ -14,12 +14,16 @@ final class Intake {
 
     private Intake() {}
 
+    static void checkKey(String idempotencyKey) {
+        if (idempotencyKey.length() > MAX_KEY_CHARS) {
+            throw new ProblemException(400, "the Idempotency-Key is longer than " + MAX_KEY_CHARS + " characters");
+        }
+    }
+
     /** Throws a {@link ProblemException} if the token may not ask for this. */
     static Submitted.Builder record(Request.Submit submit, Grant grant) {
         String key = submit.idempotencyKey();
-        if (key.length() > MAX_KEY_CHARS) {
-            throw new ProblemException(400, "the Idempotency-Key is longer than " + MAX_KEY_CHARS + " characters");
-        }
+        checkKey(key);
         Spec spec = grant.confine(submit.spec());
         return Submitted.newBuilder()
                 .setSpec(spec)

@@ -14,6 +14,7 @@ import io.fleetpoint.coordinator.core.queue.Callers;
 import io.fleetpoint.coordinator.core.queue.Scheduler;
 import io.fleetpoint.coordinator.core.queue.Timetable;
 import io.fleetpoint.coordinator.core.stage.Runs;
+import io.fleetpoint.coordinator.log.Amendment;
 import io.fleetpoint.coordinator.log.Began;
 import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.LogRecord;
@@ -37,10 +38,10 @@ final class Leadership implements Reception.Listener {
     private final Runs runs;
     private final Desk desk;
 
-    Leadership(Term term, List<Schedule> schedules) {
+    Leadership(Term term, List<Schedule> schedules, long redialWaitMillis) {
         this.term = term;
         timetable = new Timetable(term, schedules);
-        presence = new Presence(term);
+        presence = new Presence(term, redialWaitMillis);
         census = new Census(term, presence);
         departures = new Departures(term, presence);
         callers = new Callers(term);
@@ -89,13 +90,17 @@ final class Leadership implements Reception.Listener {
                 String instanceId = record.getRemoved().getInstanceId();
                 departures.removed(instanceId);
                 runs.rosterChanged();
-                desk.removed(instanceId);
             }
             case SUBMITTED -> desk.submitted(record.getSubmitted(), applied);
-            case CONFIRMED -> desk.confirmed();
+            case CONFIRMED -> confirmed(record.getAmendmentsList());
             case BEGAN -> began(record.getBegan(), applied.position());
             case HELD -> runs.advance(record.getHeld().getStageId());
-            case ENDING -> runs.advance(record.getEnding().getStageId());
+            case ENDING -> {
+                if (record.getEnding().hasRelease()) {
+                    desk.released(record.getEnding().getRelease(), applied);
+                }
+                runs.advanceStops();
+            }
             case CLAIMED -> runs.claimed(record.getClaimed());
             case CANCELLED -> {
                 Operation operation =
@@ -114,8 +119,17 @@ final class Leadership implements Reception.Listener {
         }
     }
 
+    private void confirmed(List<Amendment> amendments) {
+        if (amendments.isEmpty()) {
+            term.leadership().recordApplied();
+            desk.confirmed();
+            runs.advanceStops();
+        }
+    }
+
     private void began(Began began, long stageId) {
         scheduler.applied(began, stageId);
+        runs.advance(began.getJoinsStageId());
         Stage stage = term.ledger().stages().find(stageId);
         if (stage != null) {
             runs.began(stage);

@@ -6,6 +6,7 @@ import io.fleetpoint.coordinator.api.OperationPage;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseList;
 import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.Receipt;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to a {@link Request}. */
@@ -21,6 +22,12 @@ public sealed interface Reply {
     record Keeper(String node, long term) {}
 
     record Holding(HoldView hold) implements Reply {}
+
+    /** {@code repeated} if a release with another key had ended this hold. */
+    record Released(Found holder, boolean repeated) implements Reply {}
+
+    /** For a release by name of a pause that goes on for others. It belongs to no one operation, and is not kept. */
+    record Receipted(Receipt receipt) implements Reply {}
 
     record Page(OperationPage page) implements Reply {}
 

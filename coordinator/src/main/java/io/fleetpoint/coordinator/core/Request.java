@@ -25,8 +25,16 @@ public sealed interface Request {
     /** Answered with {@link Reply.Holding}. */
     record RenewPause(String ref) implements Request {}
 
-    /** Answered with {@link Reply.Found} once the pause has ended. */
-    record ReleasePause(String ref) implements Request {}
+    /**
+     * Answered with {@link Reply.Released} once the holder has its verdict, or with {@link Reply.Receipted}.
+     *
+     * @param idempotencyKey empty for none
+     */
+    record ReleasePause(String ref, String idempotencyKey) implements Request {
+        public ReleasePause(String ref) {
+            this(ref, "");
+        }
+    }
 
     /** Answered with {@link Reply.Page}. Empty strings filter nothing. */
     record ListOperations(String state, String type, int limit, String cursor) implements Request {}
@@ -39,6 +47,9 @@ public sealed interface Request {
 
     /** Forgets the lost agents of this name. Answered with {@link Reply.Agents}: those forgotten. */
     record Forget(String name) implements Request {}
+
+    /** Forgets the lost agents that match. Answered like {@link Forget}. */
+    record ForgetMatching(String selector) implements Request {}
 
     /** Records a node's address and version. Answered with {@link Reply.Noted}. */
     record Announce(Node node) implements Request {}

@@ -4,10 +4,13 @@ import com.google.protobuf.ByteString;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.core.ledger.Ledger;
+import io.fleetpoint.coordinator.log.Amendment;
+import io.fleetpoint.coordinator.log.Confirmed;
 import io.fleetpoint.coordinator.log.Led;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.ToAgent;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
@@ -17,6 +20,7 @@ public final class Term {
     private final Consumer<Effect> effects;
     private final Led led;
     private final LongSupplier roomBytes;
+    private final LeadershipCheck leadership = new LeadershipCheck(this);
     private Moment now;
     private long lastStopEndedNanos;
 
@@ -35,6 +39,10 @@ public final class Term {
 
     public Ledger ledger() {
         return ledger;
+    }
+
+    public LeadershipCheck leadership() {
+        return leadership;
     }
 
     public long number() {
@@ -80,6 +88,12 @@ public final class Term {
 
     public void propose(LogRecord.Builder record) {
         emit(new Effect.Propose(number(), record.setAtMillis(wallMillis()).build()));
+    }
+
+    public void amend(List<Amendment> amendments) {
+        propose(LogRecord.newBuilder()
+                .setConfirmed(Confirmed.getDefaultInstance())
+                .addAllAmendments(amendments));
     }
 
     public void answer(long caller, Reply reply) {

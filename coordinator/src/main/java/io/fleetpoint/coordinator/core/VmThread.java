@@ -13,6 +13,7 @@ import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Snapshot;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -26,13 +27,18 @@ import org.jspecify.annotations.Nullable;
  * steps down, which the protocol survives as it does a crash.
  */
 public final class VmThread {
+    /** An agent notices a dead link within three seconds, and leaves at most two between dials. */
+    public static final Duration REDIAL_WAIT = Duration.ofSeconds(5);
+
     private static final long NOT_ELECTED = -1;
+    private static final int ID_OFFSETS = 900_000;
 
     private final Consumer<Effect> effects;
     private final Checkpoint checkpoint = new Checkpoint();
     private Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
     private List<Schedule> schedules = List.of();
     private long electedTerm = NOT_ELECTED;
+    private Duration redialWait = REDIAL_WAIT;
     private long roomBytes;
     private @Nullable Leadership leadership;
 
@@ -43,6 +49,11 @@ public final class VmThread {
     /** Sets what this node submits by itself whenever it comes to lead. */
     public void schedule(List<Schedule> configured) {
         schedules = List.copyOf(configured);
+    }
+
+    /** Sets how long a new cluster waits for running agents before its first safepoint. */
+    public void awaitRedials(Duration wait) {
+        redialWait = wait;
     }
 
     public void on(Event event, Moment now) {
@@ -76,8 +87,12 @@ public final class VmThread {
     private void standFor(Event.Elected elected, Moment now) {
         resign();
         electedTerm = elected.term();
-        Led.Builder led =
-                Led.newBuilder().setTerm(elected.term()).setNode(elected.node()).setClusterId(elected.clusterId());
+        Led.Builder led = Led.newBuilder()
+                .setTerm(elected.term())
+                .setNode(elected.node())
+                .setClusterId(elected.clusterId())
+                .setFormat(Ledger.FORMAT)
+                .setIdOffset(Math.floorMod(elected.clusterId().hashCode(), ID_OFFSETS));
         effects.accept(new Effect.Propose(
                 elected.term(),
                 LogRecord.newBuilder().setAtMillis(now.wallMillis()).setLed(led).build()));
@@ -115,7 +130,8 @@ public final class VmThread {
         if (leadership != null) {
             leadership.applied(record, applied);
         } else if (record.hasLed() && record.getLed().getTerm() == electedTerm) {
-            leadership = new Leadership(new Term(ledger, effects, () -> roomBytes, now), schedules);
+            leadership =
+                    new Leadership(new Term(ledger, effects, () -> roomBytes, now), schedules, redialWait.toMillis());
         }
     }
 
@@ -178,7 +194,7 @@ public final class VmThread {
         return Optional.ofNullable(leadership).map(Leadership::sightings);
     }
 
-    /** The operation, if this node knows it to have ended. It never changes again, so any node may serve it. */
+    /** The operation, if this node knows it to have ended. Only a correction changes it, so any node may serve it. */
     public Optional<Reply.Found> ended(long operationId) {
         return Optional.ofNullable(ledger.operations().find(operationId))
                 .filter(Operation::hasConclusion)

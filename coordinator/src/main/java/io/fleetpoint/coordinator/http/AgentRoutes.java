@@ -21,6 +21,15 @@ final class AgentRoutes {
         return roster(call, new Request.Forget(call.path("name")));
     }
 
+    Future<?> forgetMatching(Call call) {
+        String selector = call.query().get("selector", "");
+        if (selector.isBlank()) {
+            throw new ProblemException(
+                    400, "selector: say which lost agents to forget, such as app=billing, or * for all");
+        }
+        return roster(call, new Request.ForgetMatching(selector));
+    }
+
     Future<?> connect(Call call) {
         return backend.peering().watch().isHere()
                 ? backend.sockets().accept(call.request(), call.isFromPeer(), call.bearer())

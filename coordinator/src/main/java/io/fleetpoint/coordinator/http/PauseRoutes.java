@@ -35,8 +35,11 @@ final class PauseRoutes {
     }
 
     Future<?> release(Call call) {
-        return call.ask(new Request.ReleasePause(call.path("id")), Reply.Found.class)
-                .compose(found -> reports.receipt(call, found))
+        return call.ask(new Request.ReleasePause(call.path("id"), call.idempotencyKey()), Reply.class)
+                .compose(reply -> reply instanceof Reply.Released released
+                        ? reports.receipt(call, released.holder())
+                                .map(receipt -> released.repeated() ? receipt.asRepeated() : receipt)
+                        : Future.succeededFuture(((Reply.Receipted) reply).receipt()))
                 .compose(receipt -> call.answer(200, receipt));
     }
 }

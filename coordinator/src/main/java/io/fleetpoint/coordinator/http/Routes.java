@@ -76,6 +76,7 @@ final class Routes {
                         List.of("selector", "stale"),
                         NONE,
                         stale.or(atLeader(agents::list))),
+                new Route(DELETE, "/v1/agents", OPERATOR, List.of("selector"), NONE, atLeader(agents::forgetMatching)),
                 new Route(DELETE, "/v1/agents/{name}", OPERATOR, none, NONE, atLeader(agents::forget)),
                 new Route(GET, Link.PATH, AGENT, none, STREAM, agents::connect),
                 new Route(PUT, Link.RESULTS_PATH + "{id}/{instance}", AGENT, none, STREAM, agents::upload),

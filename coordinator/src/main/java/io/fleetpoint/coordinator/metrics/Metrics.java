@@ -122,6 +122,8 @@ public final class Metrics implements AutoCloseable {
         OperationView operation = change.operation();
         if (change.kind().equals("request-merged")) {
             merged.increment();
+        } else if (change.kind().equals(Change.CORRECTED)) {
+            pauses("unconfirmed").increment();
         } else if (operation != null && operation.ended() && change.kind().equals("operation-" + operation.state())) {
             operations(operation.type(), operation.state()).increment();
             if (operation.verdict() != null) {
@@ -135,7 +137,10 @@ public final class Metrics implements AutoCloseable {
     private void countStop(OperationView operation) {
         Timings timings = operation.timings();
         String safepointId = operation.safepointId();
-        if (timings == null || safepointId == null || safepointId.equals(lastSafepointId)) {
+        if (timings == null
+                || timings.stoppedMillis() == null
+                || safepointId == null
+                || safepointId.equals(lastSafepointId)) {
             return;
         }
         lastSafepointId = safepointId;

@@ -1,11 +1,13 @@
 package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.peers.Address;
+import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Text;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.regex.Pattern;
 
 /** A setting's value as typed, and where it was typed, so that an error can point there. */
@@ -42,6 +44,14 @@ record Given(String text, String source) {
             return Path.of(text);
         } catch (InvalidPathException e) {
             throw isNot("a path");
+        }
+    }
+
+    Duration duration() {
+        try {
+            return Durations.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw isNot("a duration such as 5s");
         }
     }
 

@@ -1,5 +1,7 @@
 package io.fleetpoint.coordinator.server;
 
+import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.proto.Durations;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,12 @@ public record Option(
     static final Option INSECURE = new Option(
             "insecure", null, "false", "Listen beyond loopback without tokens, or form a cluster there without TLS.");
 
+    static final Option REDIAL_WAIT = new Option(
+            "redial-wait",
+            "DURATION",
+            Durations.format(VmThread.REDIAL_WAIT),
+            "How long a new cluster waits for running agents to find it before its first safepoint.");
+
     public static final List<Option> ALL = List.of(
             LISTEN,
             ADVERTISE,
@@ -57,7 +65,8 @@ public record Option(
             TLS_CERT,
             TLS_KEY,
             TLS_CA,
-            INSECURE);
+            INSECURE,
+            REDIAL_WAIT);
 
     public String variable() {
         return "FLEETPOINT_" + name.toUpperCase(Locale.ROOT).replace('-', '_');

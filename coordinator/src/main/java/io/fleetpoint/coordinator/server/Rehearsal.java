@@ -19,6 +19,7 @@ import io.fleetpoint.proto.link.Heartbeat;
 import io.fleetpoint.proto.link.Hello;
 import io.fleetpoint.proto.link.Standing;
 import io.fleetpoint.proto.link.ToAgent;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -43,6 +44,7 @@ final class Rehearsal {
     /** Returns the answers to the safepoint and to the release. */
     static List<Reply> play() throws InvalidProtocolBufferException {
         Rehearsal rehearsal = new Rehearsal();
+        rehearsal.core.awaitRedials(Duration.ZERO);
         rehearsal.run(new Event.Elected(TERM, Node.newBuilder().setId(NAME).build(), NAME));
         rehearsal.run(frame(FromAgent.newBuilder()
                 .setHello(Hello.newBuilder()
@@ -91,7 +93,8 @@ final class Rehearsal {
                     .setAccount(Account.newBuilder()
                             .setSafepointId(command.getResume().getSafepointId())
                             .setEnding(Account.Ending.RESUMED)
-                            .setUnbroken(true))));
+                            .setUnbroken(true)
+                            .addGates(NAME))));
         }
     }
 

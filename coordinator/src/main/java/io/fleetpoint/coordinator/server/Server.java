@@ -114,7 +114,10 @@ public final class Server implements AutoCloseable {
         CoreLoop loop = wiring.loop();
         coreLoop = loop;
         parts.push(loop::stop);
-        loop.execute(() -> loop.core().schedule(settings.schedules()));
+        loop.execute(() -> {
+            loop.core().schedule(settings.schedules());
+            loop.core().awaitRedials(settings.redialWait());
+        });
         ReplicatedLog log = own(attempt(
                 unreadable,
                 () -> new RatisLog(directory.log(), settings.nodeId(), settings.cluster(), snapshots, wiring)));

@@ -1,10 +1,12 @@
 package io.fleetpoint.coordinator.server;
 
+import io.fleetpoint.coordinator.core.VmThread;
 import io.fleetpoint.coordinator.core.catalogue.Schedule;
 import io.fleetpoint.coordinator.peers.Address;
 import io.fleetpoint.coordinator.peers.Identity;
 import io.fleetpoint.coordinator.peers.Membership;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,8 @@ public record Settings(
         @Nullable Membership cluster,
         List<Schedule> schedules,
         @Nullable Path tokens,
-        @Nullable Identity tls) {
+        @Nullable Identity tls,
+        Duration redialWait) {
 
     /** A node with neither tokens nor TLS. */
     public Settings(
@@ -38,7 +41,7 @@ public record Settings(
             boolean insecure,
             @Nullable Membership cluster,
             List<Schedule> schedules) {
-        this(listen, advertise, dataDir, nodeId, insecure, cluster, schedules, null, null);
+        this(listen, advertise, dataDir, nodeId, insecure, cluster, schedules, null, null, VmThread.REDIAL_WAIT);
     }
 
     String scheme() {
@@ -63,6 +66,7 @@ public record Settings(
                 ClusterSettings.read(values, tls, env.getOrDefault(ClusterSettings.SECRET_VARIABLE, "")),
                 values.schedules(),
                 values.find(Option.TOKENS).map(Given::path).orElse(null),
-                tls);
+                tls,
+                values.get(Option.REDIAL_WAIT).duration());
     }
 }

@@ -2,6 +2,8 @@ package io.fleetpoint.coordinator.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fleetpoint.coordinator.api.Change;
+import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Event;
@@ -94,6 +96,14 @@ final class Wiring implements ReplicatedLog.Listener {
             backend.results().retire(retired.operationId());
         } else if (effect instanceof Effect.Changed changed) {
             events.add(changed.change());
+            OperationView operation = changed.change().operation();
+            if (operation != null && changed.change().kind().equals(Change.CORRECTED)) {
+                LOG.warn(
+                        "The success of {} {} is withdrawn; distrust what was done under it: {}",
+                        operation.type(),
+                        operation.id(),
+                        operation.error());
+            }
             if (changed.own()) {
                 backend.metrics().count(changed.change());
             }

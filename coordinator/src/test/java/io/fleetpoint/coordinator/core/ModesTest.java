@@ -117,6 +117,9 @@ class ModesTest {
                 .isEqualTo(rig.operation(pause).safepointId());
         a.finish(SUCCEEDED);
         b.finish(SUCCEEDED);
+        a.acknowledge(10 * Rig.SECOND);
+        b.acknowledge(10 * Rig.SECOND);
+        rig.pass(Event.TICK_MILLIS);
         assertThat(rig.operation(id).state()).isEqualTo("succeeded");
         assertThat(a.heard(RESUME)).isEmpty();
     }

@@ -9,10 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseRequest;
+import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.StragglerView;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.proto.link.Account;
+import io.fleetpoint.proto.link.Goodbye;
+import io.fleetpoint.proto.link.Resume;
 import io.fleetpoint.proto.link.Standing;
 import java.util.List;
 import java.util.stream.Stream;
@@ -141,18 +145,76 @@ class PauseTest {
         assertThat(rig.found(release).verdict()).isEqualTo("unconfirmed");
 
         b.connect();
-        assertThat(b.last(RESUME).getResume().getAborted()).isFalse();
+        assertThat(b.last(RESUME).getResume().getCause()).isEqualTo(Resume.Cause.RELEASED);
     }
 
     @Test
-    void oneExpiredDeadlineEndsThePauseAsBroken() {
+    void aPauseExpiresOnceNobodyThatCanBeReachedHoldsIt() {
         String id = rig.hold("app=billing", a, b);
+        b.disconnect();
+        rig.pass(12_000);
         a.account(Account.Ending.EXPIRED, false);
-        long release = rig.ask(new Request.ReleasePause(id));
-        b.resume();
-        assertThat(rig.found(release))
+        rig.pass(1000);
+        assertThat(rig.operation(id))
                 .extracting(OperationView::state, OperationView::verdict)
                 .containsExactly("expired", "broken");
+        b.connect();
+        assertThat(b.last(RESUME).getResume().getCause()).isEqualTo(Resume.Cause.EXPIRED);
+    }
+
+    @Test
+    void oneLapseBreaksTheVerdictAndResumesNobodyElse() {
+        String id = rig.hold("app=billing", a, b);
+        a.account(Account.Ending.EXPIRED, false);
+        assertThat(rig.problem(rig.ask(new Request.RenewPause(id))).verdict()).isEqualTo("broken");
+        assertThat(b.last(RENEW).getRenew().getLeaseMillis()).isEqualTo(10_000);
+        assertThat(b.heard(RESUME)).isEmpty();
+
+        long release = rig.ask(new Request.ReleasePause(id));
+        b.resume();
+        assertThat(rig.found(release).verdict()).isEqualTo("broken");
+    }
+
+    @Test
+    void theOthersAreRenewedWhileARoundWaitsForASilentAgent() {
+        String id = rig.hold("app=billing", a, b);
+        b.disconnect();
+        rig.ask(new Request.RenewPause(id));
+        a.acknowledge(10 * Rig.SECOND);
+        rig.pass(2000);
+        assertThat(a.heard(RENEW)).hasSize(5);
+    }
+
+    @Test
+    void aLeaderThatCannotCommitRenewsTheAgentsButPromisesNothing() {
+        String id = rig.hold("app=billing", a, b);
+        rig.committing = false;
+        long renewal = rig.ask(new Request.RenewPause(id));
+        a.acknowledge(10 * Rig.SECOND);
+        b.acknowledge(10 * Rig.SECOND);
+        rig.pass(3000);
+        assertThat(rig.problem(renewal).verdict()).isEqualTo("unconfirmed");
+    }
+
+    @Test
+    void agentsHearThatAPauseWasCancelled() {
+        rig.ask(new Request.Cancel(rig.hold("app=billing", a, b)));
+        assertThat(a.last(RESUME).getResume().getCause()).isEqualTo(Resume.Cause.CANCELLED);
+        assertThat(a.last(RESUME).getResume().getAborted())
+                .as("for an older agent")
+                .isTrue();
+    }
+
+    @Test
+    void aFailedOnResumeHookIsPartOfTheVerdictInTheLog() {
+        long release = rig.ask(new Request.ReleasePause(rig.hold("app=billing", a, b)));
+        b.hookFailures = List.of("onResume of gate db threw SQLException");
+        a.resume();
+        b.resume();
+        Receipt receipt = Receipt.of(rig.found(release), Report.EMPTY);
+        assertThat(receipt.verdict()).isEqualTo("intact");
+        assertThat(receipt.resumeFailed()).isTrue();
+        assertThat(receipt.detail()).contains("b: onResume of gate db threw SQLException");
     }
 
     @Test
@@ -215,9 +277,7 @@ class PauseTest {
     @Test
     void aGoodbyeWhileSealedIsAnUnbrokenHoldAlsoForTheNextLeader() {
         String id = rig.hold("app=billing", a, b);
-        b.goodbye(true);
-        b.disconnect();
-        rig.pass(1300);
+        b.lastWord(Goodbye.Finality.EMPTY_FOR_GOOD, true);
         rig.failOver();
         a.connect();
         long release = rig.ask(new Request.ReleasePause(id));
@@ -248,8 +308,7 @@ class PauseTest {
         rig.ask(new Request.ReleasePause("nightly"));
         a.resume();
         b.resume();
-        assertThat(rig.found(rig.ask(new Request.ReleasePause("nightly"))).verdict())
-                .isEqualTo("intact");
+
         assertThat(rig.problem(rig.ask(new Request.RenewPause("99"))).status()).isEqualTo(404);
 
         rig.committing = false;
@@ -267,8 +326,10 @@ class PauseTest {
         long second = rig.pause(named(" app == billing "));
         a.seal();
         b.seal();
-        assertThat(rig.held(second).id()).isEqualTo(rig.held(first).id());
-        assertThat(rig.problem(rig.pause(named("name=a"))).detail()).contains("is open on app=billing");
+
+        assertThat(rig.held(second).id()).isNotEqualTo(rig.held(first).id());
+        assertThat(a.heard(CLOSE)).hasSize(1);
+        assertThat(rig.problem(rig.pause(named("name=a"))).detail()).contains("is open on other terms");
     }
 
     private static PauseRequest named(String selector) {

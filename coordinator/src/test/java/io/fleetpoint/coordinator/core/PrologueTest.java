@@ -82,26 +82,6 @@ class PrologueTest {
     }
 
     @Test
-    void aLostAgentIsForgottenAfterFiveMinutes() {
-        b.disconnect();
-        rig.pass(299_000);
-        assertThat(rig.roster()).extracting(AgentView::state).containsExactly("connected", "lost");
-        rig.pass(2000);
-        assertThat(rig.roster()).extracting(AgentView::name).containsExactly("a");
-    }
-
-    @Test
-    void aRestartedWorkerReplacesItsPredecessorAndAPauseWaitsForThat() {
-        b.disconnect();
-        Puppet restarted = rig.join("b", "search");
-        long caller = rig.pause("*");
-        rig.pass(2500);
-        a.seal();
-        restarted.seal();
-        assertThat(rig.held(caller).participants()).containsExactly("a", "b");
-    }
-
-    @Test
     void liveNamesakesBothStayAndAreToldApart() {
         Puppet twin = rig.join("a", "billing");
         rig.pass(10_000);
@@ -109,15 +89,6 @@ class PrologueTest {
         a.seal();
         twin.seal();
         assertThat(rig.held(caller).participants()).containsExactly("a", "a~2");
-    }
-
-    @Test
-    void anAgentThatSaidGoodbyeIsInTheRosterUntilItsConnectionCloses() {
-        b.goodbye(false);
-        assertThat(rig.roster()).hasSize(2);
-        b.disconnect();
-        rig.pass(1300);
-        assertThat(rig.roster()).hasSize(1);
     }
 
     @Test

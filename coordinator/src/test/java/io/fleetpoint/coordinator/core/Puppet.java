@@ -17,18 +17,27 @@ import io.fleetpoint.proto.link.Stragglers;
 import io.fleetpoint.proto.link.ToAgent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
-/** An agent that says only what a test makes it say. It has one gate, {@code db}. */
+/** An agent that says only what a test makes it say. Unless told otherwise it has one gate, {@code db}. */
 final class Puppet {
     final String instanceId;
     final List<ToAgent> heard = new ArrayList<>();
     long connection;
     boolean prepareHook;
+    List<String> gates = List.of("db");
+    String incomplete = "";
+    Map<String, String> labels = Map.of();
+    long unknownWorkSinceMillis;
+    String clusterId = "cluster";
+    boolean provesExit = true;
+    List<Puppet> witnesses = List.of();
+    List<String> hookFailures = List.of();
     private final Rig rig;
     private final String name;
     private final String app;
     private long safepointId;
-    private long holding;
+    long holding;
 
     Puppet(Rig rig, String name, String app) {
         this.rig = rig;
@@ -44,8 +53,14 @@ final class Puppet {
                         .setInstanceId(instanceId)
                         .setName(name)
                         .putLabels("app", app)
+                        .putAllLabels(labels)
                         .setMaxPauseMillis(120_000)
-                        .setClusterId("cluster")
+                        .setClusterId(clusterId)
+                        .setProvesExit(provesExit)
+                        .setLockSecret("lock-" + instanceId)
+                        .addAllFreedLockSecrets(witnesses.stream()
+                                .map(dead -> "lock-" + dead.instanceId)
+                                .toList())
                         .setSafepointId(holding)
                         .setAttempt(connection)
                         .setHeartbeat(heartbeat())));
@@ -120,7 +135,9 @@ final class Puppet {
                 .setAccount(Account.newBuilder()
                         .setSafepointId(safepointId)
                         .setEnding(ending)
-                        .setUnbroken(unbroken)));
+                        .setUnbroken(unbroken)
+                        .addAllGates(gates.contains("db") ? List.of("db") : List.of())
+                        .addAllHookFailures(hookFailures)));
     }
 
     void straggle(String thread) {
@@ -136,6 +153,11 @@ final class Puppet {
 
     void goodbye(boolean sealed) {
         say(FromAgent.newBuilder().setGoodbye(Goodbye.newBuilder().setSealedUnder(sealed ? safepointId : 0)));
+    }
+
+    void lastWord(Goodbye.Finality finality, boolean sealed) {
+        say(FromAgent.newBuilder()
+                .setGoodbye(Goodbye.newBuilder().setFinality(finality).setSealedUnder(sealed ? safepointId : 0)));
     }
 
     /** Answers the latest RUN. */
@@ -154,6 +176,13 @@ final class Puppet {
         return Heartbeat.newBuilder()
                 .setSafepointId(holding)
                 .addActions("flush")
-                .addGates(GateState.newBuilder().setName("db").setHasPrepareHook(prepareHook));
+                .addAllGates(gates.stream()
+                        .map(gate -> GateState.newBuilder()
+                                .setName(gate)
+                                .setHasPrepareHook(prepareHook)
+                                .setIncomplete(incomplete)
+                                .setUnknownWorkSinceMillis(unknownWorkSinceMillis)
+                                .build())
+                        .toList());
     }
 }

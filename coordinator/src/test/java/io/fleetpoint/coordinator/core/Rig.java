@@ -12,12 +12,14 @@ import io.fleetpoint.coordinator.core.catalogue.Schedule;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One core, a log that commits when told to, a clock that moves when told to, and agents played by hand. */
@@ -37,11 +39,17 @@ final class Rig {
     VmThread core;
     List<Schedule> schedules = List.of();
     boolean committing = true;
+    private final Duration redialWait;
     private long nanos;
     private long term;
     private long numbers;
 
     Rig() {
+        this(Duration.ZERO);
+    }
+
+    Rig(Duration redialWait) {
+        this.redialWait = redialWait;
         failOver();
     }
 
@@ -52,12 +60,13 @@ final class Rig {
         agents.forEach(agent -> agent.connection = 0);
         core = new VmThread(this::perform);
         core.schedule(schedules);
+        core.awaitRedials(redialWait);
         send(new Event.Committed(List.copyOf(log)));
         send(new Event.Elected(++term, Node.newBuilder().setId("n" + term).build(), "cluster"));
     }
 
     void send(Event event) {
-        core.on(event, new Moment(nanos, 1_700_000_000_000L + nanos / 1_000_000));
+        core.on(event, new Moment(nanos, wallMillis()));
         if (committing && !proposed.isEmpty()) {
             commit();
         }
@@ -97,6 +106,10 @@ final class Rig {
                 .toList();
     }
 
+    long wallMillis() {
+        return 1_700_000_000_000L + nanos / 1_000_000;
+    }
+
     long next() {
         return ++numbers;
     }
@@ -108,7 +121,12 @@ final class Rig {
     }
 
     Puppet join(String name, String app) {
+        return join(name, app, agent -> {});
+    }
+
+    Puppet join(String name, String app, Consumer<Puppet> setUp) {
         Puppet agent = new Puppet(this, name, app);
+        setUp.accept(agent);
         agents.add(agent);
         agent.connect();
         return agent;
@@ -140,6 +158,9 @@ final class Rig {
     }
 
     OperationView found(long caller) {
+        if (replies.get(caller) instanceof Reply.Released released) {
+            return released.holder().operation();
+        }
         assertThat(replies.get(caller)).isInstanceOf(Reply.Found.class);
         return ((Reply.Found) replies.get(caller)).operation();
     }

@@ -52,6 +52,7 @@ class AccessTest {
             Map.entry("POST /v1/hooks/alertmanager", DIAGNOSERS),
             Map.entry("GET /v1/agents", VIEWERS),
             Map.entry("DELETE /v1/agents/{name}", OPERATORS),
+            Map.entry("DELETE /v1/agents", OPERATORS),
             Map.entry("GET /v1/link", "agent admin scoped"),
             Map.entry("PUT /v1/link/results/{id}/{instance}", "agent admin scoped"),
             Map.entry("GET /v1/cluster", VIEWERS),
@@ -79,6 +80,8 @@ class AccessTest {
         writeTokens("");
         server = new TestServer(Settings.load(
                 Map.of(
+                        "redial-wait",
+                        "0s",
                         "listen",
                         "127.0.0.1:0",
                         "data-dir",

@@ -194,10 +194,11 @@ class OperationsTest {
     }
 
     @Test
-    void anAgentThatSaysGoodbyeAndClosesLeavesTheRoster() {
+    void anAgentThatGivesItsLastWordLeavesTheRoster() {
         try (FakeAgent leaver = FakeAgent.join(server, "leaver")) {
-            leaver.send(FromAgent.newBuilder().setGoodbye(Goodbye.getDefaultInstance()));
-            leaver.awaitFrame(ToAgent::hasPong);
+            leaver.send(FromAgent.newBuilder()
+                    .setGoodbye(Goodbye.newBuilder().setFinality(Goodbye.Finality.EMPTY_FOR_GOOD)));
+            leaver.awaitFrame(frame -> frame.getPong().getDismissed());
         }
         await().until(() -> server.get("/v1/agents?selector=name%3Dleaver")
                 .json()

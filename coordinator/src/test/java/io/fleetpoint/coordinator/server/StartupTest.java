@@ -81,7 +81,10 @@ class StartupTest {
     @Test
     void theRehearsalGoesThroughWholeStops() throws IOException {
         assertThat(Rehearsal.play())
-                .extracting(reply -> ((Reply.Found) reply).operation().state())
+                .extracting(
+                        reply -> (reply instanceof Reply.Released released ? released.holder() : (Reply.Found) reply)
+                                .operation()
+                                .state())
                 .containsExactly("succeeded", "succeeded");
     }
 

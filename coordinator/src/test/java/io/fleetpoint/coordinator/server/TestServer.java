@@ -74,7 +74,17 @@ final class TestServer implements AutoCloseable {
     }
 
     static Settings settings(Path directory) {
-        return new Settings(new Address("127.0.0.1", 0), null, directory, "local", false, null, List.of());
+        return new Settings(
+                new Address("127.0.0.1", 0),
+                null,
+                directory,
+                "local",
+                false,
+                null,
+                List.of(),
+                null,
+                null,
+                Duration.ZERO);
     }
 
     String url() {

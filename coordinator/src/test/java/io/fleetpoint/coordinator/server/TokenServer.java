@@ -28,6 +28,8 @@ final class TokenServer {
                         .collect(Collectors.joining("", "tokens:\n", "")));
         return new TestServer(Settings.load(
                 Map.of(
+                        "redial-wait",
+                        "0s",
                         "listen",
                         "127.0.0.1:0",
                         "data-dir",

@@ -2,7 +2,6 @@ package io.fleetpoint.coordinator.core.ledger;
 
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Snapshot;
@@ -18,8 +17,10 @@ final class Admissions {
     private final OperationQueue operations;
     private final Stages stages;
     private final Journal journal;
+    private final Holders holders;
 
-    Admissions(Snapshot snapshot, OperationQueue operations, Stages stages, Journal journal) {
+    Admissions(Snapshot snapshot, OperationQueue operations, Stages stages, Journal journal, Holders holders) {
+        this.holders = holders;
         this.keys = new IdempotencyKeys(snapshot);
         this.operations = operations;
         this.stages = stages;
@@ -31,12 +32,12 @@ final class Admissions {
     }
 
     /** Returns the operation's id, or throws a {@link ProblemException} having changed nothing. */
-    long admit(Submitted submitted, long position, long atMillis) {
+    long admit(Submitted submitted, long newId, long atMillis, int format) {
         Snapshot.Key known = keys.find(submitted);
         if (known != null) {
             return repeat(known, submitted);
         }
-        long id = joinOrQueue(submitted, position, atMillis);
+        long id = joinOrQueue(submitted, newId, atMillis, format);
         keys.remember(submitted, id);
         return id;
     }
@@ -59,11 +60,12 @@ final class Admissions {
         return id;
     }
 
-    private long joinOrQueue(Submitted submitted, long position, long atMillis) {
+    private long joinOrQueue(Submitted submitted, long newId, long atMillis, int format) {
         Spec spec = submitted.getSpec();
         long withinId = spec.getWithin().isEmpty() ? 0 : heldPause(submitted);
         Operation equal = spec.getName().isEmpty() ? operations.joinable(spec, withinId) : openNamesake(submitted);
-        if (equal != null) {
+        // In format 1 a request for an open pause's name was merged into it; now it becomes a holder of its own.
+        if (equal != null && (spec.getName().isEmpty() || format < Ledger.FORMAT)) {
             int priority = Math.max(equal.getSpec().getPriority(), spec.getPriority());
             journal.put(
                     "request-merged",
@@ -77,18 +79,18 @@ final class Admissions {
         journal.reach(
                 Status.QUEUED,
                 Operation.newBuilder()
-                        .setId(position)
+                        .setId(newId)
                         .setSpec(spec)
                         .setRequests(1)
                         .setWithinId(withinId)
                         .setCreatedAtMillis(atMillis)
                         .setLastRequestedAtMillis(atMillis));
-        return position;
+        return newId;
     }
 
     private long heldPause(Submitted submitted) {
         String ref = submitted.getSpec().getWithin();
-        Operation pause = operations.find(ref);
+        Operation pause = holders.find(ref);
         if (pause == null || !Specs.isPause(pause.getSpec()) || !Scopes.sees(submitted, pause)) {
             throw new ProblemException(404, "within: there is no pause " + Text.quote(ref));
         }
@@ -100,7 +102,7 @@ final class Admissions {
 
     private @Nullable Operation openNamesake(Submitted submitted) {
         Spec spec = submitted.getSpec();
-        Operation pause = operations.find(spec.getName());
+        Operation pause = holders.find(spec.getName());
         if (pause == null || pause.hasConclusion() || pause.getCancelRequested()) {
             return null;
         }
@@ -108,18 +110,9 @@ final class Admissions {
             return null;
         }
         Scopes.requireSharable(submitted, pause);
-        Spec open = pause.getSpec();
-        // A sharer must not be told "held" on terms weaker than those that it asked for.
-        if (!open.getSelector().equals(spec.getSelector())
-                || !open.getGatesList().equals(spec.getGatesList())
-                || !open.getIgnoreLost().equals(spec.getIgnoreLost())
-                || !open.getExpectMap().equals(spec.getExpectMap())) {
-            throw new ProblemException(Problem.of(
-                            409,
-                            "the pause named " + spec.getName() + " is open on " + open.getSelector()
-                                    + " with gates " + Phrases.some(open.getGatesList())
-                                    + "; to share it, send the same selector, gates, expect and ignoreLost")
-                    .about(pause.getId()));
+        String mismatch = Holders.mismatch(pause.getSpec(), spec);
+        if (mismatch != null) {
+            throw new ProblemException(Problem.of(409, mismatch).about(pause.getId()));
         }
         return pause;
     }

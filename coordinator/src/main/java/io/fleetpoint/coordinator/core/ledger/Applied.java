@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * What applying one record did.
  *
  * @param retired operations that it pushed out of the history
- * @param operationId the operation that a submitted request became, or 0
- * @param refusal why a submitted request became none
+ * @param operationId the operation that a submitted request became, or whose receipt answers a release; or 0
+ * @param refusal why there is none
  */
 public record Applied(
         long position,

@@ -8,6 +8,7 @@ import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.coordinator.log.Status;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,10 @@ public final class Casting {
         if (operation.getStatus() == Status.RUNNING) {
             return operation.getRemainingList();
         }
-        List<Enrolled> selected = roster.select(spec.getSelector());
+        // The lost come last, so that they take neither a live agent's name nor its place within a limit.
+        List<Enrolled> selected = roster.select(spec.getSelector()).stream()
+                .sorted(Comparator.comparing(agent -> agent.getLostSinceMillis() != 0))
+                .toList();
         if (operation.getWithinId() != 0) {
             Stage hold = stages.holdOf(operation.getWithinId());
             Set<String> ids = selected.stream().map(Enrolled::getInstanceId).collect(Collectors.toSet());

@@ -51,6 +51,13 @@ final class Journal {
         put("operation-" + Phrases.word(status), operation.setStatus(status));
     }
 
+    /** Changes the verdict of an operation that has ended. */
+    void correct(Operation operation, Conclusion conclusion) {
+        put(
+                Change.CORRECTED,
+                operation.toBuilder().setStatus(conclusion.getStatus()).setConclusion(conclusion));
+    }
+
     void conclude(Operation.Builder operation, Conclusion conclusion, Led by) {
         reach(
                 conclusion.getStatus(),

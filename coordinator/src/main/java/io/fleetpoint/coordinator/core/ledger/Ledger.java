@@ -1,6 +1,8 @@
 package io.fleetpoint.coordinator.core.ledger;
 
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.log.Amendment;
+import io.fleetpoint.coordinator.log.Began;
 import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.Led;
@@ -9,13 +11,17 @@ import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Removed;
 import io.fleetpoint.coordinator.log.Snapshot;
-import io.fleetpoint.coordinator.log.Submitted;
+import io.fleetpoint.coordinator.log.Stage;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 
 /** Everything that must survive: the result of applying the log. */
 public final class Ledger {
+    /** The format of the records that this version proposes. */
+    public static final int FORMAT = 2;
+
     private final Map<String, Node> nodes = new TreeMap<>();
     private final Roster roster;
     private final OperationQueue operations;
@@ -24,29 +30,39 @@ public final class Ledger {
     private final Journal journal;
     private final Admissions admissions;
     private final StageRecords stageRecords;
+    private final Holders holders;
+    private final Corrections corrections;
     private long position;
+    private boolean newCluster;
     private Led led;
 
     public Ledger(Snapshot snapshot) {
         position = snapshot.getPosition();
         led = snapshot.getLed();
+        newCluster = snapshot.getNewCluster();
         snapshot.getNodesList().forEach(node -> nodes.put(node.getId(), node));
         roster = new Roster(snapshot);
         operations = new OperationQueue(snapshot);
         stages = new Stages(snapshot, operations);
         casting = new Casting(roster, stages);
         journal = new Journal(operations);
-        admissions = new Admissions(snapshot, operations, stages, journal);
-        stageRecords = new StageRecords(roster, operations, stages, casting, journal);
+        holders = new Holders(snapshot, operations, stages);
+        corrections = new Corrections(operations, stages, journal);
+        admissions = new Admissions(snapshot, operations, stages, journal, holders);
+        stageRecords = new StageRecords(roster, operations, stages, casting, journal, holders);
     }
 
     public Snapshot snapshot() {
-        Snapshot.Builder snapshot =
-                Snapshot.newBuilder().setPosition(position).setLed(led).addAllNodes(nodes.values());
+        Snapshot.Builder snapshot = Snapshot.newBuilder()
+                .setPosition(position)
+                .setLed(led)
+                .setNewCluster(newCluster)
+                .addAllNodes(nodes.values());
         roster.saveTo(snapshot);
         operations.saveTo(snapshot);
         stages.saveTo(snapshot);
         admissions.saveTo(snapshot);
+        holders.saveTo(snapshot);
         return snapshot.build();
     }
 
@@ -55,20 +71,26 @@ public final class Ledger {
         journal.open(++position, at);
         switch (record.getBodyCase()) {
             case SUBMITTED -> {
-                return submitted(record.getSubmitted(), at);
+                return answered(() ->
+                        admissions.admit(record.getSubmitted(), position + led.getIdOffset(), at, led.getFormat()));
             }
             case LED -> elected(record.getLed());
             case ANNOUNCED -> nodes.put(record.getAnnounced().getId(), record.getAnnounced());
             case JOINED -> joined(record.getJoined());
             case REMOVED -> removed(record.getRemoved(), at);
             case DROPPED -> dropped(record.getDropped().getConclusion());
-            case BEGAN -> stageRecords.began(record.getBegan(), position, at);
+            case BEGAN -> began(record.getBegan(), at);
             case HELD -> stageRecords.held(record.getHeld());
-            case ENDING -> stageRecords.ending(record.getEnding());
+            case ENDING -> {
+                if (record.getEnding().hasRelease()) {
+                    return answered(() -> holders.release(record.getEnding()));
+                }
+                stageRecords.ending(record.getEnding());
+            }
             case CANCELLED -> stageRecords.cancelled(record.getCancelled());
             case CLAIMED -> stageRecords.claimed(record.getClaimed(), position);
             case ENDED -> stageRecords.ended(record.getEnded(), led);
-            case CONFIRMED -> {}
+            case CONFIRMED -> record.getAmendmentsList().forEach(this::amend);
             case BODY_NOT_SET ->
                 throw new IllegalStateException(
                         "log record " + position + " was written by a newer Fleetpoint; upgrade this node");
@@ -76,31 +98,59 @@ public final class Ledger {
         return journal.close(0, null);
     }
 
-    private Applied submitted(Submitted submitted, long atMillis) {
+    private Applied answered(LongSupplier request) {
         try {
-            return journal.close(admissions.admit(submitted, position, atMillis), null);
+            return journal.close(request.getAsLong(), null);
         } catch (ProblemException refused) {
             return journal.close(0, refused.problem());
         }
     }
 
     private void elected(Led next) {
+        newCluster |= led.getClusterId().isEmpty() && next.getFormat() >= FORMAT;
         led = led.getClusterId().isEmpty()
                 ? next
-                : next.toBuilder().setClusterId(led.getClusterId()).build();
+                : next.toBuilder()
+                        .setClusterId(led.getClusterId())
+                        .setIdOffset(led.getIdOffset())
+                        .build();
         nodes.put(next.getNode().getId(), next.getNode());
         journal.note("leader-elected", null, null, next.getNode().getId());
     }
 
     private void joined(Enrolled agent) {
-        if (roster.join(agent)) {
-            stages.admit(agent);
+        boolean firstFormat = led.getFormat() < FORMAT;
+        if (roster.join(agent, firstFormat ? 0 : position)) {
+            stages.admit(agent, firstFormat);
             journal.note("agent-joined", null, agent.getName(), null);
         }
     }
 
+    private void amend(Amendment amendment) {
+        Enrolled agent = roster.get(amendment.getInstanceId());
+        if (agent == null) {
+            return;
+        }
+        if (amendment.hasGates()) {
+            roster.put(agent.toBuilder().setGates(amendment.getGates()).build());
+        } else if (amendment.hasLostSinceMillis()) {
+            roster.put(agent.toBuilder()
+                    .setLostSinceMillis(amendment.getLostSinceMillis())
+                    .build());
+        } else if (amendment.getUnknownWork().getJoinId() == agent.getJoinId()) {
+            roster.put(agent.toBuilder().setUnknownWorkRecorded(true).build());
+            corrections.correct(agent, amendment.getUnknownWork());
+        }
+    }
+
+    private void began(Began began, long atMillis) {
+        stageRecords.began(began, position, atMillis);
+        Stage stage = stages.find(position);
+        newCluster &= stage == null || stages.specOf(stage).getGatesCount() == 0;
+    }
+
     private void removed(Removed removed, long atMillis) {
-        Enrolled agent = roster.remove(removed, atMillis);
+        Enrolled agent = roster.remove(removed, position, atMillis);
         if (agent != null) {
             stages.dismiss(removed);
             journal.note(removed.getLeft() ? "agent-left" : "agent-forgotten", null, agent.getName(), null);
@@ -109,8 +159,13 @@ public final class Ledger {
 
     private void dropped(Conclusion conclusion) {
         Operation operation = operations.find(conclusion.getOperationId());
-        if (operation != null && !operation.hasConclusion() && operation.getStageId() == 0) {
+        if (operation == null || operation.hasConclusion()) {
+            return;
+        }
+        if (operation.getStageId() == 0) {
             journal.conclude(operation.toBuilder(), conclusion, led);
+        } else {
+            stageRecords.holderLeft(operation, conclusion, led);
         }
     }
 
@@ -138,6 +193,15 @@ public final class Ledger {
 
     public Stages stages() {
         return stages;
+    }
+
+    public Holders holders() {
+        return holders;
+    }
+
+    /** Whether the cluster has yet to begin its first safepoint. */
+    public boolean isNewCluster() {
+        return newCluster;
     }
 
     public Casting casting() {

@@ -129,7 +129,9 @@ public final class OperationQueue {
         }
         weigh(operation, 1);
         if (operation.hasConclusion()) {
-            history.addLast(id);
+            if (old == null || !old.hasConclusion()) {
+                history.addLast(id);
+            }
         } else if (operation.getStageId() == 0) {
             waiting.add(operation);
         }

@@ -20,6 +20,7 @@ import io.fleetpoint.coordinator.log.Status;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Applies the records that move a stage from its beginning to its end. One that no longer fits is void. */
 final class StageRecords {
@@ -28,8 +29,16 @@ final class StageRecords {
     private final Stages stages;
     private final Casting casting;
     private final Journal journal;
+    private final Holders holders;
 
-    StageRecords(Roster roster, OperationQueue operations, Stages stages, Casting casting, Journal journal) {
+    StageRecords(
+            Roster roster,
+            OperationQueue operations,
+            Stages stages,
+            Casting casting,
+            Journal journal,
+            Holders holders) {
+        this.holders = holders;
         this.roster = roster;
         this.operations = operations;
         this.stages = stages;
@@ -43,6 +52,11 @@ final class StageRecords {
             return;
         }
         Spec spec = first.getSpec();
+        Stage namesake = holders.openStage(spec.getName());
+        if (namesake != null || began.getJoinsStageId() != 0) {
+            share(first, namesake, began.getJoinsStageId(), atMillis);
+            return;
+        }
         List<Member> targets = casting.targets(first);
         List<Member> next = Casting.next(spec, targets);
         Stage.Builder stage = Stage.newBuilder().setId(id).addOperationIds(first.getId());
@@ -66,10 +80,27 @@ final class StageRecords {
         }
         if (Lane.of(spec) == Lane.SAFEPOINT) {
             stage.addAllAbsentees(roster.recentlyForgotten(spec.getSelector(), atMillis));
+            if (roster.crowdedOut() > 0) {
+                stage.addAbsentees(Absentee.newBuilder()
+                        .setName(roster.crowdedOut() + " unlisted agents")
+                        .setReason("lost, and ignored as the request asked"));
+            }
         }
         began.getOperationIdsList().stream().skip(1).forEach(passenger -> board(stage, passenger, spec));
         start(first, stage.getId(), targets.subList(next.size(), targets.size()), atMillis);
         stages.add(stage.build());
+    }
+
+    private void share(Operation holder, @Nullable Stage pause, long wantedId, long atMillis) {
+        if (pause != null && pause.getId() == wantedId) {
+            holders.join(pause, holder.getId());
+            journal.reach(
+                    pause.getHeld() ? Status.HELD : Status.RUNNING,
+                    holder.toBuilder()
+                            .setStageId(pause.getId())
+                            .setSafepointId(pause.getId())
+                            .setStartedAtMillis(atMillis));
+        }
     }
 
     private void board(Stage.Builder stage, long operationId, Spec first) {
@@ -104,14 +135,19 @@ final class StageRecords {
     void held(Held held) {
         Stage stage = stages.find(held.getStageId());
         if (stage != null && !stage.getHeld() && !stage.hasEnding()) {
-            stages.replace(stage.toBuilder().setHeld(true));
-            journal.reach(Status.HELD, operations.get(stage.getOperationIds(0)).toBuilder());
+            Stage.Builder updated = stage.toBuilder().setHeld(true);
+            holders.held(updated, stages.specOf(stage).getName());
+            stages.replace(updated);
+            stage.getOperationIdsList().forEach(id -> journal.reach(Status.HELD, operations.get(id).toBuilder()));
         }
     }
 
     void ending(Ending ending) {
         Stage stage = stages.find(ending.getStageId());
         if (stage != null && !stage.hasEnding()) {
+            if (ending.getCause() != Ending.Cause.RELEASED) {
+                holders.lapse(stage);
+            }
             stages.replace(stage.toBuilder().setEnding(ending));
         }
     }
@@ -147,12 +183,28 @@ final class StageRecords {
         stages.replace(updated);
     }
 
+    /** Gives a released holder its verdict while the pause goes on for the others. */
+    void holderLeft(Operation holder, Conclusion conclusion, Led by) {
+        Stage stage = stages.get(holder.getStageId());
+        if (holder.hasRelease() && !stage.hasEnding()) {
+            List<Long> others = stage.getOperationIdsList().stream()
+                    .filter(id -> id != holder.getId())
+                    .toList();
+            Stage.Builder rest = stage.toBuilder().clearOperationIds().addAllOperationIds(others);
+            if (!stage.hasFirstHolder() && stage.getOperationIds(0) == holder.getId()) {
+                rest.setFirstHolder(conclusion);
+            }
+            stages.replace(rest);
+            journal.conclude(holder.toBuilder(), Corrections.inLightOf(stage, conclusion), by);
+        }
+    }
+
     void ended(Ended ended, Led by) {
         Stage stage = stages.find(ended.getStageId());
         if (stage == null) {
             return;
         }
-        stages.remove(stage);
+        stages.remove(stage, ended.getResumeCause());
         Operation first = operations.get(stage.getOperationIds(0));
         for (long id : stage.getOperationIdsList()) {
             Operation.Builder operation = operations.get(id).toBuilder().clearStageId();
@@ -163,8 +215,10 @@ final class StageRecords {
             if (conclusion == null) {
                 operations.put(operation.addAllOutcomes(ended.getBatchList()).build());
             } else {
-                operation.setStartedAtMillis(first.getStartedAtMillis()).setSafepointId(first.getSafepointId());
-                journal.conclude(operation, conclusion, by);
+                if (operation.getStartedAtMillis() == 0) {
+                    operation.setStartedAtMillis(first.getStartedAtMillis()).setSafepointId(first.getSafepointId());
+                }
+                journal.conclude(operation, Corrections.inLightOf(stage, conclusion), by);
             }
         }
     }

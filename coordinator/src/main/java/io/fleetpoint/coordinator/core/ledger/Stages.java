@@ -9,12 +9,14 @@ import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.Member;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Removed;
+import io.fleetpoint.coordinator.log.ResumeCause;
 import io.fleetpoint.coordinator.log.Snapshot;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Stage;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -25,18 +27,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The open stages, who is in them, and so which agents are taken. */
 public final class Stages {
+    private static final int ENDED_STOPS_KEPT = 1024;
+
     private final NavigableMap<Long, Stage> open = new TreeMap<>();
     // A latecomer can match several pauses, so this counts.
     private final Map<String, Integer> occupants = new HashMap<>();
     private final OperationQueue operations;
+    private final Map<Long, ResumeCause> endedStops = new LinkedHashMap<>();
 
     Stages(Snapshot snapshot, OperationQueue operations) {
         this.operations = operations;
         snapshot.getStagesList().forEach(this::add);
+        snapshot.getEndedStopsList().forEach(stop -> endedStops.put(stop.getStageId(), stop.getCause()));
     }
 
     void saveTo(Snapshot.Builder snapshot) {
         snapshot.addAllStages(open.values());
+        endedStops.forEach((id, cause) -> snapshot.addEndedStops(
+                Snapshot.EndedStop.newBuilder().setStageId(id).setCause(cause)));
     }
 
     public Stage get(long id) {
@@ -60,10 +68,15 @@ public final class Stages {
         return occupants.containsKey(instanceId);
     }
 
-    /** The stage of this pause, if it is held and its end has not begun. */
+    /** Why a safepoint that has ended did so, for an agent that missed its RESUME. */
+    public ResumeCause resumeCause(long stageId) {
+        return endedStops.getOrDefault(stageId, ResumeCause.RESUME_UNKNOWN);
+    }
+
+    /** The stage of this holder's pause, if it is held, and neither the holder has released nor the end has begun. */
     public @Nullable Stage holdOf(long pauseId) {
         Operation pause = operations.find(pauseId);
-        Stage stage = pause == null ? null : open.get(pause.getStageId());
+        Stage stage = pause == null || pause.hasRelease() ? null : open.get(pause.getStageId());
         return stage != null && stage.getHeld() && !stage.hasEnding() ? stage : null;
     }
 
@@ -76,13 +89,23 @@ public final class Stages {
         open.put(stage.getId(), stage.build());
     }
 
-    void remove(Stage stage) {
+    void remove(Stage stage, ResumeCause cause) {
+        if (cause != ResumeCause.RESUME_UNKNOWN) {
+            endedStops.put(stage.getId(), cause);
+            if (endedStops.size() > ENDED_STOPS_KEPT) {
+                endedStops.remove(endedStops.keySet().iterator().next());
+            }
+        }
         open.remove(stage.getId());
         occupy(stage, stage.getMembersList(), -1);
     }
 
-    /** Adds a newcomer to every pause that it matches. It can hold only one, so the newest gets it. */
-    void admit(Enrolled agent) {
+    /**
+     * Adds a newcomer to every safepoint that it matches. It can hold only one, so the newest gets it.
+     *
+     * @param pausesOnly as in format 1
+     */
+    void admit(Enrolled agent, boolean pausesOnly) {
         boolean taken = false;
         for (Stage stage : List.copyOf(open.descendingMap().values())) {
             int index = indexOf(stage, agent.getInstanceId());
@@ -90,7 +113,7 @@ public final class Stages {
             if (index >= 0) {
                 replace(stage.toBuilder()
                         .setMembers(index, stage.getMembers(index).toBuilder().setGone(false)));
-            } else if (Specs.isPause(spec)
+            } else if ((pausesOnly ? Specs.isPause(spec) : Lane.of(spec) == Lane.SAFEPOINT)
                     && !stage.hasEnding()
                     && Selector.parse(spec.getSelector()).matches(agent)) {
                 Set<String> names =

@@ -1,7 +1,9 @@
 package io.fleetpoint.coordinator.core.presence;
 
+import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.proto.link.Goodbye;
 import io.fleetpoint.proto.link.Heartbeat;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the leader knows of one agent instance beyond the roster. */
@@ -24,12 +26,19 @@ public final class Contact {
     boolean joining;
     boolean removing;
 
-    /** It said goodbye and its connection closed, at {@link #closedNanos}. */
-    boolean leaving;
-
     long closedNanos;
-    /** Another instance has joined under its name since it was last heard. */
-    boolean displaced;
+
+    /** The secrets in its hello that proved an agent of the roster dead. */
+    List<String> witnessed = List.of();
+
+    /** What the roster will say of it once this leader's proposals are applied. */
+    Enrolled.Gates gates = Enrolled.Gates.UNKNOWN;
+
+    boolean markedLost;
+    long unknownWorkProposedFor;
+
+    /** An agent of release 0.1.0 that had been in a roster before: it cannot say when it worked, so it counts as always. */
+    boolean unknownPast;
 
     Heartbeat heartbeat = Heartbeat.getDefaultInstance();
 
@@ -50,6 +59,10 @@ public final class Contact {
     /** The safepoint that it last said it holds, or 0. */
     public long safepointId() {
         return heartbeat.getSafepointId();
+    }
+
+    Goodbye.Finality finality() {
+        return goodbye == null ? Goodbye.Finality.LINGERING : goodbye.getFinality();
     }
 
     /** The safepoint under which it said goodbye with sealed gates, or 0. */

@@ -53,6 +53,8 @@ final class Frames {
                 .addAllGates(clip(account.getGatesList(), Names.MAX_GATES))
                 .clearHookFailures()
                 .addAllHookFailures(clip(account.getHookFailuresList(), MAX_LISTED))
+                .clearIncomplete()
+                .addAllIncomplete(clip(account.getIncompleteList(), MAX_LISTED))
                 .clearWarnings()
                 .addAllWarnings(clip(account.getWarningsList(), MAX_LISTED));
     }

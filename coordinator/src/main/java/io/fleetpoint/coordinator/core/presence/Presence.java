@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.proto.link.Goodbye;
 import io.fleetpoint.proto.link.Heartbeat;
 import java.time.Duration;
 import java.util.Collection;
@@ -22,15 +23,42 @@ public final class Presence {
     private static final int HEARTBEATS_PER_SECOND = 2000;
 
     private final Term term;
+    private final long redialWaitMillis;
+    private final long ledSinceMillis;
+    private long redialsSinceNanos;
     private final Map<String, Contact> contacts = new LinkedHashMap<>();
     private final Map<Long, Contact> byConnection = new HashMap<>();
 
-    public Presence(Term term) {
+    public Presence(Term term, long redialWaitMillis) {
         this.term = term;
+        this.redialWaitMillis = redialWaitMillis;
+        this.redialsSinceNanos = term.nanos();
+        this.ledSinceMillis = term.wallMillis();
         for (Enrolled agent : term.ledger().roster().all()) {
-            String id = agent.getInstanceId();
-            contacts.put(id, new Contact(id, term.nanos(), term.nanos() + TAKEOVER_GRACE_NANOS));
+            boolean lost = agent.getLostSinceMillis() != 0;
+            Contact contact =
+                    new Contact(agent.getInstanceId(), term.nanos(), term.nanos() + (lost ? 0 : TAKEOVER_GRACE_NANOS));
+            contact.gates = agent.getGates();
+            contact.markedLost = lost;
+            contact.heardAtMillis = agent.getLostSinceMillis();
+            contacts.put(contact.instanceId, contact);
         }
+    }
+
+    /** Whether the roster of a new cluster may still lack agents that were running before it. */
+    public boolean awaitsRedials() {
+        return term.ledger().isNewCluster() && term.millisSince(redialsSinceNanos) < redialWaitMillis;
+    }
+
+    /** Where one agent of an earlier cluster has come, others may follow. */
+    void expectMoreRedials() {
+        redialsSinceNanos = term.nanos();
+    }
+
+    /** When it was last heard or, failing that, when this leader began. */
+    public long lostSinceMillis(Enrolled agent) {
+        long heard = lastSeenAtMillis(agent.getInstanceId());
+        return heard != 0 ? heard : ledSinceMillis;
     }
 
     public boolean isConnected(String instanceId) {
@@ -54,10 +82,10 @@ public final class Presence {
     /** Whether a lost agent is about to leave the roster anyway. */
     public boolean isBeingRemoved(String instanceId) {
         Contact contact = contacts.get(instanceId);
-        return contact != null && (contact.removing || contact.displaced || contact.leaving);
+        return contact != null && (contact.removing || contact.finality() != Goodbye.Finality.LINGERING);
     }
 
-    /** The time of day when it was last heard; 0 if this leader never heard it. */
+    /** The time of day when it was last heard; 0 if that is not known. */
     public long lastSeenAtMillis(String instanceId) {
         Contact contact = contacts.get(instanceId);
         return contact == null ? 0 : contact.heardAtMillis;
@@ -117,7 +145,7 @@ public final class Presence {
 
     void attach(Contact contact, long connection) {
         contact.connection = connection;
-        contact.leaving = false;
+
         byConnection.put(connection, contact);
     }
 
@@ -125,6 +153,7 @@ public final class Presence {
         byConnection.remove(contact.connection);
         contact.connection = Contact.NO_CONNECTION;
         contact.welcomed = false;
+        contact.closedNanos = term.nanos();
         contact.graceEndsNanos = term.nanos() + RECONNECT_GRACE_NANOS;
     }
 

@@ -1,5 +1,7 @@
 package io.fleetpoint.coordinator.core.presence;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.fleetpoint.coordinator.core.Effect;
@@ -10,6 +12,7 @@ import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.FromAgent;
+import io.fleetpoint.proto.link.Goodbye;
 import io.fleetpoint.proto.link.Hello;
 import io.fleetpoint.proto.link.Pong;
 import io.fleetpoint.proto.link.Refusal;
@@ -21,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes agents' frames: admits newcomers, answers heartbeats, and passes the rest on. */
 public final class Reception {
     private static final int MAX_VERSION_CHARS = 128;
+    private static final int MAX_SECRET_CHARS = 64;
     private static final long LONGEST_MAX_PAUSE_MILLIS = Duration.ofDays(3650).toMillis();
 
     /** The part of the leader that agents' frames are for. */
@@ -41,6 +45,7 @@ public final class Reception {
     private final Census census;
     private final Listener listener;
     private final RosterLimit limit;
+    private final RosterUpdates updates;
 
     public Reception(Term term, Presence presence, Departures departures, Census census, Listener listener) {
         this.term = term;
@@ -48,7 +53,8 @@ public final class Reception {
         this.departures = departures;
         this.census = census;
         this.listener = listener;
-        this.limit = new RosterLimit(term.ledger().roster().all(), id -> presence.find(id) != null);
+        this.limit = new RosterLimit(term.ledger().roster().all(), presence, departures);
+        this.updates = new RosterUpdates(term);
     }
 
     public void receive(long connection, ByteString bytes) {
@@ -74,9 +80,7 @@ public final class Reception {
             if (byAgent) {
                 // A frozen JVM closes nothing.
                 presence.excuse(contact.instanceId, 0);
-            }
-            if (byAgent && contact.goodbye != null) {
-                departures.closed(contact);
+                departures.closedByAgent(contact);
             }
         }
     }
@@ -88,7 +92,6 @@ public final class Reception {
         if (contact.connection != Contact.NO_CONNECTION && !contact.removing) {
             welcome(contact);
         }
-        departures.arrived(agent);
     }
 
     private void hello(long connection, FromAgent frame) {
@@ -97,7 +100,7 @@ public final class Reception {
         Enrolled agent = enrolmentOf(hello);
         boolean ours = hello.getClusterId().equals(term.clusterId());
         require(!ours || hello.getTerm() <= term.number(), "this node is no longer the leader");
-        require(ours || hello.getSafepointId() == 0, "the agent is held by another cluster");
+
         require(
                 !hello.getLeftClusterIdsList().contains(term.clusterId()),
                 "the agent has left this cluster for another");
@@ -115,43 +118,75 @@ public final class Reception {
         presence.attach(contact, connection);
         contact.attempt = hello.getAttempt();
         contact.heartbeat = hello.getHeartbeat().toBuilder()
-                .setSafepointId(hello.getSafepointId())
+                .setSafepointId(ours ? hello.getSafepointId() : 0)
                 .build();
         contact.goodbye = hello.hasGoodbye() ? hello.getGoodbye() : null;
+        if (!ours && contact.goodbye != null) {
+            contact.goodbye = contact.goodbye.toBuilder().clearSealedUnder().build();
+        }
         touch(contact);
-        if (term.ledger().roster().get(agent.getInstanceId()) != null && !contact.removing) {
+        contact.witnessed = departures.witnessed(hello);
+        boolean enrolled = known != null && !contact.removing;
+        if (!enrolled && !contact.joining) {
+            enrol(contact, agent, hello);
+        }
+        // It is enrolled all the same, so that no safepoint of this cluster leaves it out.
+        require(ours || hello.getSafepointId() == 0, "the agent is held by another cluster");
+        if (enrolled) {
             welcome(contact);
-        } else if (!contact.joining || contact.removing) {
-            contact.joining = true;
-            term.propose(LogRecord.newBuilder().setJoined(agent));
         }
     }
 
+    private void enrol(Contact contact, Enrolled agent, Hello hello) {
+        contact.joining = true;
+        contact.gates = agent.getGates();
+        contact.markedLost = false;
+        contact.unknownPast = !hello.getProvesExit() && !hello.getClusterId().isEmpty();
+        if (!hello.getClusterId().isEmpty() && !hello.getClusterId().equals(term.clusterId())) {
+            presence.expectMoreRedials();
+        }
+        term.propose(LogRecord.newBuilder().setJoined(agent));
+    }
+
     private void welcome(Contact contact) {
-        if (contact.welcomed) {
+        Enrolled agent = term.ledger().roster().get(contact.instanceId);
+        if (contact.welcomed || agent == null) {
             return;
         }
         contact.welcomed = true;
-        Welcome.Builder welcome = Welcome.newBuilder().setHeartbeatMillis(presence.heartbeatMillis());
+        Welcome.Builder welcome = Welcome.newBuilder()
+                .setHeartbeatMillis(presence.heartbeatMillis())
+                .setJoinId(agent.getJoinId())
+                .setAtMillis(term.wallMillis());
+        contact.witnessed.stream()
+                .filter(secret -> term.ledger().roster().lockedBy(secret).isEmpty())
+                .forEach(welcome::addSpentLockSecrets);
         Close close = listener.closeFor(contact.instanceId);
         if (close != null) {
             welcome.setClose(close);
         }
         presence.send(contact.instanceId, term.frame(ToAgent.newBuilder().setWelcome(welcome)));
+        updates.heard(contact, agent);
         listener.welcomed(contact);
     }
 
     private void hear(Contact contact, FromAgent frame) {
         touch(contact);
+        Enrolled agent = requireNonNull(term.ledger().roster().get(contact.instanceId));
         if (frame.hasHeartbeat()) {
             refuseFor(limit.keep(contact.instanceId, frame.getHeartbeat()));
             census.count(contact, frame.getHeartbeat());
             contact.heartbeat = frame.getHeartbeat();
+            updates.heard(contact, agent);
         } else if (frame.hasGoodbye()) {
             contact.goodbye = frame.getGoodbye();
         }
-        if (frame.hasHeartbeat() || frame.hasGoodbye()) {
-            Pong.Builder pong = Pong.newBuilder().setHeartbeatMillis(presence.heartbeatMillis());
+        if (frame.getGoodbye().getFinality() == Goodbye.Finality.EMPTY_FOR_GOOD) {
+            departures.lastWord(contact);
+        } else if (frame.hasHeartbeat() || frame.hasGoodbye()) {
+            Pong.Builder pong = Pong.newBuilder()
+                    .setHeartbeatMillis(presence.heartbeatMillis())
+                    .setRecordedJoinId(agent.getUnknownWorkRecorded() ? agent.getJoinId() : 0);
             presence.send(contact.instanceId, term.frame(ToAgent.newBuilder().setPong(pong)));
         }
         listener.heard(contact, frame);
@@ -160,7 +195,6 @@ public final class Reception {
     private void touch(Contact contact) {
         contact.heardNanos = term.nanos();
         contact.heardAtMillis = term.wallMillis();
-        contact.displaced = false;
     }
 
     private void refuse(long connection, String reason) {
@@ -173,6 +207,7 @@ public final class Reception {
 
     private static Enrolled enrolmentOf(Hello hello) {
         require(hello.getMaxPauseMillis() > 0, "the agent's maxPause must be above zero");
+        require(hello.getLockSecret().length() <= MAX_SECRET_CHARS, "the agent's lock secret is too long");
         try {
             return Enrolled.newBuilder()
                     .setInstanceId(Names.checkInstanceId(hello.getInstanceId()))
@@ -180,6 +215,9 @@ public final class Reception {
                     .putAllLabels(Names.checkLabels(hello.getLabelsMap()))
                     .setVersion(Text.clip(hello.getVersion(), MAX_VERSION_CHARS))
                     .setJdk(Text.clip(hello.getJdk(), MAX_VERSION_CHARS))
+                    .setGates(RosterUpdates.gatesOf(hello.getHeartbeat()))
+                    .setProvesExit(hello.getProvesExit())
+                    .setLockSecret(hello.getLockSecret())
                     .setMaxPauseMillis(Math.min(hello.getMaxPauseMillis(), LONGEST_MAX_PAUSE_MILLIS))
                     .build();
         } catch (IllegalArgumentException e) {

@@ -24,13 +24,14 @@ final class RosterLimit {
     private static final long SHARED_HEARTBEAT_BYTES = 20 << 20;
     private static final int MAX_NAME_CHARS = 128;
 
-    private final Predicate<String> counts;
-    private final Budget agents = new Budget(ROSTER_BYTES);
-    private final Budget heartbeats = new Budget(SHARED_HEARTBEAT_BYTES);
+    private final Presence presence;
+    private final Departures departures;
+    private final Budget agents = new Budget(ROSTER_BYTES, this::staysInTheRoster);
+    private final Budget heartbeats = new Budget(SHARED_HEARTBEAT_BYTES, this::keepsItsHeartbeat);
 
-    /** {@code counts} says whether an instance still takes room. It is asked only when room is short. */
-    RosterLimit(Collection<Enrolled> roster, Predicate<String> counts) {
-        this.counts = counts;
+    RosterLimit(Collection<Enrolled> roster, Presence presence, Departures departures) {
+        this.presence = presence;
+        this.departures = departures;
         roster.forEach(agent -> agents.set(agent.getInstanceId(), Footprint.of(agent)));
     }
 
@@ -38,9 +39,11 @@ final class RosterLimit {
     @Nullable
     String admit(Enrolled agent, Heartbeat heartbeat) {
         String id = agent.getInstanceId();
-        if (!agents.take(id, Footprint.of(agent))) {
-            return "the roster is full: it holds " + MAX_AGENTS + " agents, or " + Text.bytes(ROSTER_BYTES)
-                    + " of their names and labels";
+        while (!agents.take(id, Footprint.of(agent))) {
+            if (!departures.makeRoom()) {
+                return "the roster is full: it holds " + MAX_AGENTS + " agents, or " + Text.bytes(ROSTER_BYTES)
+                        + " of their names and labels";
+            }
         }
         return keep(id, heartbeat);
     }
@@ -61,12 +64,29 @@ final class RosterLimit {
                         + Text.bytes(SHARED_HEARTBEAT_BYTES);
     }
 
-    private final class Budget {
+    private boolean staysInTheRoster(String instanceId) {
+        Contact contact = presence.find(instanceId);
+        return contact != null && (!contact.removing || contact.joining);
+    }
+
+    /** A lost agent gives its last heartbeat up to a live one. */
+    private boolean keepsItsHeartbeat(String instanceId) {
+        Contact contact = presence.find(instanceId);
+        if (contact != null && contact.markedLost) {
+            contact.heartbeat = Heartbeat.getDefaultInstance();
+        }
+        return contact != null && !contact.markedLost;
+    }
+
+    private static final class Budget {
         private final long limit;
+        private final Predicate<String> counts;
         private final Map<String, Long> shares = new HashMap<>();
         private long total;
 
-        Budget(long limit) {
+        /** {@code counts} says whether an instance still takes room. It is asked only when room is short. */
+        Budget(long limit, Predicate<String> counts) {
+            this.counts = counts;
             this.limit = limit;
         }
 

@@ -29,7 +29,8 @@ public record Sighting(Enrolled agent, boolean connected, long seenAtMillis, Hea
                                 g.getWaiting(),
                                 g.getOldestPassMillis(),
                                 g.getRefusedTotal(),
-                                g.getWarning().isEmpty() ? null : Text.clip(g.getWarning(), 256)))
+                                g.getWarning().isEmpty() ? null : Text.clip(g.getWarning(), 256),
+                                g.getIncomplete().isEmpty() ? null : Text.clip(g.getIncomplete(), 256)))
                         .toList());
     }
 }

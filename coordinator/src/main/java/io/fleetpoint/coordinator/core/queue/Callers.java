@@ -11,6 +11,7 @@ import io.fleetpoint.coordinator.core.ledger.Views;
 import io.fleetpoint.coordinator.core.safepoint.Verdict;
 import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Status;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -18,11 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** The requests that wait on an operation: for it to end, or for a pause to be held. */
 public final class Callers {
-    private record Waiter(long operationId, boolean forHold, long deadlineNanos) {}
+    /** Longer than any wait for accounts, so that a release is answered with its receipt. */
+    public static final long ENDING_WAIT_MILLIS = 30_000;
+
+    private record Waiter(long operationId, boolean forHold, long deadlineNanos, Function<Reply.Found, Reply> answer) {}
 
     private final Term term;
     private final Map<Long, Waiter> waiters = new LinkedHashMap<>();
@@ -38,12 +41,21 @@ public final class Callers {
     }
 
     public void awaitEnd(long caller, long operationId, long waitMillis) {
-        add(caller, new Waiter(operationId, false, term.nanos() + waitMillis * 1_000_000));
+        add(caller, new Waiter(operationId, false, term.nanos() + waitMillis * 1_000_000, found -> found));
+    }
+
+    public void awaitReceipt(long caller, Operation holder, boolean repeated) {
+        Function<Reply.Found, Reply> answer = found -> new Reply.Released(found, repeated);
+        if (holder.hasConclusion()) {
+            term.answer(caller, answer.apply(Views.found(holder)));
+        } else {
+            add(caller, new Waiter(holder.getId(), false, term.nanos() + ENDING_WAIT_MILLIS * 1_000_000, answer));
+        }
     }
 
     /** Needs no deadline: the pause's own timeouts and each renewal round's bound the wait. */
     public void awaitHold(long caller, long operationId) {
-        add(caller, new Waiter(operationId, true, 0));
+        add(caller, new Waiter(operationId, true, 0, found -> found));
     }
 
     private void add(long caller, Waiter waiter) {
@@ -65,19 +77,26 @@ public final class Callers {
         return awaitingHold.containsKey(operationId);
     }
 
-    public void answerHold(long operationId, Reply reply) {
-        answer(awaitingHold.remove(operationId), reply);
+    /** The callers that wait for this holder's pause to be held or renewed. */
+    public List<Long> awaitingHold(long operationId) {
+        return List.copyOf(awaitingHold.getOrDefault(operationId, Set.of()));
+    }
+
+    /** Does nothing if the caller has left, or has had its answer. */
+    public void answer(long caller, Reply reply) {
+        if (waiters.containsKey(caller)) {
+            left(caller);
+            term.answer(caller, reply);
+        }
     }
 
     public void ended(Operation operation, List<StragglerView> stragglers) {
-        if (awaitingEnd.containsKey(operation.getId())) {
-            answer(awaitingEnd.remove(operation.getId()), Views.found(operation));
+        for (long caller : List.copyOf(awaitingEnd.getOrDefault(operation.getId(), Set.of()))) {
+            answer(caller, requireNonNull(waiters.get(caller)).answer().apply(Views.found(operation)));
         }
-        if (waitForHold(operation.getId())) {
+        for (long caller : awaitingHold(operation.getId())) {
             Problem problem = notHeld(operation);
-            answerHold(
-                    operation.getId(),
-                    new Reply.Refused(stragglers.isEmpty() ? problem : problem.withStragglers(stragglers)));
+            answer(caller, new Reply.Refused(stragglers.isEmpty() ? problem : problem.withStragglers(stragglers)));
         }
     }
 
@@ -85,37 +104,29 @@ public final class Callers {
     public static Problem notHeld(Operation pause) {
         Conclusion conclusion = pause.getConclusion();
         boolean neverHeld = conclusion.getVerdict().equals(Verdict.ABORTED);
-        String why = conclusion.getError().isEmpty() ? "it was released" : conclusion.getError();
+        String why = conclusion.getStatus() == Status.SUCCEEDED ? "it was released" : conclusion.getError();
         Problem problem = Problem.of(409, neverHeld ? why : "pause " + pause.getId() + " has ended: " + why)
                 .about(pause.getId());
         return neverHeld ? problem : problem.withVerdict(Phrases.word(Verdict.BROKEN));
     }
 
     /** Answers those whose wait is over with the operation as it stands. */
-    public void tick(Function<Operation, Reply> show) {
+    public void tick(Function<Operation, Reply.Found> show) {
         List<Long> due = waiters.entrySet().stream()
                 .filter(entry -> !entry.getValue().forHold()
                         && term.nanos() - entry.getValue().deadlineNanos() >= 0)
                 .map(Map.Entry::getKey)
                 .toList();
         for (long caller : due) {
-            long operationId = requireNonNull(waiters.get(caller)).operationId();
-            left(caller);
-            term.answer(caller, show.apply(term.ledger().operations().get(operationId)));
+            Waiter waiter = requireNonNull(waiters.get(caller));
+            answer(
+                    caller,
+                    waiter.answer().apply(show.apply(term.ledger().operations().get(waiter.operationId()))));
         }
     }
 
     public void refuseAll(Problem problem) {
         waiters.forEach((caller, waiter) -> term.refuse(caller, problem.about(waiter.operationId())));
-    }
-
-    private void answer(@Nullable Set<Long> callers, Reply reply) {
-        if (callers != null) {
-            for (long caller : callers) {
-                waiters.remove(caller);
-                term.answer(caller, reply);
-            }
-        }
     }
 
     private Map<Long, Set<Long>> index(Waiter waiter) {

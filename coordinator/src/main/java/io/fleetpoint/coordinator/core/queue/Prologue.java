@@ -5,7 +5,9 @@ import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.Repeater;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.ledger.Roster;
 import io.fleetpoint.coordinator.core.presence.Presence;
+import io.fleetpoint.coordinator.core.safepoint.GateGap;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.Member;
 import io.fleetpoint.coordinator.log.Operation;
@@ -13,6 +15,7 @@ import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.GateState;
+import io.fleetpoint.proto.link.Heartbeat;
 import io.fleetpoint.proto.link.Prepare;
 import io.fleetpoint.proto.link.Prepared;
 import io.fleetpoint.proto.link.ToAgent;
@@ -60,6 +63,12 @@ final class Prologue {
         if (spec.getGatesCount() == 0) {
             return new Go(List.of());
         }
+        Roster roster = term.ledger().roster();
+        if (roster.crowdedOut() > 0
+                && !spec.hasRolling()
+                && !spec.getIgnoreLost().equals(Names.ALL)) {
+            return new Refuse(LostAgents.crowdedOut(spec, roster.crowdedOut()));
+        }
         Set<String> ignorable = spec.getIgnoreLost().isEmpty()
                 ? Set.of()
                 : term.ledger().roster().select(spec.getIgnoreLost()).stream()
@@ -67,10 +76,11 @@ final class Prologue {
                         .collect(Collectors.toSet());
         List<Member> present = new ArrayList<>();
         List<String> ignored = new ArrayList<>();
-        List<String> lost = new ArrayList<>();
+        List<Enrolled> lost = new ArrayList<>();
         List<String> returning = new ArrayList<>();
         for (Member member : wanted) {
             String id = member.getInstanceId();
+            Enrolled agent = roster.get(id);
             if (presence.isConnected(id)) {
                 present.add(member);
             } else if (!presence.isLost(id) || presence.isBeingRemoved(id)) {
@@ -78,16 +88,17 @@ final class Prologue {
             } else if (ignorable.contains(id)) {
                 ignored.add(id);
             } else {
-                lost.add(member.getName());
+                lost.add(
+                        agent != null
+                                ? agent
+                                : Enrolled.newBuilder()
+                                        .setName(member.getName())
+                                        .build());
             }
         }
         if (!lost.isEmpty()) {
             // In a roll this is one failed step, which its own rules count.
-            return spec.hasRolling()
-                    ? new Go(List.of())
-                    : new Refuse("lost, and perhaps still writing: " + Phrases.some(lost)
-                            + "; once you know that it is stopped, run fleetpoint forget NAME"
-                            + (Specs.isPause(spec) ? " or pause with ignoreLost (--ignore-lost)" : ""));
+            return spec.hasRolling() ? new Go(List.of()) : new Refuse(LostAgents.refusal(spec, lost, roster, presence));
         }
         if (!returning.isEmpty()) {
             return new Wait(Phrases.some(returning) + " to reconnect");
@@ -102,8 +113,13 @@ final class Prologue {
         Set<String> known = new HashSet<>();
         List<String> gateless = new ArrayList<>();
         for (Member member : members) {
+            Heartbeat heartbeat = presence.heartbeatOf(member.getInstanceId());
+            GateGap gap = GateGap.of(spec, heartbeat);
+            if (gap != null && gap.isLeak()) {
+                return member.getName() + " cannot be stopped: " + gap.reason();
+            }
             boolean hasOne = false;
-            for (GateState gate : presence.heartbeatOf(member.getInstanceId()).getGatesList()) {
+            for (GateState gate : heartbeat.getGatesList()) {
                 known.add(gate.getName());
                 hasOne |= Names.covers(spec.getGatesList(), gate.getName());
             }

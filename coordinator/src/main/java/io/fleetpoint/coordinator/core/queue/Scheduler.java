@@ -6,6 +6,7 @@ import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.catalogue.Lane;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.core.ledger.Casting;
+import io.fleetpoint.coordinator.core.ledger.Holders;
 import io.fleetpoint.coordinator.core.ledger.Ledger;
 import io.fleetpoint.coordinator.core.presence.Presence;
 import io.fleetpoint.coordinator.core.safepoint.Verdict;
@@ -18,6 +19,7 @@ import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Member;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.proto.link.Prepared;
 import java.util.ArrayList;
@@ -46,11 +48,15 @@ public final class Scheduler {
     private final Term term;
     private final Ledger ledger;
     private final Callers callers;
+    private final Presence presence;
     private final Prologue prologue;
     private final Precedence precedence;
     private final Map<Long, Launch> launches = new LinkedHashMap<>();
     /** Operations whose BEGAN or DROPPED is proposed and not yet applied. */
     private final Set<Long> decided = new HashSet<>();
+
+    /** Those of them that are to join an open pause. */
+    private final Set<Long> sharing = new HashSet<>();
 
     private final Map<Long, String> waitingFor = new HashMap<>();
     private final Map<Long, Long> diagnosticsBeganNanos = new HashMap<>();
@@ -61,6 +67,7 @@ public final class Scheduler {
         this.term = term;
         this.ledger = term.ledger();
         this.callers = callers;
+        this.presence = presence;
         this.prologue = new Prologue(term, presence);
         this.precedence = new Precedence(ledger.roster());
         this.passedNanos = term.nanos();
@@ -86,6 +93,7 @@ public final class Scheduler {
     /** The operation's BEGAN or DROPPED has been applied, to whatever effect. */
     public void settle(long operationId) {
         decided.remove(operationId);
+        sharing.remove(operationId);
         waitingFor.remove(operationId);
         prologue.forget(operationId);
     }
@@ -178,7 +186,17 @@ public final class Scheduler {
 
     private void plan(Operation operation, Demand demand, List<Operation> safepoints) {
         Spec spec = operation.getSpec();
-        if (decided.contains(operation.getId()) || demand.repeats(operation)) {
+        boolean named = !spec.getName().isEmpty();
+        if (decided.contains(operation.getId()) || (!named && demand.repeats(operation))) {
+            return;
+        }
+        if (spec.getGatesCount() > 0 && presence.awaitsRedials()) {
+            waitingFor.put(operation.getId(), "running agents to find this new cluster");
+            return;
+        }
+        Stage namesake = ledger.holders().openStage(spec.getName());
+        if (namesake != null) {
+            share(operation, namesake);
             return;
         }
         List<Member> targets = ledger.casting().targets(operation);
@@ -210,6 +228,20 @@ public final class Scheduler {
             waitingFor.put(operation.getId(), wait.forWhat());
         } else if (decision instanceof Prologue.Go go) {
             launch(operation, wanted, go, safepoints);
+        }
+    }
+
+    private void share(Operation holder, Stage pause) {
+        String mismatch = Holders.mismatch(ledger.stages().specOf(pause), holder.getSpec());
+        if (mismatch != null) {
+            drop(holder, Status.FAILED, mismatch);
+        } else if (pause.getOperationIdsCount() + sharing.size() >= Holders.MAX_HOLDERS) {
+            drop(holder, Status.FAILED, "the pause has " + Holders.MAX_HOLDERS + " holders, which is the limit");
+        } else {
+            decided.add(holder.getId());
+            sharing.add(holder.getId());
+            term.propose(LogRecord.newBuilder()
+                    .setBegan(Began.newBuilder().addOperationIds(holder.getId()).setJoinsStageId(pause.getId())));
         }
     }
 

@@ -7,24 +7,29 @@ import io.fleetpoint.coordinator.api.StragglerView;
 import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.proto.Text;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Sums up what a stop's participants have said. */
+/** Sums up what a stop's participants have said, in one round of renewals or after its RESUME. */
 public final class Accounts {
     private static final int MAX_STRAGGLERS = 64;
 
     private final Collection<Participant> participants;
 
-    Accounts(Collection<Participant> participants) {
+    private final long round;
+
+    Accounts(Collection<Participant> participants, long round) {
+        this.round = round;
         this.participants = participants;
     }
 
     /** The worst of the participants' verdicts. */
     public Verdict verdict() {
         return participants.stream()
-                .map(Participant::verdict)
+                .map(p -> p.verdict(round))
                 .max(Comparator.naturalOrder())
                 .orElse(Verdict.UNCONFIRMED);
     }
@@ -33,9 +38,22 @@ public final class Accounts {
     public String trouble() {
         Verdict worst = verdict();
         return Phrases.some(participants.stream()
-                .filter(p -> p.verdict() == worst)
-                .map(p -> p.name() + ": " + p.trouble())
+                .filter(p -> p.verdict(round) == worst)
+                .map(p -> p.name() + ": " + p.trouble(round))
                 .toList());
+    }
+
+    /** Who could not undo its stop, or null. Where the hold was whole, only an {@code onResume} hook can have failed. */
+    public @Nullable String resumeFailure() {
+        List<String> failures = new ArrayList<>();
+        for (Participant participant : participants) {
+            if (participant.account != null && participant.account.getHookFailuresCount() > 0) {
+                failures.add(participant.name() + ": " + Text.clip(participant.account.getHookFailures(0), 200));
+            }
+        }
+        return failures.isEmpty()
+                ? null
+                : "an onResume hook failed, so a worker may not be back in order; " + Phrases.some(failures);
     }
 
     /** The oldest first. */
@@ -59,7 +77,7 @@ public final class Accounts {
     public Report report(Stage stage, List<Report.AgentResult> results) {
         return new Report(
                 results,
-                participants.stream().map(Participant::receipt).toList(),
+                participants.stream().map(p -> p.receipt(round)).toList(),
                 stage.getAbsenteesList().stream()
                         .map(a -> new Receipt.Ignored(a.getName(), a.getReason()))
                         .toList(),
@@ -75,7 +93,7 @@ public final class Accounts {
 
     private static String stateOf(Participant participant) {
         if (!participant.active() || participant.failure != null) {
-            return Phrases.word(participant.verdict());
+            return Phrases.word(participant.verdict(Participant.FINAL));
         }
         return participant.sealed ? "held" : "draining";
     }

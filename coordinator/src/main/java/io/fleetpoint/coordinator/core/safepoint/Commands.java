@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.core.safepoint;
 
 import com.google.protobuf.ByteString;
 import io.fleetpoint.coordinator.core.Term;
+import io.fleetpoint.coordinator.log.ResumeCause;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.Resume;
@@ -9,7 +10,7 @@ import io.fleetpoint.proto.link.Seal;
 import io.fleetpoint.proto.link.ToAgent;
 
 /** The commands of one safepoint. */
-record Commands(Term term, long id, Spec spec) {
+public record Commands(Term term, long id, Spec spec) {
     Close close(boolean late) {
         return Close.newBuilder()
                 .setSafepointId(id)
@@ -28,8 +29,18 @@ record Commands(Term term, long id, Spec spec) {
         return term.frame(ToAgent.newBuilder().setSeal(Seal.newBuilder().setSafepointId(id)));
     }
 
-    ByteString resume(boolean aborted) {
+    /** A cause that is no longer known is told as an abort, so that no hook takes it for a release. */
+    public static ByteString resume(Term term, long id, ResumeCause cause) {
+        Resume.Cause told = switch (cause) {
+            case RESUME_RELEASED -> Resume.Cause.RELEASED;
+            case RESUME_CANCELLED -> Resume.Cause.CANCELLED;
+            case RESUME_EXPIRED -> Resume.Cause.EXPIRED;
+            default -> Resume.Cause.ABORTED;
+        };
         return term.frame(ToAgent.newBuilder()
-                .setResume(Resume.newBuilder().setSafepointId(id).setAborted(aborted)));
+                .setResume(Resume.newBuilder()
+                        .setSafepointId(id)
+                        .setCause(told)
+                        .setAborted(told != Resume.Cause.RELEASED)));
     }
 }

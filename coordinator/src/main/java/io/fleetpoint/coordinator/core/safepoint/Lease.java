@@ -1,81 +1,77 @@
 package io.fleetpoint.coordinator.core.safepoint;
 
 import com.google.protobuf.ByteString;
-import io.fleetpoint.coordinator.core.Phrases;
-import io.fleetpoint.coordinator.core.Repeater;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.presence.Presence;
 import io.fleetpoint.proto.link.Renew;
 import io.fleetpoint.proto.link.ToAgent;
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Renews a stop, one round at a time, and works out how long its participants have promised to stay held.
+ * Asks every participant of a stop, one round at a time, whether it is still held, and renews it. From the answers it
+ * works out how long they have all promised to stay held.
  *
  * <p>The leader keeps no lease timer. A promise is only ever derived from the time that each agent said
  * it had left, counted from before the round was sent.
  */
 public final class Lease {
     private static final long ROUND_TIMEOUT_MILLIS = 3000;
-    /** How long a round that every original has answered waits for a sealed latecomer. */
-    private static final long LATECOMER_WAIT_MILLIS = 200;
+    private static final long LONGEST_REPEAT_MILLIS = 500;
 
-    /** How a round ended. */
-    public sealed interface Result {}
-
-    public record Promise(long validForMillis, List<String> participants) implements Result {}
-
-    public record Doubt(Verdict verdict, String why) implements Result {}
+    /**
+     * How a round ended.
+     *
+     * @param accounts must be read at once, since later frames change them
+     * @param validForMillis means something only if the accounts are intact
+     */
+    public record Result(Accounts accounts, long validForMillis, List<String> participants) {}
 
     private final Term term;
     private final Presence presence;
     private final Stop stop;
-    private final long leaseMillis;
-    private final Repeater repeater;
-    private final Set<Participant> awaited = new LinkedHashSet<>();
+    private final Deque<Participant> awaited = new ArrayDeque<>();
+    private long leaseMillis;
     private long round;
     private long sentNanos;
+    private long repeatedNanos;
     private boolean open;
 
-    public Lease(Term term, Presence presence, Stop stop, long leaseMillis) {
+    public Lease(Term term, Presence presence, Stop stop) {
         this.term = term;
         this.presence = presence;
         this.stop = stop;
-        this.leaseMillis = leaseMillis;
-        this.repeater = new Repeater(term);
     }
 
     /** What the answers to this leader's own CLOSE promise, if that is still most of a lease. It saves a round. */
-    public @Nullable Promise fromClose() {
-        if (round != 0 || !stop.timeline().sawClose() || stop.obstacle() != null) {
+    public @Nullable Result fromClose(long wantedMillis) {
+        if (round != 0 || !stop.timeline().sawClose()) {
             return null;
         }
-        Promise promise = promise(stop.timeline().closedNanos());
-        return promise.validForMillis() >= leaseMillis * 9 / 10 ? promise : null;
+        leaseMillis = wantedMillis;
+        Result result = result(stop.timeline().closedNanos());
+        return result.accounts().verdict() == Verdict.INTACT && result.validForMillis() >= wantedMillis * 9 / 10
+                ? result
+                : null;
     }
 
-    /** Starts a round, unless one is open. */
-    public void renew() {
-        if (open) {
-            return;
-        }
+    /** Starts a round. A lease of 0 moves no deadline. */
+    public void renew(long wantedMillis) {
         open = true;
+        leaseMillis = wantedMillis;
         // The term in the high bits keeps an answer to an earlier leader from counting for this one.
         round = Math.max(round, term.number() << 32) + 1;
         sentNanos = term.nanos();
         awaited.clear();
-        stop.participants().stream()
-                .filter(p ->
-                        !p.leftSealed && (p.original() || (p.active() && p.sealed && presence.isConnected(p.id()))))
-                .forEach(awaited::add);
-        repeater.reset();
-        ByteString frame = frame();
-        stop.participants().stream().filter(Participant::active).forEach(p -> presence.send(p.id(), frame));
+        awaited.addAll(stop.participants());
+        broadcast();
+    }
+
+    /** Lets the open round's repeats renew for at least this long. */
+    public void raise(long wantedMillis) {
+        leaseMillis = Math.max(leaseMillis, wantedMillis);
     }
 
     public boolean isOpen() {
@@ -93,69 +89,61 @@ public final class Lease {
         }
     }
 
+    /** Repeats go to all, so that nobody's deadline passes while the round waits for someone else. */
     public void tick() {
-        if (open && repeater.due()) {
-            awaited.forEach(participant -> greet(participant.id()));
+        long everyMillis = leaseMillis == 0 ? LONGEST_REPEAT_MILLIS : Math.min(LONGEST_REPEAT_MILLIS, leaseMillis / 4);
+        if (open && term.millisSince(repeatedNanos) >= everyMillis) {
+            broadcast();
         }
     }
 
     /** Closes the open round if it is decided, and returns how. */
     public @Nullable Result poll() {
-        Result result = open ? decide() : null;
-        open &= result == null;
-        return result;
-    }
-
-    private @Nullable Result decide() {
-        if (stop.obstacle() != null) {
-            Accounts accounts = stop.accounts();
-            if (accounts.verdict() == Verdict.BROKEN) {
-                return new Doubt(Verdict.BROKEN, accounts.trouble());
-            }
-        }
-        Iterator<Participant> silent = awaited.iterator();
-        while (silent.hasNext() && answered(silent.next())) {
-            silent.remove();
-        }
-        long waited = term.millisSince(sentNanos);
-        if (!awaited.isEmpty() && waited < LATECOMER_WAIT_MILLIS) {
+        if (!open || !isDecided()) {
             return null;
         }
-        List<String> missing = awaited.stream()
-                .filter(p -> p.original() && !answered(p))
-                .map(Participant::name)
-                .toList();
-        if (!missing.isEmpty()) {
-            return waited < ROUND_TIMEOUT_MILLIS
-                    ? null
-                    : new Doubt(Verdict.UNCONFIRMED, Phrases.some(missing) + " did not acknowledge the renewal");
-        }
-        Promise promise = promise(sentNanos);
-        return promise.validForMillis() > 0
-                ? promise
-                : new Doubt(
-                        Verdict.UNCONFIRMED,
-                        "no time was left by the time that every agent had answered; a worker's maxPause may have run out");
+        open = false;
+        return result(sentNanos);
     }
 
-    private boolean answered(Participant participant) {
-        return participant.leftSealed || participant.round == round;
+    public boolean isOverdue() {
+        return term.millisSince(sentNanos) >= ROUND_TIMEOUT_MILLIS;
     }
 
-    private Promise promise(long sinceNanos) {
-        long leastNanos = Long.MAX_VALUE;
-        List<String> names = new ArrayList<>();
-        for (Participant participant : stop.participants()) {
-            if (participant.leftSealed) {
-                names.add(participant.name());
-            } else if (participant.original() || (round != 0 && participant.round == round && participant.active())) {
-                names.add(participant.name());
-                leastNanos = Math.min(leastNanos, participant.leftNanos);
-            }
+    private boolean isDecided() {
+        while (!awaited.isEmpty() && awaited.peek().verdict(round) == Verdict.INTACT) {
+            awaited.remove();
         }
+        if (awaited.isEmpty()) {
+            // Whoever has joined since the round was sent counts too.
+            stop.latecomers().stream()
+                    .filter(p -> p.verdict(round) != Verdict.INTACT)
+                    .forEach(awaited::add);
+        }
+        return awaited.isEmpty()
+                || isOverdue()
+                || !awaited.peek().active()
+                || (stop.obstacle() != null && stop.accounts(round).verdict() == Verdict.BROKEN);
+    }
+
+    private Result result(long sinceNanos) {
+        long leastNanos = stop.participants().stream()
+                .filter(participant -> !participant.leftSealed)
+                .mapToLong(participant -> participant.leftNanos)
+                .min()
+                .orElse(leaseMillis * 1_000_000);
         // The 1% allows for clocks that run at different rates.
-        long leftNanos = leastNanos == Long.MAX_VALUE ? leaseMillis * 1_000_000 : leastNanos - leastNanos / 100;
-        return new Promise((leftNanos - (term.nanos() - sinceNanos)) / 1_000_000, names);
+        long leftNanos = leastNanos - leastNanos / 100;
+        return new Result(
+                stop.accounts(round),
+                (leftNanos - (term.nanos() - sinceNanos)) / 1_000_000,
+                stop.participants().stream().map(Participant::name).toList());
+    }
+
+    private void broadcast() {
+        repeatedNanos = term.nanos();
+        ByteString frame = frame();
+        stop.participants().stream().filter(Participant::active).forEach(p -> presence.send(p.id(), frame));
     }
 
     private ByteString frame() {

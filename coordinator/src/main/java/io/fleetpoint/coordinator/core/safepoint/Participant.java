@@ -13,8 +13,14 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the leader has heard from one member of a safepoint. */
+/**
+ * What the leader has heard from one member of a safepoint. Every yes that Fleetpoint gives, whether {@code held}, a
+ * renewal, a receipt or an operation's success, comes from {@link #verdict} on every member, through {@link Accounts}.
+ */
 final class Participant {
+    /** In place of a round's number: judge by the accounts that followed the RESUME. */
+    static final long FINAL = Long.MIN_VALUE;
+
     private static final int MAX_DETAIL_CHARS = 512;
 
     Member member;
@@ -28,6 +34,11 @@ final class Participant {
 
     @Nullable
     Account account;
+
+    @Nullable
+    GateGap gap;
+
+    long gapSinceNanos;
 
     List<Straggler> stragglers = List.of();
     /** The latest round that it acknowledged while sealed, and the time that it had left then. */
@@ -56,21 +67,30 @@ final class Participant {
         return account == null && !leftSealed && !member.getContested() && !member.getGone();
     }
 
-    /** Silence is never a yes: only its own word makes a participant intact. */
-    Verdict verdict() {
+    /** Whether its hold was unbroken when it heard this round of renewals. Silence is never a yes: only its own word is. */
+    Verdict verdict(long asOfRound) {
         if (failure != null) {
             return Verdict.BROKEN;
         }
-        if (leftSealed || (account != null && account.getUnbroken())) {
+        if (leftSealed) {
+            return gap == null ? Verdict.INTACT : Verdict.BROKEN;
+        }
+        if (account == null) {
+            return active() && gap == null && round == asOfRound ? Verdict.INTACT : Verdict.UNCONFIRMED;
+        }
+        if (account.getUnbroken() && gap == null && asOfRound == FINAL) {
             return Verdict.INTACT;
         }
-        return account == null || account.getEnding() == Account.Ending.UNKNOWN ? Verdict.UNCONFIRMED : Verdict.BROKEN;
+        return account.getEnding() == Account.Ending.UNKNOWN ? Verdict.UNCONFIRMED : Verdict.BROKEN;
     }
 
     /** Why it is not intact. */
-    String trouble() {
+    String trouble(long asOfRound) {
         if (failure != null) {
             return clip(failure);
+        }
+        if (gap != null && (account == null || account.getUnbroken())) {
+            return gap.reason();
         }
         if (account != null) {
             return !account.getDetail().isEmpty()
@@ -78,24 +98,28 @@ final class Participant {
                     : switch (account.getEnding()) {
                         case EXPIRED -> "its deadline passed";
                         case SUPERSEDED -> "a later safepoint took it over";
-                        case RESUMED -> "it was not sealed";
+                        case RESUMED -> account.getUnbroken() ? "it has resumed" : "it was not sealed";
                         default -> "it has no record of this hold";
                     };
         }
         if (member.getContested()) {
             return "it joined while another safepoint held it";
         }
-        return member.getGone() ? "it left without confirming its hold" : "it gave no account";
+        if (member.getGone()) {
+            return "it left without confirming its hold";
+        }
+        return asOfRound == FINAL ? "it gave no account" : "it did not acknowledge the renewal";
     }
 
-    Receipt.AgentReceipt receipt() {
+    Receipt.AgentReceipt receipt(long asOfRound) {
+        Verdict verdict = verdict(asOfRound);
         Account told = account == null ? Account.getDefaultInstance() : account;
         boolean timed = told.getEnding() != Account.Ending.UNKNOWN;
         String whole = leftSealed ? "it exited while sealed" : null;
         return new Receipt.AgentReceipt(
                 name(),
-                Phrases.word(verdict()),
-                verdict() == Verdict.INTACT ? whole : trouble(),
+                Phrases.word(verdict),
+                verdict == Verdict.INTACT ? whole : trouble(asOfRound),
                 member.getLate(),
                 clip(told.getGatesList(), Names.MAX_GATES),
                 clip(told.getHookFailuresList(), 16),

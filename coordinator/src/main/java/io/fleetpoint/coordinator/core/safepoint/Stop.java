@@ -7,12 +7,14 @@ import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.presence.Contact;
 import io.fleetpoint.coordinator.core.presence.Presence;
 import io.fleetpoint.coordinator.log.Member;
+import io.fleetpoint.coordinator.log.ResumeCause;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.FromAgent;
 import io.fleetpoint.proto.link.Standing;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,15 +43,21 @@ public final class Stop {
     /** Short, because the caller of an aborted pause is waiting to hear who was in the way. */
     private static final long ABORT_WAIT_MILLIS = 500;
 
+    /** How long a latecomer that has other gates gets to make one of the paused ones. */
+    private static final long GATE_GRACE_MILLIS = 2000;
+
+    private final Term term;
     private final Commands commands;
     private final Presence presence;
     private final long id;
     private final Spec spec;
     private final Map<String, Participant> participants = new LinkedHashMap<>();
+    private final List<Participant> latecomers = new ArrayList<>();
     private final Repeater repeater;
     private final Timeline timeline;
     private Phase phase = Phase.SEALED;
-    private boolean aborted;
+    private ResumeCause cause = ResumeCause.RESUME_UNKNOWN;
+    private boolean hurried;
     private int notQuiet;
     private int notSealed;
     private int unaccounted;
@@ -59,6 +67,7 @@ public final class Stop {
     /** A stop that was not {@link #close closed} here is inherited: it counts as sealed and has no timings. */
     public Stop(Term term, Presence presence, Stage stage, Spec spec) {
         this.commands = new Commands(term, stage.getId(), spec);
+        this.term = term;
         this.presence = presence;
         this.id = stage.getId();
         this.spec = spec;
@@ -75,32 +84,42 @@ public final class Stop {
         broadcast(commands.closeFrame(false), Participant::original);
     }
 
-    public void resume(boolean abort) {
+    public void resume(ResumeCause why) {
         if (phase == Phase.RESUMING) {
             return;
         }
+        hurried = draining() || why == ResumeCause.RESUME_ABORTED;
         phase = Phase.RESUMING;
-        aborted = abort;
+        cause = why;
         timeline.resumed();
         unaccounted =
                 (int) participants.values().stream().filter(Participant::active).count();
         // One that left sealed gets it too: its gates stay shut, but its hooks are owed their onResume.
-        broadcast(commands.resume(aborted), p -> !p.member.getContested());
+        broadcast(Commands.resume(term, id, cause), p -> !p.member.getContested());
     }
 
     /** Takes in the members that have joined or gone since the stage began. */
     public void update(Stage stage) {
         for (Member member : stage.getMembersList()) {
-            Participant participant =
-                    participants.computeIfAbsent(member.getInstanceId(), absent -> new Participant(member));
+            Participant participant = participants.computeIfAbsent(member.getInstanceId(), absent -> admit(member));
             participant.member = member;
             participant.leftSealed |= member.getLeftSealed();
-            if (member.getGone() && !participant.leftSealed && participant.original()) {
+            if (member.getGone() && !participant.leftSealed && participant.account == null) {
                 obstruct(participant.name() + " left the fleet");
+            } else if (member.getContested()) {
+                obstruct(participant.name() + ": " + participant.trouble(Participant.FINAL));
             }
         }
         unaccounted =
                 (int) participants.values().stream().filter(Participant::active).count();
+    }
+
+    private Participant admit(Member member) {
+        Participant participant = new Participant(member);
+        if (member.getLate()) {
+            latecomers.add(participant);
+        }
+        return participant;
     }
 
     public @Nullable Close closeFor(String instanceId) {
@@ -114,6 +133,7 @@ public final class Stop {
     public void greet(Contact contact) {
         Participant participant = participants.get(contact.instanceId());
         if (participant != null) {
+            noteGates(participant);
             noteGoodbye(participant, contact);
             if (phase == Phase.RESUMING || phase == Phase.SEALING) {
                 prompt(participant);
@@ -135,6 +155,8 @@ public final class Stop {
                         .toList();
             case GOODBYE -> noteGoodbye(participant, contact);
             case HEARTBEAT -> {
+                noteGates(participant);
+                sealIfReady();
                 // It does not hold this id: either the CLOSE or its account of an expiry went missing.
                 if (contact.safepointId() != id && phase == Phase.SEALED && participant.active()) {
                     sendClose(participant);
@@ -155,10 +177,29 @@ public final class Stop {
                 progress(participant, true);
             }
             case FAILED -> {
-                participant.failure = standing.getFailure();
-                obstruct(participant.name() + ": " + participant.trouble());
+                fail(participant, standing.getFailure());
             }
             default -> {}
+        }
+    }
+
+    private void fail(Participant participant, String why) {
+        participant.failure = why;
+        obstruct(participant.name() + ": " + participant.trouble(Participant.FINAL));
+    }
+
+    private void noteGates(Participant participant) {
+        if (participant.account == null && !participant.leftSealed && !participant.member.getContested()) {
+            GateGap gap = GateGap.of(spec, presence.heartbeatOf(participant.id()));
+            if (participant.gap == null || participant.gap.starting()) {
+                participant.gapSinceNanos = term.nanos();
+            }
+            participant.gap = gap;
+            if (gap != null
+                    && !gap.starting()
+                    && (participant.original() || term.millisSince(participant.gapSinceNanos) >= GATE_GRACE_MILLIS)) {
+                fail(participant, gap.reason());
+            }
         }
     }
 
@@ -169,12 +210,16 @@ public final class Stop {
         }
         participant.quiet = true;
         participant.sealed |= sealed;
+        sealIfReady();
+    }
+
+    private void sealIfReady() {
         // Answers that sat unread while this node stood still may describe holds that have since expired.
         checkDrainTimeout();
         if (!draining() || obstacle != null) {
             return;
         }
-        if (notSealed == 0) {
+        if (notSealed == 0 && latecomers.stream().allMatch(Stop::standsStill)) {
             phase = Phase.SEALED;
             timeline.sealed();
         } else if (notQuiet == 0 && phase == Phase.CLOSING) {
@@ -183,18 +228,24 @@ public final class Stop {
         }
     }
 
+    private static boolean standsStill(Participant participant) {
+        return (participant.sealed || participant.leftSealed) && participant.gap == null;
+    }
+
     private void account(Participant participant, Account account) {
         if (participant.account != null) {
             return;
         }
         unaccounted -= participant.active() ? 1 : 0;
         participant.account = account;
+        participant.gap = account.getUnbroken() ? GateGap.of(spec, account) : participant.gap;
         if (phase == Phase.RESUMING) {
             timeline.accounted();
         } else if (!participant.leftSealed) {
-            obstruct(participant.name() + ": " + participant.trouble());
+            String trouble = participant.name() + ": " + participant.trouble(Participant.FINAL);
+            obstruct(trouble);
             if (participant.original() && lapse == null) {
-                lapse = participant.name() + ": " + participant.trouble();
+                lapse = trouble;
             }
         }
     }
@@ -208,6 +259,7 @@ public final class Stop {
     }
 
     public void tick() {
+        latecomers.stream().filter(p -> p.gap != null && p.failure == null).forEach(this::noteGates);
         checkDrainTimeout();
         if (repeater.due()) {
             participants.values().forEach(this::prompt);
@@ -217,8 +269,11 @@ public final class Stop {
     private void checkDrainTimeout() {
         if (draining() && obstacle == null && timeline.millisSinceClose() >= spec.getDrainTimeoutMillis()) {
             List<String> late = participants.values().stream()
-                    .filter(p -> p.original() && !(phase == Phase.CLOSING ? p.quiet : p.sealed))
-                    .map(p -> presence.isConnected(p.id()) ? p.name() : p.name() + " (lost)")
+                    .filter(p -> !((p.original() && phase == Phase.CLOSING) ? p.quiet : standsStill(p)))
+                    .map(p -> p.name()
+                            + (!presence.isConnected(p.id())
+                                    ? " (lost)"
+                                    : p.gap != null ? " (" + p.gap.reason() + ")" : ""))
                     .toList();
             obstruct((late.isEmpty() ? "the fleet" : Phrases.some(late)) + " did not drain within "
                     + Phrases.duration(spec.getDrainTimeoutMillis()));
@@ -231,7 +286,7 @@ public final class Stop {
             return;
         }
         if (phase == Phase.RESUMING) {
-            presence.send(participant.id(), commands.resume(aborted));
+            presence.send(participant.id(), Commands.resume(term, id, cause));
         } else if (!participant.sealed && participant.failure == null) {
             if (phase == Phase.SEALING && participant.original()) {
                 presence.send(participant.id(), commands.seal());
@@ -260,9 +315,20 @@ public final class Stop {
         return obstacle;
     }
 
-    /** Set once an original participant's hold has ended by itself, which outlasts every promise made. */
+    /**
+     * Why the hold is over, once nobody is left to keep still. An original's lapse shows that every promise has run out,
+     * but the caller may still be at work, so the others stay held for as long as it renews them.
+     */
     public @Nullable String lapse() {
-        return lapse;
+        return lapse != null && participants.values().stream().noneMatch(this::mayStillAnswer) ? lapse : null;
+    }
+
+    private boolean mayStillAnswer(Participant participant) {
+        return participant.active() && !presence.isLost(participant.id());
+    }
+
+    public ResumeCause cause() {
+        return cause;
     }
 
     /** Whether everyone has given an account, or has had long enough. */
@@ -271,15 +337,23 @@ public final class Stop {
             return false;
         }
         long waited = timeline.millisSinceResume();
-        if (unaccounted == 0 || waited >= (aborted ? ABORT_WAIT_MILLIS : ACCOUNT_WAIT_MILLIS)) {
+        if (unaccounted == 0 || waited >= (hurried ? ABORT_WAIT_MILLIS : ACCOUNT_WAIT_MILLIS)) {
             return true;
         }
         return waited >= LOST_ACCOUNT_WAIT_MILLIS
-                && participants.values().stream().noneMatch(p -> p.active() && !presence.isLost(p.id()));
+                && participants.values().stream().noneMatch(this::mayStillAnswer);
     }
 
     public Accounts accounts() {
-        return new Accounts(participants.values());
+        return accounts(Participant.FINAL);
+    }
+
+    Accounts accounts(long round) {
+        return new Accounts(participants.values(), round);
+    }
+
+    List<Participant> latecomers() {
+        return latecomers;
     }
 
     public Timeline timeline() {

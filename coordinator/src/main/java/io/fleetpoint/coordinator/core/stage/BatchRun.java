@@ -10,6 +10,7 @@ import io.fleetpoint.coordinator.core.safepoint.Stop;
 import io.fleetpoint.coordinator.log.AgentOutcome;
 import io.fleetpoint.coordinator.log.Ended;
 import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.ResumeCause;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.proto.link.Done;
@@ -104,7 +105,7 @@ final class BatchRun extends StageRun {
                 .count();
         boolean tooMany = failures > spec.getRolling().getMaxFailures();
         if (!tooMany && !operation.getCancelRequested() && operation.getRemainingCount() > 0) {
-            end(Ended.newBuilder().addAllBatch(batch));
+            end(ending().addAllBatch(batch));
             return;
         }
         String whyNot = operation.getCancelRequested()
@@ -112,7 +113,15 @@ final class BatchRun extends StageRun {
                 : "the roll stopped after " + failures + " failed";
         List<AgentOutcome> outcomes = Outcomes.ofRolling(operation, batch, whyNot);
         term.keep(operation.getId(), Outcomes.report(outcomes));
-        end(Ended.newBuilder().addConclusions(Outcomes.conclude(operation, outcomes)));
+        end(ending().addConclusions(Outcomes.conclude(operation, outcomes)));
+    }
+
+    private Ended.Builder ending() {
+        return Ended.newBuilder()
+                .setResumeCause(
+                        stopped == null
+                                ? ResumeCause.RESUME_UNKNOWN
+                                : stopped.stop().cause());
     }
 
     private void withdraw(long millis) {

@@ -90,6 +90,14 @@ public final class Outcomes {
                 .setError(Text.clip(who, MAX_MESSAGE_CHARS));
     }
 
+    /** Bodies that ran are reported, but the promise that all stood still meanwhile was not kept. */
+    static void doubt(Conclusion.Builder conclusion, Operation operation, List<AgentOutcome> outcomes, String why) {
+        Status status = outcomes.stream().anyMatch(Outcomes::isGood) ? Status.PARTIAL : Status.FAILED;
+        conclusion
+                .setStatus(operation.getCancelRequested() ? Status.CANCELLED : status)
+                .setError(why);
+    }
+
     /** How a rolling operation has gone so far, with the agents that it has yet to reach as not run. */
     public static List<AgentOutcome> ofRolling(Operation operation, List<AgentOutcome> batch, String whyNot) {
         List<AgentOutcome> outcomes = new ArrayList<>(operation.getOutcomesList());

@@ -2,8 +2,10 @@ package io.fleetpoint.coordinator.core.stage;
 
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseList;
+import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.StragglerView;
 import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
@@ -11,17 +13,14 @@ import io.fleetpoint.coordinator.core.ledger.Views;
 import io.fleetpoint.coordinator.core.presence.Contact;
 import io.fleetpoint.coordinator.core.presence.Presence;
 import io.fleetpoint.coordinator.core.queue.Callers;
+import io.fleetpoint.coordinator.core.safepoint.Commands;
 import io.fleetpoint.coordinator.core.safepoint.Stop;
-import io.fleetpoint.coordinator.core.safepoint.Verdict;
 import io.fleetpoint.coordinator.log.Claimed;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Stage;
-import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.FromAgent;
-import io.fleetpoint.proto.link.Resume;
-import io.fleetpoint.proto.link.ToAgent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -32,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The state machine of every open stage, and the routing of agents' frames to them. */
 public final class Runs {
-    private static final int HISTORY_SEARCHED = 1000;
 
     private final Term term;
     private final Presence presence;
@@ -64,16 +62,7 @@ public final class Runs {
                         ? new PauseRun(term, presence, callers, stage, inherited)
                         : new SafepointRun(term, presence, stage, inherited);
             case ROLLING -> new BatchRun(term, presence, stage, inherited);
-            default ->
-                new ParallelRun(
-                        term,
-                        presence,
-                        stage,
-                        inherited,
-                        () -> isWhole(term.ledger()
-                                .operations()
-                                .get(stage.getOperationIds(0))
-                                .getWithinId()));
+            default -> new ParallelRun(term, presence, stage, inherited, pauseOf(stage));
         };
         runs.put(stage.getId(), run);
         if (spec.getGatesCount() > 0) {
@@ -82,12 +71,10 @@ public final class Runs {
         run.advance();
     }
 
-    /** An agent reports an expiry ahead of the body that it cut across, so this knows sooner than the log does. */
-    private boolean isWhole(long pauseId) {
-        Stage hold = term.ledger().stages().holdOf(pauseId);
-        return hold != null
-                && runs.get(hold.getId()) instanceof PauseRun pause
-                && pause.stop().obstacle() == null;
+    /** The pause that the stage's operation runs within, if there is one and it has not ended. */
+    private @Nullable PauseRun pauseOf(Stage stage) {
+        Operation operation = term.ledger().operations().get(stage.getOperationIds(0));
+        return runs.get(operation.getSafepointId()) instanceof PauseRun pause ? pause : null;
     }
 
     /** Drops the stage's state machine, and returns who was in its way. */
@@ -113,9 +100,19 @@ public final class Runs {
         }
     }
 
-    public void release(long stageId) {
-        if (runs.get(stageId) instanceof PauseRun run) {
-            run.release();
+    public void advanceStops() {
+        stopping.values().forEach(StageRun::advance);
+    }
+
+    /** Makes a receipt for the time up to now, for a release by name of a pause that goes on. */
+    public void vouchFor(Operation holder, Consumer<Receipt> listener) {
+        if (runs.get(holder.getStageId()) instanceof PauseRun run) {
+            run.vouch(answer -> listener.accept(Receipt.of(
+                    Long.toString(holder.getId()),
+                    Phrases.word(answer.verdict()),
+                    Views.orNull(answer.trouble()),
+                    null,
+                    answer.report())));
         }
     }
 
@@ -141,7 +138,7 @@ public final class Runs {
     public @Nullable Close closeFor(String instanceId) {
         for (StageRun run : stopping.descendingMap().values()) {
             Stop stop = run.stop();
-            Close close = stop == null ? null : stop.closeFor(instanceId);
+            Close close = stop == null || run.hasEnded() ? null : stop.closeFor(instanceId);
             if (close != null) {
                 return close;
             }
@@ -187,16 +184,9 @@ public final class Runs {
     private void resumeIfOver(Contact contact) {
         long id = contact.safepointId();
         if (id > 0 && id <= term.ledger().position() && !runs.containsKey(id)) {
-            boolean aborted = term.ledger().operations().newestBefore(id).stream()
-                    .limit(HISTORY_SEARCHED)
-                    .filter(operation -> operation.getSafepointId() == id)
-                    .anyMatch(operation -> Specs.isPause(operation.getSpec())
-                            ? operation.getConclusion().getVerdict().equals(Verdict.ABORTED)
-                            : operation.getStatus() == Status.FAILED);
             presence.send(
                     contact.instanceId(),
-                    term.frame(ToAgent.newBuilder()
-                            .setResume(Resume.newBuilder().setSafepointId(id).setAborted(aborted))));
+                    Commands.resume(term, id, term.ledger().stages().resumeCause(id)));
         }
     }
 
@@ -230,7 +220,7 @@ public final class Runs {
 
     /** The pauses that have begun and not ended. */
     public Stream<PauseList.Open> pauses() {
-        return stopping.values().stream().filter(PauseRun.class::isInstance).map(run -> ((PauseRun) run).show());
+        return stopping.values().stream().filter(PauseRun.class::isInstance).flatMap(run -> ((PauseRun) run).show());
     }
 
     /** The operation as a caller sees it: while it is open, with where each of its agents stands. */

@@ -10,7 +10,6 @@ import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.Ended;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Stage;
-import io.fleetpoint.coordinator.log.Status;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,7 @@ final class SafepointRun extends StageRun {
             return;
         }
         Stage stage = stage();
-        Ended.Builder ended = Ended.newBuilder();
+        Ended.Builder ended = Ended.newBuilder().setResumeCause(work.stop().cause());
         for (long operationId : stage.getOperationIdsList()) {
             Bodies bodies = work.bodies(operationId);
             if (bodies != null || operationId == stage.getOperationIds(0)) {
@@ -47,11 +46,7 @@ final class SafepointRun extends StageRun {
         Conclusion.Builder conclusion = work.stop().timeline().time(Outcomes.conclude(operation, outcomes));
         String trouble = work.trouble();
         if (trouble != null) {
-            // Bodies that ran are reported, but the promise that all stood still meanwhile was not kept.
-            Status status = outcomes.stream().anyMatch(Outcomes::isGood) ? Status.PARTIAL : Status.FAILED;
-            conclusion
-                    .setStatus(operation.getCancelRequested() ? Status.CANCELLED : status)
-                    .setError(trouble);
+            Outcomes.doubt(conclusion, operation, outcomes, trouble);
         }
         term.keep(operationId, work.stop().accounts().report(stage, Outcomes.results(outcomes)));
         return conclusion;

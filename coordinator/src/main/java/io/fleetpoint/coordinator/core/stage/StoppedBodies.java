@@ -12,6 +12,7 @@ import io.fleetpoint.coordinator.core.safepoint.Lease;
 import io.fleetpoint.coordinator.core.safepoint.Stop;
 import io.fleetpoint.coordinator.core.safepoint.Verdict;
 import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.ResumeCause;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Stage;
 import java.util.ArrayDeque;
@@ -45,10 +46,10 @@ final class StoppedBodies {
         this.stage = stage;
         this.stop = new Stop(term, presence, stage, spec);
         this.leaseMillis = spec.getLeaseMillis();
-        this.lease = new Lease(term, presence, stop, leaseMillis);
+        this.lease = new Lease(term, presence, stop);
         this.turns = new ArrayDeque<>(stage.getOperationIdsList());
         if (inherited) {
-            abort("the leader changed during the safepoint");
+            abort("the leader changed during the safepoint", ResumeCause.RESUME_ABORTED);
             while (!turns.isEmpty()) {
                 begin(operation(turns.removeFirst()), true);
             }
@@ -63,18 +64,24 @@ final class StoppedBodies {
         }
         String obstacle = stop.obstacle();
         if (obstacle != null) {
-            abort(obstacle);
+            // A body that is running is better off among the workers that still stand.
+            if (current == null || current.ran()) {
+                abort(obstacle, ResumeCause.RESUME_ABORTED);
+            }
         } else if (stop.phase() == Stop.Phase.SEALED) {
             takeTurns();
         } else if (operation(stage.getOperationIds(0)).getCancelRequested()) {
-            abort("it was cancelled");
+            abort("it was cancelled", ResumeCause.RESUME_CANCELLED);
         }
     }
 
     private void takeTurns() {
         while (current == null || current.ran()) {
             if (turns.isEmpty() || (current != null && stop.timeline().millisSinceSeal() >= SHARING_BUDGET_MILLIS)) {
-                stop.resume(false);
+                stop.resume(
+                        started.keySet().stream().allMatch(id -> operation(id).getCancelRequested())
+                                ? ResumeCause.RESUME_CANCELLED
+                                : ResumeCause.RESUME_RELEASED);
                 return;
             }
             Operation next = operation(turns.removeFirst());
@@ -90,15 +97,17 @@ final class StoppedBodies {
             bodies.inquire();
         }
         if (!Catalogue.has(operation.getSpec(), OperationType.Trait.NO_BODY)) {
-            stage.getMembersList().forEach(member -> bodies.start(member, stage.getId(), 0, inherited));
+            stage.getMembersList().stream()
+                    .filter(member -> !member.getLate())
+                    .forEach(member -> bodies.start(member, stage.getId(), 0, inherited));
         }
         started.put(operation.getId(), bodies);
         current = bodies;
     }
 
-    private void abort(String reason) {
+    private void abort(String reason, ResumeCause cause) {
         abortReason = reason;
-        stop.resume(true);
+        stop.resume(cause);
         started.values().stream().filter(bodies -> !bodies.ran()).forEach(Bodies::abandon);
     }
 
@@ -114,8 +123,8 @@ final class StoppedBodies {
         // The lease is short, so that a dead leader frees the fleet soon; a long body needs it renewed.
         if (stop.phase() == Stop.Phase.SEALED) {
             lease.tick();
-            if (lease.poll() == null && lease.millisSinceRound() >= leaseMillis / 3) {
-                lease.renew();
+            if (lease.poll() == null && !lease.isOpen() && lease.millisSinceRound() >= leaseMillis / 3) {
+                lease.renew(leaseMillis);
             }
         }
     }
@@ -147,7 +156,7 @@ final class StoppedBodies {
             return accounts.blame(abortReason);
         }
         return accounts.verdict() == Verdict.INTACT
-                ? null
+                ? accounts.resumeFailure()
                 : "the safepoint is " + Phrases.word(accounts.verdict()) + ": " + accounts.trouble();
     }
 
