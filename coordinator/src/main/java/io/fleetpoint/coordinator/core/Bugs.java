@@ -12,11 +12,7 @@ final class Bugs {
 
     /** A request that only reads has damaged nothing, so it fails alone. For any other, this throws the bug again. */
     static void contain(RuntimeException bug, Event.Asked asked, Consumer<Effect> effects) {
-        Request request = asked.request();
-        if (!(request instanceof Request.Get
-                || request instanceof Request.ListOperations
-                || request instanceof Request.ListPauses
-                || request instanceof Request.ListAgents)) {
+        if (!asked.request().onlyReads()) {
             throw bug;
         }
         report(bug, asked, effects);

@@ -8,6 +8,14 @@ import io.fleetpoint.coordinator.log.Spec;
  * can be answered with {@link Reply.Refused}.
  */
 public sealed interface Request {
+    /** Whether serving it changes nothing. */
+    default boolean onlyReads() {
+        return this instanceof Get
+                || this instanceof ListOperations
+                || this instanceof ListPauses
+                || this instanceof ListAgents;
+    }
+
     /**
      * Queues an operation. Answered with {@link Reply.Found} once it has ended or the wait is over. A
      * pause ignores the wait, and is answered with {@link Reply.Holding} or a refusal.

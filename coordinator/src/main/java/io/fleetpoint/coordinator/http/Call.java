@@ -73,7 +73,9 @@ record Call(
             throw new ProblemException(400, "the client has gone");
         }
         Switchboard.Asking asking = backend.switchboard().ask(question, grant());
-        routing.addEndHandler(ended -> asking.leave().run());
+        // The connection outlives the answer, and must not keep it on the heap.
+        Runnable leave = asking.leave();
+        routing.addEndHandler(ended -> leave.run());
         return asking.reply().map(reply -> {
             if (!bearer.equals(Tokens.Bearer.ANYONE) && !backend.guard().honours(bearer)) {
                 throw new ProblemException(401, "the token was changed or removed while this request waited");

@@ -8,6 +8,8 @@ import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,7 @@ public final class Switchboard {
     private final BooleanSupplier backlogged;
     private final Map<Long, Promise<Reply>> waiting = new HashMap<>();
 
+    private final Deque<Event.Asked> reads = new ArrayDeque<>();
     /** Numbers reach the log, so they start where no earlier run of this node has been. */
     private long lastCaller = System.currentTimeMillis() << 20;
 
@@ -41,12 +44,32 @@ public final class Switchboard {
         long caller = ++lastCaller;
         Promise<Reply> reply = Promise.promise();
         waiting.put(caller, reply);
-        loop.tell(new Event.Asked(caller, request, grant));
+        Event.Asked asked = new Event.Asked(caller, request, grant);
+        if (!request.onlyReads()) {
+            loop.tell(asked);
+        } else {
+            reads.add(asked);
+            if (reads.size() == 1) {
+                loop.execute(this::serveRead);
+            }
+        }
         return new Asking(reply.future(), () -> {
             if (waiting.remove(caller) != null) {
                 loop.tell(new Event.CallerLeft(caller));
             }
         });
+    }
+
+    /** An answer can take megabytes until it is written, so each is sent before the next is made. */
+    private void serveRead() {
+        Event.Asked asked = reads.element();
+        if (waiting.containsKey(asked.caller())) {
+            loop.tell(asked);
+        }
+        reads.remove();
+        if (!reads.isEmpty()) {
+            loop.execute(this::serveRead);
+        }
     }
 
     /** Answers on a later turn of the loop, so that writing JSON never delays a command to the agents. */
