@@ -112,6 +112,12 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- The imported version is older, and cannot merge mappings. -->
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.5</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

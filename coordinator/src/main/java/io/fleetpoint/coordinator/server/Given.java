@@ -8,10 +8,15 @@ import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** A setting's value as typed, and where it was typed, so that an error can point there. */
 record Given(String text, String source) {
+    static final Set<String> ON = Set.of("true", "yes", "on");
+
+    private static final Set<String> OFF = Set.of("false", "no", "off");
     private static final Pattern NODE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}");
 
     StartupException isNot(String expected) {
@@ -37,8 +42,12 @@ record Given(String text, String source) {
     }
 
     Path path() {
-        if (text.isBlank()) {
+        if (text.isBlank() || text.chars().anyMatch(Character::isISOControl)) {
             throw isNot("a path");
+        }
+        // Expanding it would start a server that has its data in a folder named ~ on an empty directory.
+        if (text.startsWith("~")) {
+            throw isNot("a path: only a shell reads ~ as a home directory; write it in full, or start it with ./");
         }
         try {
             return Path.of(text);
@@ -63,10 +72,10 @@ record Given(String text, String source) {
     }
 
     boolean isOn() {
-        return switch (text) {
-            case "true" -> true;
-            case "false" -> false;
-            default -> throw isNot("true or false");
-        };
+        String word = text.toLowerCase(Locale.ROOT);
+        if (!ON.contains(word) && !OFF.contains(word)) {
+            throw isNot("true or false");
+        }
+        return ON.contains(word);
     }
 }
