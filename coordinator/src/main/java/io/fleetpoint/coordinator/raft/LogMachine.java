@@ -1,5 +1,7 @@
 package io.fleetpoint.coordinator.raft;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.fleetpoint.coordinator.disk.DurableFiles;
 import io.fleetpoint.coordinator.log.Batch;
@@ -32,6 +34,7 @@ import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
 import org.apache.ratis.util.FileUtils;
 import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.MD5FileUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hands Ratis's entries and elections to the listener. One Ratis thread applies entries and takes
@@ -50,6 +53,7 @@ final class LogMachine extends BaseStateMachine {
     private final ReplicatedLog.Listener listener;
     private final long snapshotBytes;
     private final Runnable requestSnapshot;
+    private volatile @Nullable AppliedMark mark;
     private long bytesSinceSnapshot;
     private volatile long configurationTerm;
     private volatile boolean shutdownExpected;
@@ -71,6 +75,20 @@ final class LogMachine extends BaseStateMachine {
         FileUtils.deleteFully(raftStorage.getStorageDir().getTmpDir());
         storage.init(raftStorage);
         reinitialize();
+        // Ratis holds the directory's lock by now, and opens the log next.
+        mark = new AppliedMark(raftStorage.getStorageDir().getRoot().toPath().resolve("applied"));
+        SingleFileSnapshotInfo snapshot = storage.getLatestSnapshot();
+        LogEnd.recover(
+                raftStorage.getStorageDir().getCurrentDir().toPath(),
+                mark.read(),
+                snapshot == null ? RaftLog.INVALID_LOG_INDEX : snapshot.getIndex());
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (mark != null) {
+            mark.close();
+        }
     }
 
     @Override
@@ -122,6 +140,7 @@ final class LogMachine extends BaseStateMachine {
         // A node can lose and regain the lead while a batch is on its way in. What it decided before is void.
         boolean current = batch.getTerm() == entry.getTerm();
         if (current) {
+            requireNonNull(mark).advance(entry.getIndex());
             listener.committed(batch.getRecordsList());
         }
         updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());

@@ -30,7 +30,7 @@ class RatisLogTest {
     Path directory;
 
     /** Its state is how many records it has been given. */
-    private static final class Counter implements ReplicatedLog.Listener {
+    static final class Counter implements ReplicatedLog.Listener {
         final BlockingQueue<Long> terms = new LinkedBlockingQueue<>();
         final AtomicLong records = new AtomicLong();
         final AtomicInteger depositions = new AtomicInteger();
@@ -75,7 +75,7 @@ class RatisLogTest {
         }
     }
 
-    private static Batch batch(long term, int bytes) {
+    static Batch batch(long term, int bytes) {
         return Batch.newBuilder()
                 .setTerm(term)
                 .addRecords(

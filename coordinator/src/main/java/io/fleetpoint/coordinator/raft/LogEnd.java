@@ -1,0 +1,94 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.proto.Text;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Checks the end of the log before Ratis opens it. Ratis refuses half an entry before zeros, which is what a power cut
+ * leaves, and accepts a log that has lost its last entries whole.
+ */
+final class LogEnd {
+    private static final Logger LOG = LoggerFactory.getLogger(LogEnd.class);
+    private static final Pattern NAME = Pattern.compile("log_(?:(inprogress)_)?(\\d{1,18})(?:-\\d+)?");
+
+    private record SegmentFile(Path path, long firstIndex, boolean open) {}
+
+    private LogEnd() {}
+
+    /**
+     * Drops a write that was never finished, and so never acknowledged. Throws, and changes nothing, if anything else is
+     * wrong with the log's end.
+     *
+     * @param applied the last entry that this node is known to have acted on
+     */
+    static void recover(Path directory, OptionalLong applied, long snapshotIndex) throws IOException {
+        long needed = applied.orElse(-1) > snapshotIndex ? applied.getAsLong() : -1;
+        for (SegmentFile file : newestFirst(directory)) {
+            Segment segment = new Segment(file.path());
+            long next = file.firstIndex() + segment.entries();
+            if (next <= needed) {
+                throw damaged(file.path(), "entry " + next + " was acknowledged, and is missing or unreadable");
+            }
+            if (segment.isDamaged()) {
+                if (!file.open() || !isTorn(segment, next, applied.isPresent())) {
+                    throw damaged(file.path(), "entry " + next + " is unreadable, and may have been acknowledged");
+                }
+                truncate(file.path(), segment.wholeBytes());
+                LOG.warn("Dropped entry {} from the log's end: it was half written, and never acknowledged", next);
+            }
+            if (segment.entries() > 0) {
+                return;
+            }
+        }
+        if (needed >= 0) {
+            throw damaged(directory, "entry " + needed + " was acknowledged, and its file is missing");
+        }
+    }
+
+    /** Whole entries after a gap can be of the same unfinished write, but only the mark can vouch for that. */
+    private static boolean isTorn(Segment segment, long index, boolean marked) throws IOException {
+        return segment.damageIsUnwritten()
+                && segment.entriesAfterDamage().stream()
+                        .allMatch(later -> marked
+                                && !(later.hasMetadataEntry()
+                                        && later.getMetadataEntry().getCommitIndex() >= index));
+    }
+
+    private static List<SegmentFile> newestFirst(Path directory) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.flatMap(path -> {
+                        Matcher name = NAME.matcher(path.getFileName().toString());
+                        return name.matches()
+                                ? Stream.of(new SegmentFile(path, Long.parseLong(name.group(2)), name.group(1) != null))
+                                : Stream.empty();
+                    })
+                    .sorted(Comparator.comparingLong(SegmentFile::firstIndex).reversed())
+                    .toList();
+        }
+    }
+
+    private static void truncate(Path file, long size) throws IOException {
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            channel.truncate(size).force(true);
+        }
+    }
+
+    private static IOException damaged(Path where, String what) {
+        return new IOException("the log is damaged: in "
+                + Text.oneLine(where.getFileName().toString()) + ", " + what
+                + "; move the data directory aside and start on an empty one, then in a cluster run"
+                + " 'fleetpoint cluster replace' for this node");
+    }
+}
