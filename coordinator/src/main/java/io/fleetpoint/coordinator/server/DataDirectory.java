@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The data directory, locked against any other server and checked to be of a format that this one reads. */
 final class DataDirectory implements Closeable {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
+    private static final String FORMAT_FILE = "format-version";
 
     /** Closing any handle on a file drops the process's lock on it, so a second server here must not open one. */
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
@@ -87,14 +88,14 @@ final class DataDirectory implements Closeable {
     }
 
     private void check(String nodeId) throws IOException {
-        String format = stamp("format-version", Integer.toString(FORMAT));
+        String format = stamp(FORMAT_FILE, Integer.toString(FORMAT));
         if (!format.matches("[1-9]\\d{0,8}")) {
             throw new StartupException(this + " is damaged: its format-version reads " + Text.quote(format));
         }
         if (Integer.parseInt(format) > FORMAT) {
-            throw new StartupException(
-                    this + " has format version " + format + ", written by a newer Fleetpoint; this one reads version "
-                            + FORMAT + ", so upgrade it or choose another --data-dir");
+            throw new StartupException(this + " has format version " + format
+                    + ", written by a newer Fleetpoint; this one reads up to version " + FORMAT
+                    + ", so upgrade it or choose another --data-dir");
         }
         String owner = stamp("node-id", nodeId);
         if (!owner.equals(nodeId)) {
@@ -119,6 +120,14 @@ final class DataDirectory implements Closeable {
 
     private static String describe(String peers) {
         return peers.isEmpty() ? "a node on its own" : "a cluster of " + Text.quote(peers);
+    }
+
+    /** Keeps out an older server, which would misread today's records. Call this before the log is written. */
+    void upgrade() throws IOException {
+        String format = Integer.toString(FORMAT);
+        if (!stamp(FORMAT_FILE, format).equals(format)) {
+            DurableFiles.write(root.resolve(FORMAT_FILE), (format + "\n").getBytes(StandardCharsets.UTF_8));
+        }
     }
 
     /** What the file says, after writing it if it was missing. */

@@ -163,6 +163,7 @@ public final class Server implements AutoCloseable {
         url = await("cannot listen on " + settings.listen(), listening);
 
         attempt(unreadable, () -> {
+            directory.upgrade();
             log.start();
             return log;
         });

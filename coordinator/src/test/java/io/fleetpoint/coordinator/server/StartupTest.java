@@ -48,9 +48,9 @@ class StartupTest {
 
     @Test
     void aNewerDirectoryIsLeftAlone() throws IOException {
-        Files.writeString(directory.resolve("format-version"), "2\n");
+        Files.writeString(directory.resolve("format-version"), "3\n");
 
-        refused(TestServer.settings(directory), "format version 2", "newer");
+        refused(TestServer.settings(directory), "format version 3", "newer");
         assertThat(directory.toFile().list()).containsExactlyInAnyOrder("format-version", "lock");
     }
 
