@@ -524,6 +524,7 @@ components:
         repeated: {type: boolean, description: 'The request has an Idempotency-Key, but a release with another had ended the hold, and the verdict covers the time up to that one'}
         timings: {$ref: '#/components/schemas/Timings'}
         agents: {type: array, items: {$ref: '#/components/schemas/AgentReceipt'}}
+        agentsWarning: {type: string, description: Why the agents are missing or may not last}
         ignored: {type: array, items: {$ref: '#/components/schemas/Ignored'}}
         stragglers: {type: array, items: {$ref: '#/components/schemas/Straggler'}}
     AgentReceipt:
@@ -619,6 +620,7 @@ components:
         requests: {type: integer, description: How many requests were merged into it}
         safepointId: {type: string}
         timings: {$ref: '#/components/schemas/Timings'}
+        agentsWarning: {type: string, description: Why an ended operation's agents are missing or may not last}
         agents:
           type: array
           description: Empty while it is queued, in lists, and once its result is gone

@@ -13,7 +13,7 @@ resources:
   requests: {cpu: 500m, memory: 1Gi}
   limits: {memory: 1Gi}
 storage:
-  # Results may take up to 50 GiB, and stop short of filling the disk.
+  # Results take up to four fifths of the volume, and at most 50 GiB. One operation's heap dumps must fit in that together.
   size: 20Gi
   className: ""
 

@@ -55,6 +55,7 @@ public final class OperationViews {
                 .field("requests", operation.requests() > 1 ? operation.requests() : null)
                 .field("created", operation.createdAt())
                 .field("ended", operation.endedAt())
+                .field("warning", operation.agentsWarning())
                 .field("safepoint", operation.safepointId())
                 .field("timings", Words.timings(operation.timings()))
                 .print(out, "  ");

@@ -24,6 +24,9 @@ public final class PauseViews {
             out.line();
             accounts(out, receipt.agents(), indent + "  ");
         }
+        if (receipt.agentsWarning() != null) {
+            out.line(Span.doubtful(indent + "  warning: "), Span.plain(receipt.agentsWarning()));
+        }
         for (Receipt.Ignored ignored : receipt.ignored()) {
             out.line(
                     Span.doubtful(indent + "  not covered: "),

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param verdict an ended pause's: intact, broken, unconfirmed, or aborted if it never held
  * @param requests how many requests it stands for
  * @param agents empty while it is queued, in lists and events, and once its report is gone
+ * @param agentsWarning why an ended operation's agents are missing, or may not last
  */
 public record OperationView(
         String id,
@@ -33,7 +34,8 @@ public record OperationView(
         int requests,
         @Nullable String safepointId,
         @Nullable Timings timings,
-        List<AgentState> agents) {
+        List<AgentState> agents,
+        @Nullable String agentsWarning) {
 
     /** {@code progress} is for people, and only given while a body runs or uploads. */
     public record AgentState(
@@ -48,6 +50,10 @@ public record OperationView(
     }
 
     public OperationView withAgents(List<AgentState> states) {
+        return withAgents(states, null);
+    }
+
+    public OperationView withAgents(List<AgentState> states, @Nullable String warning) {
         return new OperationView(
                 id,
                 type,
@@ -68,6 +74,7 @@ public record OperationView(
                 requests,
                 safepointId,
                 timings,
-                states);
+                states,
+                warning);
     }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param resumeFailed the hold was intact, but an {@code onResume} hook failed
  * @param repeated the request has an idempotency key, but a release with another had ended the hold, and the verdict covers the time up to that one
  * @param agents empty once the pause's report is gone
+ * @param agentsWarning why the agents' accounts are missing, or may not last
  */
 public record Receipt(
         String id,
@@ -21,7 +22,8 @@ public record Receipt(
         @Nullable Timings timings,
         List<AgentReceipt> agents,
         List<Ignored> ignored,
-        List<StragglerView> stragglers) {
+        List<StragglerView> stragglers,
+        @Nullable String agentsWarning) {
 
     /** One participant's account. Its timings are by its own clock, and null if it gave none. */
     public record AgentReceipt(
@@ -64,14 +66,20 @@ public record Receipt(
                 timings,
                 report.accounts(),
                 report.ignored(),
-                report.stragglers());
+                report.stragglers(),
+                null);
+    }
+
+    public Receipt withAgentsWarning(@Nullable String warning) {
+        return new Receipt(id, verdict, detail, resumeFailed, repeated, timings, agents, ignored, stragglers, warning);
     }
 
     public Receipt asRepeated() {
-        return new Receipt(id, verdict, detail, resumeFailed, true, timings, agents, ignored, stragglers);
+        return new Receipt(
+                id, verdict, detail, resumeFailed, true, timings, agents, ignored, stragglers, agentsWarning);
     }
 
     public Receipt asBroken(String why) {
-        return new Receipt(id, "broken", why, false, repeated, timings, agents, ignored, stragglers);
+        return new Receipt(id, "broken", why, false, repeated, timings, agents, ignored, stragglers, agentsWarning);
     }
 }

@@ -205,6 +205,17 @@ public final class VmThread {
         return Optional.ofNullable(ledger.roster().get(instanceId));
     }
 
+    /** The most payloads that a running operation can have: those of its earlier batches, and one from each other agent. */
+    public int payloadsExpected(long operationId) {
+        Operation operation = ledger.operations().get(operationId);
+        long stored = operation.getOutcomesList().stream()
+                .filter(outcome -> !outcome.getPayloadNode().isEmpty())
+                .count();
+        return (int) stored
+                + ledger.stages().get(operation.getStageId()).getMembersCount()
+                + operation.getRemainingCount();
+    }
+
     public boolean wantsPayload(long operationId, String instanceId) {
         return leadership != null && leadership.wantsPayload(operationId, instanceId);
     }

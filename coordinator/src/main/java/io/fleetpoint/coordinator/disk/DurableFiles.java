@@ -18,8 +18,21 @@ public final class DurableFiles {
 
     public static void write(Path file, byte[] content) throws IOException {
         Path draft = file.resolveSibling("draft.tmp");
-        Files.write(draft, content);
-        publish(draft, file);
+        try {
+            Files.write(draft, content);
+            publish(draft, file);
+        } catch (IOException e) {
+            Files.deleteIfExists(draft);
+            throw e;
+        }
+    }
+
+    /** The parent must exist. Does nothing if the directory does. */
+    public static void createDirectory(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            Files.createDirectories(directory);
+            forceName(directory);
+        }
     }
 
     /** Moves a finished file to its name, replacing what was there. */

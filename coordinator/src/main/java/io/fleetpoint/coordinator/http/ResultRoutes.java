@@ -194,8 +194,12 @@ final class ResultRoutes {
         OperationView operation = found.operation();
         String agent = call.query().get("agent");
         if (operation.type().equals(Catalogue.PAUSE)) {
-            return reports.orNothing(call, found)
-                    .compose(report -> call.answer(200, Receipt.of(operation, narrow(operation, report, agent))));
+            return reports.details(call, found).compose(details -> {
+                // With the details missing, nobody can say that the agent had no part.
+                boolean missing = details.warning() != null && details.report().equals(Report.EMPTY);
+                Report report = missing ? Report.EMPTY : narrow(operation, details.report(), agent);
+                return call.answer(200, new Reports.Details(report, details.warning()).receipt(operation));
+            });
         }
         return report(call, found).compose(report -> call.answer(200, narrow(operation, report, agent)));
     }

@@ -64,7 +64,8 @@ public final class Uploads {
         running++;
         request.pause();
         Context context = vertx.getOrCreateContext();
-        return context.executeBlocking(() -> store.reserve(size), false)
+        int agents = loop.core().payloadsExpected(operationId);
+        return context.executeBlocking(() -> store.reserve(operationId, size, agents), false)
                 .compose(draft -> copy(
                                 request,
                                 draft.file(),
@@ -72,7 +73,7 @@ public final class Uploads {
                                 bytes -> loop.tell(new Event.Uploading(operationId, instanceId, bytes, size)))
                         .compose(copied -> {
                             requireWanted(operationId, instanceId);
-                            return context.executeBlocking(() -> store.publish(draft, operationId, instanceId), false);
+                            return context.executeBlocking(() -> store.publish(draft, instanceId), false);
                         })
                         .onComplete(ended -> store.release(draft)))
                 .onComplete(ended -> running--)
@@ -97,7 +98,10 @@ public final class Uploads {
     }
 
     private static Throwable explain(Throwable failure, long operationId) {
-        if (failure instanceof ProblemException) {
+        if (failure instanceof ProblemException refusal) {
+            if (refusal.problem().status() == 507) {
+                LOG.warn("An upload is refused: {}", refusal.problem().detail());
+            }
             return failure;
         }
         LOG.warn("A result of operation {} could not be stored: {}", operationId, failure.toString());

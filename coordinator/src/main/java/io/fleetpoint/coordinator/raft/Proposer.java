@@ -4,7 +4,10 @@ import io.fleetpoint.coordinator.log.Batch;
 import io.fleetpoint.coordinator.log.LogRecord;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,19 +23,30 @@ public final class Proposer {
     private static final Logger LOG = LoggerFactory.getLogger(Proposer.class);
     private static final long BACKLOG_BYTES = 32 << 20;
     private static final long NO_TERM = -1;
+    private static final long LONGEST_DELAY_MILLIS = 250;
+    private static final CompletableFuture<Void> NOW = CompletableFuture.completedFuture(null);
 
     private final ReplicatedLog log;
     private final Executor loop;
     private final Runnable onDeposed;
-    private final Deque<LogRecord> waiting = new ArrayDeque<>();
+    private final long longestDelayMillis;
+    private final Deque<Proposal> waiting = new ArrayDeque<>();
+    private CompletableFuture<Void> nextReady = NOW;
     private long waitingBytes;
     private long term = NO_TERM;
     private boolean sending;
     private long sentNanos;
     private LongConsumer commitListener = nanos -> {};
 
+    private record Proposal(LogRecord record, CompletableFuture<Void> ready) {}
+
     /** Calls {@code onDeposed} when a record may not commit. Those behind it are dropped. */
     public Proposer(ReplicatedLog log, Executor loop, Runnable onDeposed) {
+        this(log, loop, onDeposed, LONGEST_DELAY_MILLIS);
+    }
+
+    Proposer(ReplicatedLog log, Executor loop, Runnable onDeposed, long longestDelayMillis) {
+        this.longestDelayMillis = longestDelayMillis;
         this.log = log;
         this.loop = loop;
         this.onDeposed = onDeposed;
@@ -52,6 +66,7 @@ public final class Proposer {
         term = NO_TERM;
         sending = false;
         waiting.clear();
+        nextReady = NOW;
         waitingBytes = 0;
     }
 
@@ -60,12 +75,25 @@ public final class Proposer {
         return waitingBytes > BACKLOG_BYTES;
     }
 
+    /**
+     * Holds the next record back until the work is done, but only briefly, and not while a record that a standing fleet
+     * waits for is behind it.
+     */
+    public void awaitBeforeNext(CompletableFuture<Void> work) {
+        nextReady = CompletableFuture.allOf(nextReady, work)
+                .completeOnTimeout(null, longestDelayMillis, TimeUnit.MILLISECONDS);
+    }
+
     public void propose(long proposingTerm, LogRecord record) {
         if (proposingTerm != term) {
             // The core has not yet reached the event that ended that term.
             return;
         }
-        waiting.add(record);
+        waiting.add(new Proposal(record, nextReady));
+        nextReady = NOW;
+        if (record.hasHeld() || record.hasEnding()) {
+            List.copyOf(waiting).forEach(earlier -> earlier.ready().complete(null));
+        }
         waitingBytes += record.getSerializedSize();
         if (!sending) {
             sending = true;
@@ -81,6 +109,10 @@ public final class Proposer {
             sending = false;
             return;
         }
+        if (!waiting.element().ready().isDone()) {
+            var unused = waiting.element().ready().whenCompleteAsync((done, failure) -> sendNext(sendingTerm), loop);
+            return;
+        }
         sentNanos = System.nanoTime();
         var unused = log.append(takeBatch()).whenCompleteAsync((done, failure) -> settle(sendingTerm, failure), loop);
     }
@@ -89,10 +121,12 @@ public final class Proposer {
         Batch.Builder batch = Batch.newBuilder().setTerm(term);
         long bytes = 0;
         do {
-            LogRecord record = waiting.remove();
+            LogRecord record = waiting.remove().record();
             batch.addRecords(record);
             bytes += record.getSerializedSize();
-        } while (!waiting.isEmpty() && bytes + waiting.element().getSerializedSize() <= BATCH_BYTES);
+        } while (!waiting.isEmpty()
+                && waiting.element().ready().isDone()
+                && bytes + waiting.element().record().getSerializedSize() <= BATCH_BYTES);
         waitingBytes -= bytes;
         return batch.build();
     }

@@ -12,7 +12,7 @@ final class ReportCache {
     private final Map<Long, Kept> reports = new LinkedHashMap<>();
     private int weight;
 
-    private record Kept(long term, Report report) {}
+    record Kept(long term, Report report, ReportWriter.Saving saving) {}
 
     /** Roughly the memory that a report takes, in agents' entries. */
     static int weightOf(Report report) {
@@ -23,19 +23,17 @@ final class ReportCache {
                 + 16 * report.stragglers().size();
     }
 
-    void put(long operationId, long term, Report report) {
+    void put(long operationId, long term, Report report, ReportWriter.Saving saving) {
         remove(operationId);
-        reports.put(operationId, new Kept(term, report));
+        reports.put(operationId, new Kept(term, report, saving));
         weight += weightOf(report);
         while (weight > MAX_WEIGHT && reports.size() > 1) {
             remove(reports.keySet().iterator().next());
         }
     }
 
-    Optional<Report> get(long operationId, long term) {
-        return Optional.ofNullable(reports.get(operationId))
-                .filter(kept -> kept.term() == term)
-                .map(Kept::report);
+    Optional<Kept> get(long operationId, long term) {
+        return Optional.ofNullable(reports.get(operationId)).filter(kept -> kept.term() == term);
     }
 
     void remove(long operationId) {

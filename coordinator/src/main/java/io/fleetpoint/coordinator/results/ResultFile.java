@@ -7,8 +7,9 @@ import java.util.regex.Pattern;
 
 /** One file of an operation's results. Every node and the grid know it by the same name. */
 public record ResultFile(long operationId, String name) {
+    static final String PAYLOAD = ".payload";
+
     private static final Pattern REPORT = Pattern.compile("report-(\\d{1,18})\\.json");
-    private static final String PAYLOAD = ".payload";
 
     public static ResultFile report(long operationId, long term) {
         return new ResultFile(operationId, "report-" + term + ".json");

@@ -16,96 +16,144 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * This node's results. Reports are kept and read on the loop, which never waits: one thread of the
- * store's own writes, reads and deletes them in the order asked. The methods for payloads block. What is
- * stored here is also offered to the other nodes.
- *
- * <p>Reports are not forced to the disk. A verdict is in the log, and a power cut costs only its details.
+ * store's own reads, counts and deletes files in the order asked, and another writes the reports. The
+ * methods for payloads block. What is stored here is also offered to the other nodes.
  */
 public final class ResultStore implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(ResultStore.class);
     private static final String DRAFT_SUFFIX = ".upload";
-    private static final long MAX_UNWRITTEN_WEIGHT = 50_000;
+    private static final long MAX_WAITING_DELETIONS = 100_000;
+    private static final long SAVE_WAIT_SECONDS = 5;
 
     /** A larger payload stays in this node's files alone. */
     private static final long MAX_REPLICATED_BYTES = 1 << 20;
 
-    /** Payloads leave this much of the disk to the log. */
-    private static final long SPARE_BYTES = 128L << 20;
-
     private final ObjectMapper json = JsonMapper.builder()
             .enable(DeserializationFeature.USE_LONG_FOR_INTS)
             .build();
-    private final ScheduledExecutorService disk = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "fleetpoint-results");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService disk = thread("fleetpoint-results");
+    private final ScheduledExecutorService writing = thread("fleetpoint-reports");
     private final ReportCache cache = new ReportCache();
-    private final AtomicLong unwrittenWeight = new AtomicLong();
-    private final AtomicLong reservedBytes = new AtomicLong();
+    private final Set<Long> running = ConcurrentHashMap.newKeySet();
+    private final AtomicLong waitingDeletions = new AtomicLong();
     private final AtomicLong drafts = new AtomicLong();
     private final Path root;
     private final Path incoming;
     private final Retention retention;
     private final Shelves shelves;
+    private final Quota quota;
+    private final ReportWriter writer;
     private final Replicas replicas;
 
     /** Room for a payload, and the file to receive it in. */
-    public record Draft(Path file, long bytes) {}
+    public record Draft(long operationId, Path file, long bytes) {}
 
     private interface Chore {
         void run() throws IOException;
     }
 
     public ResultStore(Path root, Retention retention, Replicas replicas) throws IOException {
+        this(root, retention, replicas, () -> Volume.of(root));
+    }
+
+    ResultStore(Path root, Retention retention, Replicas replicas, Supplier<Volume> volume) throws IOException {
         this.replicas = replicas;
         this.root = root;
         this.retention = retention;
+        DurableFiles.createDirectory(root);
         incoming = Files.createDirectories(root.resolve("incoming"));
         for (Path file : Shelves.list(incoming)) {
             if (file.toString().endsWith(DRAFT_SUFFIX)) {
                 Files.delete(file);
             }
         }
-        shelves = new Shelves(root, retention);
+        shelves = new Shelves(root);
+        quota = new Quota(shelves, retention.bytes(), volume, running::contains);
+        writer = new ReportWriter(writing);
         later("read the stored results", shelves::scan);
-        var unused =
-                disk.scheduleWithFixedDelay(() -> shelves.expire(System.currentTimeMillis()), 0, 10, TimeUnit.MINUTES);
+        // Not at once: which operations still run is known only when the log has been read.
+        var unused = disk.scheduleWithFixedDelay(this::expire, 1, 10, TimeUnit.MINUTES);
     }
 
-    public void keep(long operationId, long term, Report report) {
-        cache.put(operationId, term, report);
+    private static ScheduledExecutorService thread(String name) {
+        return Executors.newSingleThreadScheduledExecutor(task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+
+    void expire() {
+        later(
+                "delete old results",
+                () -> shelves.removeOlderThan(
+                        System.currentTimeMillis() - retention.age().toMillis(), running::contains));
+    }
+
+    /** Nothing of an operation is deleted while it runs. */
+    public void setRunning(long operationId, boolean runs) {
+        if (runs) {
+            running.add(operationId);
+        } else {
+            running.remove(operationId);
+        }
+    }
+
+    /** For when a snapshot takes the place of the records that would have said so. */
+    public void setRunning(Set<Long> operationIds) {
+        running.addAll(operationIds);
+        running.retainAll(operationIds);
+    }
+
+    /** Completes when the report is on the disk, or when the first attempt at that has failed. */
+    public CompletableFuture<Void> keep(long operationId, long term, Report report) {
         int weight = ReportCache.weightOf(report);
         ResultFile file = ResultFile.report(operationId, term);
+        ReportWriter.Saving saving = writer.save(locate(file), weight, () -> json.writeValueAsBytes(report));
+        cache.put(operationId, term, report, saving);
         replicas.offer(file.path(), weight, () -> json.writeValueAsBytes(report));
-        if (unwrittenWeight.get() > MAX_UNWRITTEN_WEIGHT) {
-            LOG.warn("The report of operation {} is not saved: the disk is not keeping up", operationId);
-            return;
-        }
-        unwrittenWeight.addAndGet(weight);
-        later("save a report", () -> {
-            unwrittenWeight.addAndGet(-weight);
-            byte[] bytes = json.writeValueAsBytes(report);
-            Files.createDirectories(shelf(operationId));
-            Files.write(locate(file), bytes);
-            shelves.add(operationId, bytes.length, System.currentTimeMillis());
+        // Later reads and deletions queue behind this, and so find the file written and counted.
+        later("count a report", () -> {
+            saving.tried.join();
+            IntConsumer count = bytes -> quota.addReport(operationId, bytes, System.currentTimeMillis());
+            if (saving.saved.isDone()) {
+                count.accept(saving.saved.join());
+            } else {
+                var unused = saving.saved.thenAcceptAsync(count::accept, disk);
+            }
         });
+        return saving.tried.copy();
+    }
+
+    /** Waits a while for a report that this node is saving, and then says why it is not on the disk, if it is not. */
+    public CompletableFuture<Optional<String>> whyUnsaved(long operationId, long term) {
+        return cache.get(operationId, term)
+                .map(kept -> kept.saving()
+                        .tried
+                        .copy()
+                        .completeOnTimeout(null, SAVE_WAIT_SECONDS, TimeUnit.SECONDS)
+                        .thenApply(tried -> Optional.ofNullable(kept.saving().trouble())))
+                .orElseGet(() -> CompletableFuture.completedFuture(Optional.empty()));
     }
 
     /** The report kept under this term; empty if it is gone. */
     public CompletableFuture<Optional<Report>> report(long operationId, long term) {
-        Optional<Report> cached = cache.get(operationId, term);
+        Optional<Report> cached = cache.get(operationId, term).map(ReportCache.Kept::report);
         return cached.isPresent()
                 ? CompletableFuture.completedFuture(cached)
                 : CompletableFuture.supplyAsync(() -> read(ResultFile.report(operationId, term)), disk);
@@ -137,10 +185,10 @@ public final class ResultStore implements AutoCloseable {
     /** If the disk is far behind, the files are left to go by their age. */
     public void retire(long operationId) {
         cache.remove(operationId);
-        if (unwrittenWeight.get() <= 2 * MAX_UNWRITTEN_WEIGHT) {
-            unwrittenWeight.incrementAndGet();
+        if (waitingDeletions.get() <= MAX_WAITING_DELETIONS) {
+            waitingDeletions.incrementAndGet();
             later("delete results", () -> {
-                unwrittenWeight.decrementAndGet();
+                waitingDeletions.decrementAndGet();
                 shelves.remove(operationId);
             });
         }
@@ -153,24 +201,23 @@ public final class ResultStore implements AutoCloseable {
 
     /** Tells the listener every second, on the store's thread, how large a payload would fit. */
     public void watchRoom(LongConsumer listener) {
-        Runnable measure = () -> listener.accept(Math.max(
-                1,
-                Math.min(retention.bytes(), incoming.toFile().getUsableSpace() - SPARE_BYTES - reservedBytes.get())));
+        Runnable measure = () -> listener.accept(Math.max(1, quota.room()));
         var unused = disk.scheduleWithFixedDelay(measure, 0, 1, TimeUnit.SECONDS);
     }
 
-    /** Sets room aside, or throws a 507. Every draft must be {@linkplain #release released}. */
-    public Draft reserve(long bytes) throws IOException {
-        long limit = retention.bytes();
-        if (bytes > limit) {
-            throw new ProblemException(507, "a result of " + bytes + " bytes is above the limit of " + limit);
+    /**
+     * Sets room aside, or throws a 507. Every draft must be {@linkplain #release released}.
+     *
+     * @param agents how many payloads the operation may bring in all
+     */
+    public Draft reserve(long operationId, long bytes, int agents) {
+        Draft draft = new Draft(operationId, scratchFile(), bytes);
+        try {
+            CompletableFuture.runAsync(() -> quota.admit(draft, agents), disk).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof ProblemException refusal ? refusal : e;
         }
-        long free = Files.getFileStore(incoming).getUsableSpace() - SPARE_BYTES;
-        if (reservedBytes.addAndGet(bytes) > free) {
-            reservedBytes.addAndGet(-bytes);
-            throw new ProblemException(507, "the data directory has no room for a result of " + bytes + " bytes");
-        }
-        return new Draft(scratchFile(), bytes);
+        return draft;
     }
 
     /** A place for a file that is only needed for a moment. One that a crash leaves goes at the next start. */
@@ -180,17 +227,18 @@ public final class ResultStore implements AutoCloseable {
 
     /** Whether the log has the disk space that results leave to it. Blocks. */
     public boolean hasSpareRoom() {
-        return incoming.toFile().getUsableSpace() > SPARE_BYTES;
+        return incoming.toFile().getUsableSpace() > Quota.SPARE_BYTES;
     }
 
     /** Makes a received draft the agent's payload, and returns its file. */
-    public Path publish(Draft draft, long operationId, String instanceId) throws IOException {
-        ResultFile payload = ResultFile.payload(operationId, instanceId);
+    public Path publish(Draft draft, String instanceId) throws IOException {
+        ResultFile payload = ResultFile.payload(draft.operationId(), instanceId);
         Path file = locate(payload);
-        long added = draft.bytes() - file.toFile().length();
-        Files.createDirectories(shelf(operationId));
+        long replaced = file.toFile().length();
+        later("count a result", () -> quota.arrived(draft));
+        DurableFiles.createDirectory(shelf(draft.operationId()));
         DurableFiles.publish(draft.file(), file);
-        later("count a result", () -> shelves.add(operationId, added, System.currentTimeMillis()));
+        later("count a result", () -> quota.addPayload(draft, replaced, System.currentTimeMillis()));
         if (draft.bytes() <= MAX_REPLICATED_BYTES) {
             replicas.offer(payload.path(), 1, () -> Files.readAllBytes(file));
         }
@@ -199,8 +247,10 @@ public final class ResultStore implements AutoCloseable {
 
     /** Gives the room back, and deletes what was not published. Does not block. */
     public void release(Draft draft) {
-        reservedBytes.addAndGet(-draft.bytes());
-        later("delete an unfinished upload", () -> Files.deleteIfExists(draft.file()));
+        later("delete an unfinished upload", () -> {
+            quota.release(draft);
+            Files.deleteIfExists(draft.file());
+        });
     }
 
     /** Empty if this node has no such file, or cannot read it. */
@@ -240,9 +290,10 @@ public final class ResultStore implements AutoCloseable {
     /** Finishes writing what was kept. */
     @Override
     public void close() {
+        writing.shutdown();
         disk.shutdown();
         try {
-            if (!disk.awaitTermination(10, TimeUnit.SECONDS)) {
+            if (!disk.awaitTermination(10, TimeUnit.SECONDS) || !writing.awaitTermination(1, TimeUnit.SECONDS)) {
                 LOG.warn("Some reports were not saved: the disk is not keeping up");
             }
         } catch (InterruptedException e) {

@@ -90,7 +90,10 @@ final class Wiring implements ReplicatedLog.Listener {
         } else if (effect instanceof Effect.Hangup hangup) {
             backend.sockets().hangUp(hangup.connection(), hangup.reason());
         } else if (effect instanceof Effect.Keep keep) {
-            backend.results().keep(keep.operationId(), keep.term(), keep.report());
+            // The operation's end is proposed next. Once that commits, no later leader would ask the agents again.
+            adapters()
+                    .proposer()
+                    .awaitBeforeNext(backend.results().keep(keep.operationId(), keep.term(), keep.report()));
             backend.metrics().count(keep.report());
         } else if (effect instanceof Effect.Retired retired) {
             backend.results().retire(retired.operationId());
@@ -103,6 +106,9 @@ final class Wiring implements ReplicatedLog.Listener {
                         operation.type(),
                         operation.id(),
                         operation.error());
+            }
+            if (operation != null) {
+                backend.results().setRunning(Long.parseLong(operation.id()), !operation.ended());
             }
             if (changed.own()) {
                 backend.metrics().count(changed.change());
@@ -155,6 +161,13 @@ final class Wiring implements ReplicatedLog.Listener {
             Set<Long> known =
                     snapshot.getOperationsList().stream().map(Operation::getId).collect(Collectors.toSet());
             adapters().backend().results().retireUpTo(snapshot.getPosition(), known);
+            adapters()
+                    .backend()
+                    .results()
+                    .setRunning(snapshot.getOperationsList().stream()
+                            .filter(operation -> !operation.hasConclusion())
+                            .map(Operation::getId)
+                            .collect(Collectors.toSet()));
             events.skipTo(snapshot.getPosition());
         });
     }

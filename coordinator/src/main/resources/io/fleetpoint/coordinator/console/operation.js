@@ -59,7 +59,7 @@ function outcomes(operation, agents) {
 
 async function resultOf(operation, state, remember) {
   const {id, type} = operation;
-  if (!operation.agents.length) return card(null, h('p.muted', 'It has no result: it reached no agent, or its details are no longer stored.'));
+  if (!operation.agents.length) return card(null, h('p.muted', `It has no result: ${operation.agentsWarning ?? 'it reached no agent'}.`));
   if ([...DUMPS, ...PRINTOUTS, ...Object.keys(FILES), 'class-histogram'].includes(type) && !may(roleFor({type}))) {
     return card(null, h('p.muted', `Reading this result needs the role ${roleFor({type})}.`));
   }

@@ -50,7 +50,8 @@ class DumpResultTest {
             1,
             null,
             null,
-            List.of());
+            List.of(),
+            null);
 
     private final List<Report.AgentResult> results = new ArrayList<>();
     private final Map<String, byte[]> stored = new HashMap<>();

@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.raft;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.coordinator.log.Batch;
+import io.fleetpoint.coordinator.log.Ending;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
 import java.io.IOException;
@@ -56,7 +57,8 @@ class ProposerTest {
                 public void close() {}
             },
             Runnable::run,
-            () -> endings.add("deposed"));
+            () -> endings.add("deposed"),
+            Long.MAX_VALUE);
 
     private static LogRecord record(int number, int bytes) {
         return LogRecord.newBuilder()
@@ -71,6 +73,40 @@ class ProposerTest {
                         .map(LogRecord::getAtMillis)
                         .toList())
                 .toList();
+    }
+
+    @Test
+    void anOperationsEndWaitsForItsReportAndKeepsItsPlace() {
+        CompletableFuture<Void> saved = new CompletableFuture<>();
+        proposer.lead(1);
+        proposer.propose(1, record(1, 1));
+        proposer.propose(1, record(2, 1));
+        proposer.awaitBeforeNext(saved);
+        proposer.propose(1, record(3, 1));
+        proposer.propose(1, record(4, 1));
+        appends.get(0).complete(null);
+        appends.get(1).complete(null);
+        assertThat(sent()).containsExactly(List.of(1L), List.of(2L));
+
+        saved.complete(null);
+        assertThat(sent()).containsExactly(List.of(1L), List.of(2L), List.of(3L, 4L));
+    }
+
+    @Test
+    void aStandingFleetNeverWaitsBehindAReport() {
+        CompletableFuture<Void> saved = new CompletableFuture<>();
+        proposer.lead(1);
+        proposer.awaitBeforeNext(saved);
+        proposer.propose(1, record(1, 1));
+        proposer.propose(
+                1,
+                LogRecord.newBuilder()
+                        .setAtMillis(2)
+                        .setEnding(Ending.getDefaultInstance())
+                        .build());
+
+        assertThat(sent()).containsExactly(List.of(1L, 2L));
+        assertThat(saved).isNotDone();
     }
 
     @Test

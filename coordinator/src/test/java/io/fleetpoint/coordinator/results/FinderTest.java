@@ -65,7 +65,7 @@ class FinderTest {
             }
             return collector.written(file).join().flatMap(path -> collector.open(file));
         });
-        collector.keep(5, 3, REPORT);
+        collector.keep(5, 3, REPORT).join();
         ResultStoreTest.upload(collector, 5, 100);
     }
 
@@ -109,8 +109,8 @@ class FinderTest {
     @Test
     void whatTheCollectorRetiredIsGone() {
         grid.clear();
-        collector.keep(4, 3, REPORT);
-        collector.keep(9, 3, REPORT);
+        collector.keep(4, 3, REPORT).join();
+        collector.keep(9, 3, REPORT).join();
         collector.retireUpTo(8, Set.of(4L));
         grid.clear();
         assertThat(finder.report(4, KEEPER).join()).isPresent();

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ResultStoreTest {
-    private static final Report REPORT = new Report(
+    static final Report REPORT = new Report(
             List.of(new Report.AgentResult(
                     "a", "i", null, "succeeded", null, Map.of("freed", 7L, "ran", true), "n", null)),
             List.of(),
@@ -31,16 +31,16 @@ class ResultStoreTest {
     Path root;
 
     static void upload(ResultStore store, long operationId, int bytes) throws IOException {
-        ResultStore.Draft draft = store.reserve(bytes);
+        ResultStore.Draft draft = store.reserve(operationId, bytes, 1);
         Files.write(draft.file(), new byte[bytes]);
-        store.publish(draft, operationId, "i");
+        store.publish(draft, "i");
         store.release(draft);
     }
 
     @Test
     void aReportIsFoundOnlyUnderItsTermAndUntilItIsRetired() throws IOException {
         try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
-            store.keep(5, 1, REPORT);
+            store.keep(5, 1, REPORT).join();
             assertThat(store.report(5, 1)).isCompletedWithValue(Optional.of(REPORT));
             assertThat(store.report(5, 2).join()).isEmpty();
         }
@@ -53,12 +53,23 @@ class ResultStoreTest {
     }
 
     @Test
+    void aReportIsInItsFileByTheTimeThatItMayBeAnswered() throws IOException {
+        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
+            for (long id = 1; id <= 20; id++) {
+                var unused = store.keep(id, 1, REPORT);
+            }
+            assertThat(store.whyUnsaved(20, 1).join()).isEmpty();
+            assertThat(root.resolve("20/report-1.json")).content().contains("succeeded");
+        }
+    }
+
+    @Test
     void theOldestResultsMakeRoomAndOneThatCannotFitIsRefused() throws IOException {
         try (ResultStore store = new ResultStore(root, new Retention(Duration.ofDays(1), 250), Replicas.NONE)) {
             for (long id = 9; id <= 11; id++) {
                 upload(store, id, 100);
             }
-            assertThatThrownBy(() -> store.reserve(251))
+            assertThatThrownBy(() -> store.reserve(12, 251, 1))
                     .isInstanceOfSatisfying(
                             ProblemException.class,
                             e -> assertThat(e.problem().status()).isEqualTo(507));
@@ -67,14 +78,19 @@ class ResultStoreTest {
     }
 
     @Test
-    void oldResultsAndUnfinishedUploadsGoAtTheNextStart() throws IOException {
+    void unfinishedUploadsGoAtTheNextStartAndOldResultsOnceTheirOperationHasEnded() throws IOException {
         try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
             upload(store, 1, 10);
             upload(store, 2, 10);
-            Files.createFile(store.reserve(10).file());
+            Files.createFile(store.reserve(3, 10, 1).file());
         }
         Files.setLastModifiedTime(root.resolve("1"), FileTime.from(Instant.now().minus(Duration.ofDays(8))));
         try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
+            store.setRunning(1, true);
+            store.expire();
+            assertThat(store.written(ResultFile.payload(1, "i")).join()).isPresent();
+            store.setRunning(1, false);
+            store.expire();
             await().until(() -> Files.notExists(root.resolve("1")));
             assertThat(store.open(ResultFile.payload(2, "i")).orElseThrow()).hasBinaryContent(new byte[10]);
             assertThat(root.resolve("incoming")).isEmptyDirectory();

@@ -40,7 +40,8 @@ public final class Views {
                 operation.getRequests(),
                 idOrNull(operation.getSafepointId()),
                 timings(operation),
-                List.of());
+                List.of(),
+                null);
     }
 
     public static Reply.Found found(Operation operation) {

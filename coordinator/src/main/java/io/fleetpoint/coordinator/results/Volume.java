@@ -1,0 +1,14 @@
+package io.fleetpoint.coordinator.results;
+
+import java.nio.file.Path;
+
+/**
+ * The disk that holds the results, at one moment.
+ *
+ * @param totalBytes 0 if the file system does not say
+ */
+record Volume(long totalBytes, long usableBytes) {
+    static Volume of(Path directory) {
+        return new Volume(directory.toFile().getTotalSpace(), directory.toFile().getUsableSpace());
+    }
+}
