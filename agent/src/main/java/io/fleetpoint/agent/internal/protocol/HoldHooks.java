@@ -42,8 +42,11 @@ final class HoldHooks {
         }
     }
 
-    /** Call this only while nothing is held. */
+    /** Call this only while nothing is held. A repair waits for the lane, or it would replace a later hold's cause. */
     void queueRepairs() {
+        if (!lane.isIdle()) {
+            return;
+        }
         toResumeAgain.forEach((gate, hold) -> queueResume(hold, List.of(gate)));
         toResumeAgain.clear();
     }

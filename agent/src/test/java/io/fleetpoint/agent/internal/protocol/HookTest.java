@@ -68,6 +68,24 @@ class HookTest extends AgentFixture {
     }
 
     @Test
+    void undoingALateHookDoesNotTakeThePlaceOfALaterHoldsCause() {
+        close(5, "a");
+        HookCall hung = hooks.remove();
+        elapse(HOOK_MILLIS);
+        runHooks();
+        join();
+        close(6, "a");
+        run(hung);
+        ran.clear();
+        HookCall slow = hooks.remove();
+        abort(6);
+        elapse(DEADLINE_MILLIS);
+        run(slow);
+        runHooks();
+        assertThat(ran).containsExactly("closing", "ABORTED", "EXPIRED");
+    }
+
+    @Test
     void aSupersededHoldResumesBeforeTheNextOneCloses() {
         close(5, "a");
         runHooks();
