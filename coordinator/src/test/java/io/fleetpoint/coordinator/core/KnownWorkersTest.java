@@ -109,6 +109,15 @@ class KnownWorkersTest {
     }
 
     @Test
+    void aHaltingJvmThatFallsSilentMayOnlyBeFrozenAndStaysLost() {
+        b.lastWord(Goodbye.Finality.HALTING, false);
+        rig.agents.remove(b);
+        rig.pass(10_000);
+        assertThat(names()).contains("b");
+        assertThat(rig.problem(rig.pause("app=billing")).detail()).contains("fleetpoint forget b");
+    }
+
+    @Test
     void aLaterAgentOnItsHostProvesAKilledWorkerDead() {
         b.disconnect();
         Puppet successor = rig.join("c", "billing", agent -> agent.witnesses = List.of(b));

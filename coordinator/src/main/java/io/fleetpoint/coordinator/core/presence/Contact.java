@@ -27,6 +27,7 @@ public final class Contact {
     boolean removing;
 
     long closedNanos;
+    boolean closedByAgent;
 
     /** The secrets in its hello that proved an agent of the roster dead. */
     List<String> witnessed = List.of();
@@ -61,8 +62,10 @@ public final class Contact {
         return heartbeat.getSafepointId();
     }
 
-    Goodbye.Finality finality() {
-        return goodbye == null ? Goodbye.Finality.LINGERING : goodbye.getFinality();
+    /** Whether it has given a last word that proves its end. A JVM that falls silent while halting may be frozen. */
+    boolean hasEnded() {
+        Goodbye.Finality finality = goodbye == null ? Goodbye.Finality.LINGERING : goodbye.getFinality();
+        return finality == Goodbye.Finality.EMPTY_FOR_GOOD || (finality == Goodbye.Finality.HALTING && closedByAgent);
     }
 
     /** The safepoint under which it said goodbye with sealed gates, or 0. */

@@ -11,7 +11,6 @@ import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Removed;
 import io.fleetpoint.proto.Text;
-import io.fleetpoint.proto.link.Goodbye;
 import io.fleetpoint.proto.link.Hello;
 import io.fleetpoint.proto.link.Pong;
 import io.fleetpoint.proto.link.ToAgent;
@@ -70,6 +69,7 @@ public final class Departures {
 
     /** An agent of release 0.1.0 has no last word, but if it has no gates either, none is needed. */
     void closedByAgent(Contact contact) {
+        contact.closedByAgent = true;
         Enrolled agent = term.ledger().roster().get(contact.instanceId);
         if (agent != null
                 && !agent.getProvesExit()
@@ -178,7 +178,7 @@ public final class Departures {
 
     private void sweep(Contact contact, List<Amendment> marks) {
         Enrolled agent = term.ledger().roster().get(contact.instanceId);
-        if (contact.finality() != Goodbye.Finality.LINGERING) {
+        if (contact.hasEnded()) {
             if (term.millisSince(contact.closedNanos) >= HALT_MILLIS) {
                 remove(contact, proved("it gave its last word"));
             }

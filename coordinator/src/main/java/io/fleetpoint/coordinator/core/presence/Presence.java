@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.log.Enrolled;
-import io.fleetpoint.proto.link.Goodbye;
 import io.fleetpoint.proto.link.Heartbeat;
 import java.time.Duration;
 import java.util.Collection;
@@ -82,7 +81,7 @@ public final class Presence {
     /** Whether a lost agent is about to leave the roster anyway. */
     public boolean isBeingRemoved(String instanceId) {
         Contact contact = contacts.get(instanceId);
-        return contact != null && (contact.removing || contact.finality() != Goodbye.Finality.LINGERING);
+        return contact != null && (contact.removing || contact.hasEnded());
     }
 
     /** The time of day when it was last heard; 0 if that is not known. */
@@ -153,6 +152,7 @@ public final class Presence {
         byConnection.remove(contact.connection);
         contact.connection = Contact.NO_CONNECTION;
         contact.welcomed = false;
+        contact.closedByAgent = false;
         contact.closedNanos = term.nanos();
         contact.graceEndsNanos = term.nanos() + RECONNECT_GRACE_NANOS;
     }
