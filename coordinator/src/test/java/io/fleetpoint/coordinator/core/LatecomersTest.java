@@ -52,6 +52,23 @@ class LatecomersTest {
     }
 
     @Test
+    void aWorkerWithOtherGatesThatJoinsJustAfterThePrologueStopsThePause() {
+        rig.committing = false;
+        long caller = rig.pause("app=billing");
+        Puppet renamed = rig.join("renamed", "billing", agent -> agent.gates = List.of("database"));
+        LogRecord joined = rig.proposed.removeLast();
+        rig.commit();
+        rig.proposed.addFirst(joined);
+        rig.committing = true;
+        rig.commit();
+        a.seal();
+        renamed.seal();
+        assertThat(rig.log).noneMatch(LogRecord::hasHeld);
+        rig.pass(600);
+        assertThat(rig.problem(caller).detail()).contains("renamed: it has none of the paused gates");
+    }
+
+    @Test
     void aSilentLatecomerLeavesARenewalUnconfirmed() {
         String id = rig.hold("app=billing", a);
         long renewal = rig.ask(new Request.RenewPause(id));

@@ -82,6 +82,8 @@ public final class Stop {
                 participants.values().stream().filter(Participant::original).count();
         timeline.closed();
         broadcast(commands.closeFrame(false), Participant::original);
+        // One whose join was on its way to the log with the beginning has not been through the prologue.
+        participants.values().forEach(this::noteGates);
     }
 
     public void resume(ResumeCause why) {
