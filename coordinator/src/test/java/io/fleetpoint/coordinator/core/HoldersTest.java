@@ -1,11 +1,13 @@
 package io.fleetpoint.coordinator.core;
 
 import static io.fleetpoint.proto.link.ToAgent.BodyCase.RESUME;
+import static io.fleetpoint.proto.link.ToAgent.BodyCase.WELCOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.proto.link.Account;
+import io.fleetpoint.proto.link.Close;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -138,6 +140,18 @@ class HoldersTest {
         String id = hold();
         release("nightly", "");
         assertThat(rig.problem(rig.ask(new Request.ReleasePause(id))).detail()).contains("released by its name");
+    }
+
+    @Test
+    void aLatecomerIsHeldForAsLongAsAnyHolderWasPromised() {
+        hold();
+        long caller = rig.pause(
+                new PauseRequest("app=billing", List.of("db"), "nightly", null, "60s", null, null, null, null));
+        a.acknowledge(60 * Rig.SECOND);
+        long promised = rig.held(caller).validForMillis();
+        rig.failOver();
+        Close close = rig.join("late", "billing").last(WELCOME).getWelcome().getClose();
+        assertThat(close.getDrainTimeoutMillis() + close.getLeaseMillis()).isGreaterThanOrEqualTo(promised);
     }
 
     private long ask() {

@@ -116,6 +116,11 @@ public final class Holders {
     /** A holder that comes after as many releases as there were leftovers counts as a later pause. */
     void join(Stage stage, long holderId) {
         Stage.Builder joined = stage.toBuilder().addOperationIds(holderId);
+        Spec first = stages.specOf(stage);
+        long lease = operations.get(holderId).getSpec().getLeaseMillis();
+        joined.setLongestPromiseMillis(Math.max(
+                stage.getLongestPromiseMillis(),
+                Math.max(lease, first.getDrainTimeoutMillis() + first.getLeaseMillis())));
         int left = stage.getLeftovers().getCount();
         if (stage.getReleasesByName() >= left) {
             joined.setReleasesByName(stage.getReleasesByName() - left).clearLeftovers();

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.log.ResumeCause;
 import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.coordinator.log.Stage;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.Resume;
 import io.fleetpoint.proto.link.Seal;
@@ -16,9 +17,16 @@ public record Commands(Term term, long id, Spec spec) {
                 .setSafepointId(id)
                 .addAllGates(spec.getGatesList())
                 .setDrainTimeoutMillis(spec.getDrainTimeoutMillis())
-                .setLeaseMillis(spec.getLeaseMillis())
+                .setLeaseMillis(late ? lateLeaseMillis() : spec.getLeaseMillis())
                 .setLate(late)
                 .build();
+    }
+
+    /** A promise that already stands must hold on a latecomer too, and another holder's may be the longer one. */
+    private long lateLeaseMillis() {
+        Stage stage = term.ledger().stages().find(id);
+        long longest = stage == null ? 0 : stage.getLongestPromiseMillis();
+        return Math.max(spec.getLeaseMillis(), longest - spec.getDrainTimeoutMillis());
     }
 
     ByteString closeFrame(boolean late) {
