@@ -1,22 +1,34 @@
 package io.fleetpoint.simulation;
 
 import static io.fleetpoint.simulation.Violation.Promise.P1;
+import static io.fleetpoint.simulation.Violation.Promise.P2;
 import static io.fleetpoint.simulation.Violation.Promise.P3;
 import static io.fleetpoint.simulation.Violation.Promise.P6;
 
+import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.internal.protocol.Profile;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.ToAgent;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** P3 and P6 on one worker: from the commands that reached it, works out how long work may be kept waiting. */
+/**
+ * P3 and P6 on one worker: from the commands that reached it, works out how long work may be kept waiting. It also
+ * checks the cause that its hooks hear.
+ */
 final class AgentOracle {
     private final World world;
     private final Worker worker;
     private final long maxPauseNanos;
     private final long joinEndsNanos;
     private final Set<String> owedAResume = new TreeSet<>();
+    private final Map<String, Safepoint> closedFor = new HashMap<>();
+    private final Set<String> closedByThisFrame = new HashSet<>();
+    private String clusterId = "";
+    private Safepoint safepoint;
     private boolean welcomed;
     private long term;
     private long highestId;
@@ -34,7 +46,7 @@ final class AgentOracle {
     }
 
     boolean isStale(ToAgent frame) {
-        return frame.getTerm() < term;
+        return frame.getClusterId().equals(clusterId) && frame.getTerm() < term;
     }
 
     void heardStale(ToAgent frame, boolean ignored) {
@@ -44,7 +56,23 @@ final class AgentOracle {
         }
     }
 
+    void hearing() {
+        closedByThisFrame.clear();
+    }
+
     void heard(ToAgent frame) {
+        if (!frame.getClusterId().equals(clusterId)) {
+            if (!frame.hasWelcome()) {
+                return;
+            }
+            if (welcomed) {
+                world.reached.add(Situation.WORKER_FOUND_A_NEW_CLUSTER);
+            }
+            clusterId = frame.getClusterId();
+            highestId = 0;
+            latest = Close.getDefaultInstance();
+            standing = false;
+        }
         welcomed = true;
         term = frame.getTerm();
         if (frame.hasClose() || frame.getWelcome().hasClose()) {
@@ -65,6 +93,8 @@ final class AgentOracle {
         if (close.getSafepointId() > highestId) {
             highestId = close.getSafepointId();
             latest = close;
+            safepoint = world.holds.safepoint(clusterId, highestId);
+            closedByThisFrame.forEach(gate -> closedFor.put(gate, safepoint));
             standing = true;
             closedNanos = worker.host.nanos();
             opensByNanos = capped(close.getDrainTimeoutMillis() + close.getLeaseMillis());
@@ -77,8 +107,12 @@ final class AgentOracle {
         return Math.min(closedNanos + maxPauseNanos, worker.host.nanos() + millisFromNow * Timeline.MILLI);
     }
 
+    boolean stillHolds(Safepoint pause) {
+        return standing && pause.equals(safepoint) && worker.host.nanos() < opensByNanos;
+    }
+
     boolean isClosing(String gate) {
-        return standing && HoldOracle.covers(latest.getGatesList(), gate);
+        return standing && WorkLog.covers(latest.getGatesList(), gate);
     }
 
     /** The watchdog has just had its turn. */
@@ -107,6 +141,8 @@ final class AgentOracle {
     }
 
     void closing(String gate) {
+        closedFor.put(gate, safepoint);
+        closedByThisFrame.add(gate);
         if (!owedAResume.add(gate)) {
             throw P3.broken("gate " + gate + " of " + worker + " got onClosing twice, with no onResume between");
         }
@@ -116,8 +152,26 @@ final class AgentOracle {
         owedAResume.add(gate);
     }
 
-    void resuming(String gate) {
+    void resuming(String gate, Gate.Outcome outcome) {
         owedAResume.remove(gate);
+        Safepoint stop = closedFor.remove(gate);
+        // The hooks of a hold that another has followed may hear the cause of either. They are judged a step later,
+        // since the frame that brings the next hold may be the one that is being read.
+        long heardNanos = worker.host.nanos();
+        world.time.after(0, () -> {
+            if (stop != null && stop.equals(safepoint) && stop.isPause() && !isTrue(outcome, stop, heardNanos)) {
+                throw P2.broken("gate " + gate + " of " + worker + " heard " + outcome + ", which is not the cause");
+            }
+        });
+    }
+
+    private boolean isTrue(Gate.Outcome outcome, Safepoint pause, long heardNanos) {
+        return switch (outcome) {
+            case RELEASED -> pause.wasHeld() && pause.wasReleased();
+            case CANCELLED -> pause.cancelled;
+            case EXPIRED -> pause.expired || heardNanos >= opensByNanos;
+            case ABORTED -> !pause.wasHeld() || worker.isDeparting();
+        };
     }
 
     void checkAtEnd() {

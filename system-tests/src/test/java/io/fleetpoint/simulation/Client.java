@@ -2,9 +2,9 @@ package io.fleetpoint.simulation;
 
 import static io.fleetpoint.simulation.Violation.Promise.P4;
 
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** A caller's HTTP client. A request that it gives up on may still arrive, and take effect. */
@@ -13,23 +13,34 @@ final class Client {
 
     /**
      * @param sentNanos the caller's clock, just before it sent the request
-     * @param named the workers behind the names in a {@code held} answer
+     * @param sentAt the true time then
      */
-    record Answer(Reply reply, long sentNanos, List<Worker> named) {}
+    record Answer(Reply reply, long sentNanos, long sentAt) {}
 
     final Host host;
     private final World world;
     private final Timeline time;
     private final String name;
+    private final Grant grant;
 
     /** It prefers the node that answered last, which keeps a deposed leader in business. */
     private Replica last;
 
     Client(World world, String role) {
+        this(world, role, Grant.ALL);
+    }
+
+    private Client(World world, String role, Grant grant) {
+        this.grant = grant;
         this.world = world;
         this.time = world.time;
         this.host = new Host(time);
         this.name = role + "-" + time.between(100, 999);
+    }
+
+    /** One with a token of its own. */
+    static Client operator(World world) {
+        return new Client(world, "operator", new Grant("operator", Grant.ALL.role(), Grant.ALL.scope()));
     }
 
     void askOnce(Request request) {
@@ -52,6 +63,7 @@ final class Client {
         Host server = node.host;
         long caller = time.next();
         long sentNanos = host.nanos();
+        long sentAt = time.now();
         long arrival = time.now() + world.faults.latency();
         boolean[] over = {false};
         Consumer<Answer> receive = answer -> {
@@ -69,8 +81,8 @@ final class Client {
         };
         server.at(
                 arrival,
-                () -> node.ask(caller, request, reply -> {
-                    Answer answer = new Answer(reply, sentNanos, named(node, reply));
+                () -> node.ask(caller, request, grant, reply -> {
+                    Answer answer = new Answer(reply, sentNanos, sentAt);
                     if (!world.faults.loses()) {
                         host.after(world.faults.latency(), () -> receive.accept(answer));
                     }
@@ -88,23 +100,6 @@ final class Client {
         });
     }
 
-    /** Namesakes differ only by a suffix that the stage gave them, so the names are looked up there. */
-    private List<Worker> named(Replica node, Reply reply) {
-        if (!(reply instanceof Reply.Holding holding)) {
-            return List.of();
-        }
-        if (!node.equals(world.cluster.leader())) {
-            world.reached.add(Situation.PROMISED_BY_A_DEPOSED_LEADER);
-        }
-        return node.core.snapshot().getStagesList().stream()
-                .filter(stage -> stage.getOperationIds(0)
-                        == Long.parseLong(holding.hold().id()))
-                .flatMap(stage -> stage.getMembersList().stream())
-                .filter(member -> holding.hold().participants().contains(member.getName()))
-                .map(member -> world.workers.get(member.getInstanceId()))
-                .toList();
-    }
-
     private static String show(Object message) {
         if (message instanceof Request.Submit submit) {
             return "submit " + submit.spec().getType() + " with key " + submit.idempotencyKey();
@@ -112,6 +107,10 @@ final class Client {
         if (message instanceof Reply.Found found) {
             return "operation " + found.operation().id() + " is "
                     + found.operation().state();
+        }
+        if (message instanceof Reply.Released released) {
+            return "pause " + released.holder().operation().id() + " is "
+                    + released.holder().operation().verdict();
         }
         return message.toString();
     }

@@ -21,6 +21,7 @@ final class Cluster {
     private Replica leader;
     private long term;
     private boolean replicating;
+    private int emptyings;
 
     Cluster(World world, int size) {
         this.world = world;
@@ -33,6 +34,30 @@ final class Cluster {
     void start() {
         nodes.forEach(Replica::start);
         watch();
+    }
+
+    /** Every node is killed, and comes back with nothing. */
+    void emptyDirectories() {
+        time.log("log", () -> "is emptied");
+        for (Replica node : nodes) {
+            node.kill(time.chance(0.2));
+            node.emptyDirectory();
+        }
+        log.clear();
+        uncommitted.clear();
+        term = 0;
+        emptyings++;
+        world.holds.emptied();
+        world.operations.emptied();
+    }
+
+    boolean wasEmptied() {
+        return emptyings > 0;
+    }
+
+    /** Ids of different clusters hash far apart, as random ones nearly always do. */
+    String freshId() {
+        return "cluster-" + emptyings + "-" + (10 + term % 90);
     }
 
     /** The node that can commit, if any. Others may believe that they lead. */
@@ -55,6 +80,7 @@ final class Cluster {
         if (leader != null && inTerm == term) {
             uncommitted.add(record);
             replicateSoon();
+            world.holds.proposed(record);
             world.faults.proposed(record);
         }
     }
@@ -96,7 +122,7 @@ final class Cluster {
             time.log(
                     "log", () -> log.size() + " " + Wire.show(record.toBuilder().clearAtMillis()));
             world.operations.committed(log.size(), record);
-            world.holds.committed(log.size(), record);
+            world.holds.committed(record);
         }
     }
 

@@ -13,16 +13,13 @@ final class Connection {
     private final Host nodeHost;
     private final Timeline time;
     private final Faults faults;
-    private final HoldOracle holds;
-    private final long dialledAt;
     private long lastToNode;
     private long lastToAgent;
+    private boolean answered;
 
     Connection(World world, Worker worker, Replica node) {
         this.time = world.time;
         this.faults = world.faults;
-        this.holds = world.holds;
-        this.dialledAt = time.now();
         this.id = time.next();
         this.worker = worker;
         this.node = node;
@@ -37,7 +34,6 @@ final class Connection {
         }
         Runnable arrive = () -> {
             trace("gets", frame);
-            holds.heardFrom(worker, dialledAt);
             node.received(this, frame);
         };
         atNode(arrive);
@@ -47,6 +43,7 @@ final class Connection {
     }
 
     void toAgent(byte[] frame) {
+        answered = true;
         if (faults.loses()) {
             return;
         }
@@ -76,6 +73,11 @@ final class Connection {
                 && node.serves(this)
                 && Math.max(lastToNode, lastToAgent) <= time.now()
                 && worker.cutOffUntil(node) <= time.now();
+    }
+
+    /** Whether this leader has taken the agent's hello, and has not hung up since. */
+    boolean isServedBy(Replica leader) {
+        return answered && node.equals(leader) && nodeHost.isAlive() && node.serves(this);
     }
 
     private void atNode(Runnable action) {

@@ -15,7 +15,15 @@ final class Faults {
     private final double slowness;
     private final double ambush;
     private final double hookTrouble;
+    private final double sharing;
     private final List<Runnable> kinds = new ArrayList<>();
+    private final List<Runnable> duringAHold = List.of(
+            () -> toAWorker(this::kill),
+            () -> toAWorker(this::stop),
+            () -> toAWorker(this::cutOff),
+            this::addWorker,
+            this::addWorker,
+            this::addWorkerBehindTheLeadersBack);
 
     Faults(World world) {
         this.world = world;
@@ -25,6 +33,7 @@ final class Faults {
         slowness = time.oneOf(List.of(0.0, 0.01, 0.1));
         ambush = time.oneOf(List.of(0.0, 0.1, 0.3));
         hookTrouble = time.oneOf(List.of(0.0, 0.02, 0.15));
+        sharing = time.oneOf(List.of(0.1, 0.2, 0.9));
         List<Runnable> all = List.of(
                 this::strikeLeader,
                 this::strikeLeader,
@@ -37,7 +46,11 @@ final class Faults {
                 () -> toAWorker(this::kill),
                 () -> toAWorker(this::stop),
                 this::redeploy,
-                this::addWorker);
+                () -> toAWorker(this::cutOffAndTakeName),
+                this::addWorker,
+                this::addWorker,
+                this::addStalledWorker,
+                this::emptyDirectories);
         for (int left = time.between(2, 6); left > 0; left--) {
             kinds.add(time.oneOf(all));
         }
@@ -51,7 +64,7 @@ final class Faults {
 
     /** Faults come thickest around the steps of an operation, where chance alone would seldom put them. */
     void proposed(LogRecord record) {
-        if (record.hasLed() || record.hasJoined()) {
+        if (record.hasLed() || record.hasJoined() || record.hasConfirmed()) {
             return;
         }
         if (happens(record.hasCancelled() ? 3 * ambush : ambush / 3)) {
@@ -60,10 +73,20 @@ final class Faults {
         if ((record.hasBegan() || record.hasHeld()) && happens(2 * ambush)) {
             strikeWithin(time.oneOf(List.of(10, 300, 2000)), time.oneOf(kinds));
         }
+        if (record.hasBegan() && happens(ambush / 2)) {
+            strikeWithin(time.oneOf(List.of(10, 1000)), this::addWorker);
+        }
+        if (record.hasHeld() && happens(0.4)) {
+            strikeWithin(time.oneOf(List.of(100, 1000)), time.oneOf(duringAHold));
+        }
     }
 
     boolean happens(double probability) {
         return probability > 0 && !world.isCalm() && time.chance(probability);
+    }
+
+    boolean sharesAName() {
+        return time.chance(sharing);
     }
 
     boolean loses() {
@@ -136,7 +159,28 @@ final class Faults {
     private void cutOffAndForget(Worker worker) {
         worker.breakLink();
         worker.cutOff(world.cluster.nodes, time.millis(500, 4000));
-        strikeWithin(1500, () -> new Client(world, "operator").askOnce(new Request.Forget(worker.name)));
+        strikeWithin(1500, () -> {
+            world.namesToForget.add(worker.name);
+            Client.operator(world).askOnce(new Request.Forget(worker.name));
+        });
+    }
+
+    private void cutOffAndTakeName(Worker worker) {
+        worker.breakLink();
+        worker.cutOff(world.cluster.nodes, time.millis(2000, 8000));
+        strikeWithin(3000, () -> {
+            world.reached.add(Situation.NAMESAKE_OF_A_LIVE_WORKER);
+            Machine machine = time.chance(0.5) ? worker.machine : new Machine();
+            world.startWorker(worker.name, time.oneOf(List.of("a", "b")), machine, Workload.Gating.USUAL);
+        });
+    }
+
+    private void emptyDirectories() {
+        if (!world.cluster.wasEmptied()) {
+            world.cluster.emptyDirectories();
+            toAWorker(this::cutOff);
+            strikeWithin(6000, () -> new PauseCaller(world, false).start());
+        }
     }
 
     private void freeze(Worker worker) {
@@ -154,6 +198,11 @@ final class Faults {
         worker.host.after(0, time.chance(0.7) ? worker::exit : worker::close);
         if (time.chance(0.3)) {
             strikeWithin(2000, worker::breakLink);
+        } else if (time.chance(0.3)) {
+            strikeWithin(2000, () -> {
+                worker.breakLink();
+                cutOff(worker);
+            });
         }
         perhapsReplace(worker);
     }
@@ -169,13 +218,35 @@ final class Faults {
 
     private void perhapsReplace(Worker worker) {
         if (time.chance(0.6)) {
-            strikeWithin(2000, () -> world.startWorker(worker));
+            Machine machine = time.chance(0.6) ? worker.machine : new Machine();
+            strikeWithin(2000, () -> world.startWorker(worker.name, worker.app, machine, gating()));
         }
     }
 
     private void addWorker() {
         if (world.living().size() < 6) {
-            world.startWorker(null);
+            world.addWorker(gating());
         }
+    }
+
+    private void addWorkerBehindTheLeadersBack() {
+        if (world.cluster.leader() != null) {
+            world.cluster.leader().isolate(time.millis(2000, 6000));
+            strikeWithin(1000, this::addWorker);
+        }
+    }
+
+    /** Its link stalls, perhaps past its join timeout. */
+    private void addStalledWorker() {
+        if (world.living().size() < 6) {
+            world.startWorker("w" + (world.workers.size() + 1), "a", new Machine(), Workload.Gating.USUAL)
+                    .cutOff(world.cluster.nodes, time.millis(500, 8000));
+        }
+    }
+
+    private Workload.Gating gating() {
+        return time.chance(0.7)
+                ? Workload.Gating.USUAL
+                : time.oneOf(List.of(Workload.Gating.LATE, Workload.Gating.RENAMED));
     }
 }

@@ -2,277 +2,266 @@ package io.fleetpoint.simulation;
 
 import static io.fleetpoint.simulation.Violation.Promise.P1;
 import static io.fleetpoint.simulation.Violation.Promise.P2;
+import static io.fleetpoint.simulation.Violation.Promise.P4;
 
-import io.fleetpoint.coordinator.log.Began;
-import io.fleetpoint.coordinator.log.Conclusion;
+import io.fleetpoint.coordinator.log.Ending;
 import io.fleetpoint.coordinator.log.LogRecord;
-import io.fleetpoint.coordinator.log.Removed;
-import io.fleetpoint.coordinator.log.Spec;
-import io.fleetpoint.coordinator.log.Status;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 
-/** P1 and P2: sets what callers were told against what workers really did, in true time. */
+/** P1 and P2: sets every yes that a caller heard against what the known workers really did, in true time. */
 final class HoldOracle {
-    /** The longest that the agent waits before it dials again, and a little more. */
-    private static final long PROMPT_REDIAL_NANOS = 400 * Timeline.MILLI;
+    /** A leader applies a join this soon after its commit. */
+    private static final long APPLY_NANOS = 2 * Timeline.MILLI;
 
-    /** One piece of work's time inside a gate. */
-    static final class Stay {
-        final Worker worker;
-        final String gate;
-        final long from;
-        long to = Long.MAX_VALUE;
+    private record Promise(Hold hold, List<Worker> workers, BooleanSupplier timeIsLeft) {}
 
-        Stay(Worker worker, String gate, long from) {
-            this.worker = worker;
-            this.gate = gate;
-            this.from = from;
-        }
-    }
-
-    private static final class Pause {
-        final Spec spec;
-        final Set<Worker> originals = new LinkedHashSet<>();
-        final Set<Worker> latecomers = new LinkedHashSet<>();
-        long stageId;
-        boolean ending;
-        long heldAt = Long.MAX_VALUE;
-        long heldInTerm;
-        long releasedAt = Long.MAX_VALUE;
-        boolean givenUp;
-        boolean cancelledFirst;
-
-        Pause(Spec spec) {
-            this.spec = spec;
-        }
-
-        boolean selects(Worker worker) {
-            return spec.getSelector().equals("*") || spec.getSelector().equals("app=" + worker.app);
-        }
-    }
-
-    private record Belief(long id, Pause pause, List<Worker> named, BooleanSupplier timeIsLeft) {}
+    private record Success(long operationId, Safepoint safepoint, long from, long to) {}
 
     private final World world;
-    private final Map<Long, Pause> pauses = new LinkedHashMap<>();
-    private final Set<Worker> roster = new LinkedHashSet<>();
-    private final List<Stay> stays = new ArrayList<>();
-    private final List<Belief> beliefs = new ArrayList<>();
-    private final Map<Worker, Long> killedAt = new HashMap<>();
-    private final Map<Worker, Long> socketLostAt = new HashMap<>();
-    private final Set<Worker> takenForGone = new HashSet<>();
+    private final List<Safepoints> clusters = new ArrayList<>();
+    private final Map<String, Hold> holds = new HashMap<>();
+    private final Set<String> releasedNames = new HashSet<>();
+    private final List<Promise> promises = new ArrayList<>();
+    private final List<Success> successes = new ArrayList<>();
 
     HoldOracle(World world) {
         this.world = world;
+        clusters.add(new Safepoints(world, new KnownWorkers(world)));
     }
 
-    static boolean covers(List<String> gates, String gate) {
-        return gates.contains("*") || gates.contains(gate);
+    private Safepoints current() {
+        return clusters.get(clusters.size() - 1);
     }
 
-    Stay entered(Worker worker, String gate) {
-        world.time.log(worker, () -> "work enters " + gate);
-        Stay stay = new Stay(worker, gate, world.time.now());
-        stays.add(stay);
-        if (!worker.isAlive()) {
-            stay.to = stay.from;
+    KnownWorkers known() {
+        return current().known;
+    }
+
+    void emptied() {
+        clusters.add(new Safepoints(world, known().successor()));
+    }
+
+    void committed(LogRecord record) {
+        current().committed(record);
+    }
+
+    /** A caller whose promise has run out may still be at work, so the workers that can stay held must. */
+    void proposed(LogRecord record) {
+        if (record.getEnding().getCause() != Ending.Cause.EXPIRED) {
+            return;
         }
-        if (takenForGone.contains(worker) && !socketLostAt.containsKey(worker)) {
+        Safepoint pause = current().withId(record.getEnding().getStageId());
+        for (Worker worker : world.living()) {
+            if (known().joinedAt(worker) < pause.beganAt
+                    && !worker.isDeparting()
+                    && worker.isInReachOf(world.cluster.leader())
+                    && worker.oracle.stillHolds(pause)) {
+                throw P1.broken("a pause is ended as expired, while " + worker + " is in reach and still holds it");
+            }
+        }
+    }
+
+    /** The hold of this key. One that no caller has used yet is new. */
+    Hold withKey(String key) {
+        return holds.computeIfAbsent(key, Hold::new);
+    }
+
+    /** Null if there is none. */
+    Safepoint safepoint(String clusterId, long id) {
+        return clusters.stream()
+                .filter(cluster -> cluster.known.clusterId().equals(clusterId))
+                .findFirst()
+                .map(cluster -> cluster.withId(id))
+                .orElse(null);
+    }
+
+    Safepoint safepointOf(long operationId) {
+        return clusters.stream()
+                .map(cluster -> cluster.of(operationId))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow(() -> P2.broken("operation " + operationId + " got a yes, and was in no safepoint"));
+    }
+
+    void entered(WorkLog.Stay stay) {
+        Worker worker = stay.worker;
+        if (!worker.isAlive()) {
+            return;
+        }
+        if (known().wasTakenForGone(worker)) {
             throw P1.broken(worker + " still works, but has left the roster as if it had ended");
         }
-        beliefs.removeIf(
-                belief -> belief.pause().givenUp || !belief.timeIsLeft().getAsBoolean());
-        beliefs.forEach(belief -> check(belief, stay));
-        return stay;
-    }
-
-    void left(Stay stay) {
-        world.time.log(stay.worker, () -> "work leaves " + stay.gate);
-        stay.to = world.time.now();
-    }
-
-    void died(Worker worker, boolean orderly) {
-        stays.stream()
-                .filter(stay -> stay.worker.equals(worker))
-                .forEach(stay -> stay.to = Math.min(stay.to, world.time.now()));
-        if (!orderly) {
-            killedAt.put(worker, world.time.now());
-        }
-    }
-
-    /** The first work that was inside one of these gates at some time between the two. */
-    Optional<Stay> workBetween(Worker worker, List<String> gates, long from, long to) {
-        return stays.stream()
-                .filter(stay -> stay.to > from && stay.from < to && from < to)
-                .filter(stay -> stay.worker.equals(worker) && covers(gates, stay.gate))
-                .findFirst();
-    }
-
-    /** After a goodbye, no leader can tell this from the end of the process, except by the agent's return. */
-    void lostItsSocket(Worker worker, boolean departing) {
-        if (departing) {
-            socketLostAt.putIfAbsent(worker, world.time.now());
-        }
-    }
-
-    void heardFrom(Worker worker, long dialledAt) {
-        Long lostAt = socketLostAt.get(worker);
-        if (lostAt != null && dialledAt > lostAt && world.time.now() - lostAt < PROMPT_REDIAL_NANOS) {
-            world.reached.add(Situation.DEPARTING_WORKER_REDIALLED);
-            if (takenForGone.contains(worker) && worker.isAlive()) {
-                throw P1.broken(worker + " closed its socket only to dial again, and was taken off the roster");
+        promises.removeIf(
+                promise -> !promise.hold().stands() || !promise.timeIsLeft().getAsBoolean());
+        for (Promise promise : promises) {
+            Safepoint pause = promise.hold().pause;
+            if (WorkLog.covers(pause.gates(), stay.gate)
+                    && (promise.workers().contains(worker) || startedHeld(worker, pause))) {
+                throw P1.broken(promise.hold() + " is promised, beside " + stay);
             }
         }
     }
 
-    /** A caller has a {@code held} answer, and acts on it for as long as it thinks that time is left. */
-    void believed(long id, List<Worker> named, BooleanSupplier timeIsLeft) {
-        Belief belief = new Belief(id, pauses.get(id), named, timeIsLeft);
-        if (!named.containsAll(belief.pause().originals)) {
-            throw P1.broken("pause " + id + " began on " + belief.pause().originals + ", but held names " + named);
-        }
-        if (named.size() > belief.pause().originals.size()) {
-            world.reached.add(Situation.PROMISE_NAMES_A_LATECOMER);
-        }
-        if (!belief.pause().givenUp && timeIsLeft.getAsBoolean()) {
-            beliefs.add(belief);
-            stays.stream().filter(stay -> stay.to > world.time.now()).forEach(stay -> check(belief, stay));
-        }
+    /** A promise binds a worker that joined after it, provided that its welcome came before its first work. */
+    private boolean startedHeld(Worker worker, Safepoint pause) {
+        long welcomedAt = worker.firstWelcomeFrom(pause.known.clusterId());
+        return welcomedAt != Long.MAX_VALUE
+                && pause.wants(worker)
+                && !pause.contested.contains(worker)
+                && !pause.known.between(0, pause.beganAt).contains(worker)
+                && world.time.now() - welcomedAt < worker.maxPauseNanos() * 99 / 100
+                && worker.work.between(pause.gates(), 0, welcomedAt + 1).isEmpty();
     }
 
-    private static void check(Belief belief, Stay stay) {
-        if (belief.named().contains(stay.worker) && covers(belief.pause().spec.getGatesList(), stay.gate)) {
-            throw P1.broken(stay.worker + " has work inside " + stay.gate + " since " + Timeline.seconds(stay.from)
-                    + ", while pause " + belief.id() + " is promised");
-        }
-    }
-
-    /** A caller is about to send a release or a cancellation. */
-    void givingUp(long id, boolean release) {
-        Pause pause = pauses.get(id);
-        if (pause != null) {
-            pause.givenUp = true;
-            pause.releasedAt = Math.min(pause.releasedAt, release ? world.time.now() : Long.MAX_VALUE);
-        }
-    }
-
-    /** The log says only which workers were known when, and what verdict was given. */
-    void committed(long position, LogRecord record) {
-        switch (record.getBodyCase()) {
-            case SUBMITTED -> {
-                if (record.getSubmitted().getSpec().getType().equals("pause")) {
-                    pauses.put(position, new Pause(record.getSubmitted().getSpec()));
-                }
+    /** A caller is told "held" about the holder with this id, in answer to its request or to a renewal. */
+    void promised(Hold hold, long id, long sentAt, BooleanSupplier timeIsLeft) {
+        Safepoint pause = safepointOf(id);
+        long now = world.time.now();
+        boolean renewal = hold.heardAt != Long.MAX_VALUE;
+        if (!renewal) {
+            hold.heardAt = now;
+            hold.id = id;
+            hold.pause = pause;
+        } else if (!pause.equals(hold.pause)) {
+            if (pause.leftovers.contains(hold)) {
+                throw P2.broken(hold + " has lapsed, and its renewal by name was answered from pause " + id);
             }
-            case JOINED -> joined(world.workers.get(record.getJoined().getInstanceId()));
-            case REMOVED -> removed(record.getRemoved());
-            case BEGAN -> began(position, record.getBegan());
-            case HELD ->
-                atStage(record.getHeld().getStageId(), pause -> {
-                    pause.heldAt = world.time.now();
-                    pause.heldInTerm = world.cluster.term();
+            return;
+        }
+        long asOf = Math.max(sentAt, pause.heldAt);
+        List<Worker> workers = pause.workersUpTo(asOf);
+        checkWhole(hold + " is called held", pause, workers, hold.heardAt, asOf);
+        if (renewal) {
+            checkSpokenFor(hold + " is renewed", pause, workers, sentAt);
+        }
+        if (workers.stream().anyMatch(worker -> pause.known.joinedAt(worker) > pause.beganAt)) {
+            world.reached.add(Situation.PROMISE_COVERS_A_LATECOMER);
+        }
+        if (hold.stands() && timeIsLeft.getAsBoolean()) {
+            promises.add(new Promise(hold, workers, timeIsLeft));
+            for (Worker worker : workers) {
+                worker.work.between(pause.gates(), now, now + 1).ifPresent(stay -> {
+                    throw P1.broken(hold + " is promised, beside " + stay);
                 });
-            case ENDING -> atStage(record.getEnding().getStageId(), pause -> pause.ending = true);
-            case CANCELLED -> cancelled(pauses.get(record.getCancelled().getOperationId()));
-            case ENDED -> record.getEnded().getConclusionsList().forEach(this::concluded);
-            default -> {}
-        }
-    }
-
-    private void atStage(long stageId, Consumer<Pause> change) {
-        pauses.values().stream().filter(pause -> pause.stageId == stageId).forEach(change);
-    }
-
-    private void joined(Worker worker) {
-        roster.add(worker);
-        for (Pause pause : pauses.values()) {
-            if (pause.stageId != 0 && !pause.ending && pause.selects(worker) && !pause.originals.contains(worker)) {
-                pause.latecomers.add(worker);
             }
         }
     }
 
-    private void removed(Removed removed) {
-        Worker worker = world.workers.get(removed.getInstanceId());
-        roster.remove(worker);
-        if (removed.getLeft()) {
-            takenForGone.add(worker);
-            world.reached.add(Situation.WORKER_LEFT);
-        } else if (worker.isAlive()) {
-            world.reached.add(Situation.LIVE_WORKER_FORGOTTEN);
+    /** A caller is about to send its release, by this name if it is not null. */
+    void releasing(Hold hold, String name) {
+        hold.releasedAt = Math.min(hold.releasedAt, world.time.now());
+        if (name != null) {
+            releasedNames.add(name);
         }
     }
 
-    private void began(long stageId, Began began) {
-        Pause pause = pauses.get(began.getOperationIds(0));
-        if (pause != null) {
-            pause.stageId = stageId;
-            pause.originals.clear();
-            pause.latecomers.clear();
-            roster.stream()
-                    .filter(worker -> pause.selects(worker)
-                            && !began.getIgnoredInstanceIdsList().contains(worker.instanceId))
-                    .forEach(pause.originals::add);
-            if (began.getIgnoredInstanceIdsCount() > 0) {
-                world.reached.add(Situation.LOST_WORKER_IGNORED);
+    boolean wasReleasedByName(String name) {
+        return releasedNames.contains(name);
+    }
+
+    /** A caller hears {@code intact} in answer to its own release. */
+    void calledIntact(Hold hold) {
+        if (hold.passedForAHolder) {
+            return;
+        }
+        if (!hold.releasedInTime) {
+            throw P2.broken(hold + " is called intact, but had no hold that lasted until its release");
+        }
+        Safepoint pause = hold.pause;
+        List<Worker> workers = pause.workersUpTo(hold.releasedAt);
+        checkWhole(hold + " is called intact", pause, workers, hold.heardAt, hold.releasedAt);
+        checkSpokenFor(hold + " is called intact", pause, workers, hold.releasedAt);
+        successes.add(new Success(hold.id, pause, hold.heardAt, hold.releasedAt));
+        world.reached.add(
+                pause.heldInTerm == world.cluster.term() ? Situation.PAUSE_INTACT : Situation.INTACT_ACROSS_A_FAILOVER);
+        if (pause.holders.stream().anyMatch(other -> other.stands() && other.heardAt < hold.releasedAt)) {
+            world.reached.add(Situation.INTACT_WHILE_ANOTHER_HOLDS_ON);
+        }
+        for (Worker worker : workers) {
+            if (pause.known.joinedAt(worker) > pause.beganAt) {
+                world.reached.add(Situation.INTACT_WITH_A_LATECOMER);
             }
-        }
-    }
-
-    private static void cancelled(Pause pause) {
-        if (pause != null && !pause.ending) {
-            pause.ending = true;
-            pause.cancelledFirst = true;
-        }
-    }
-
-    private void concluded(Conclusion conclusion) {
-        switch (conclusion.getVerdict()) {
-            case "intact" -> checkIntact(conclusion.getOperationId(), pauses.get(conclusion.getOperationId()));
-            case "broken" ->
-                world.reached.add(
-                        conclusion.getStatus() == Status.CANCELLED
-                                ? Situation.PAUSE_CANCELLED
-                                : Situation.PAUSE_BROKEN);
-            case "unconfirmed" -> world.reached.add(Situation.PAUSE_UNCONFIRMED);
-            case "aborted" -> world.reached.add(Situation.PAUSE_ABORTED);
-            default -> {}
-        }
-    }
-
-    private void checkIntact(long id, Pause pause) {
-        if (pause.releasedAt == Long.MAX_VALUE || pause.cancelledFirst) {
-            throw P2.broken("pause " + id + " is called intact, but no caller's release ended it");
-        }
-        for (Worker worker : Stream.concat(pause.originals.stream(), pause.latecomers.stream())
-                .toList()) {
-            workBetween(worker, pause.spec.getGatesList(), pause.heldAt, pause.releasedAt)
-                    .ifPresent(stay -> {
-                        throw P2.broken("pause " + id + " is called intact, but work entered " + stay.gate + " on "
-                                + worker + " at " + Timeline.seconds(stay.from) + ", before the release");
-                    });
-            if (killedAt.getOrDefault(worker, Long.MAX_VALUE) < pause.releasedAt) {
-                throw P2.broken("pause " + id + " is called intact, but " + worker + " died without a word");
-            }
-            if (!worker.isAlive() && !killedAt.containsKey(worker)) {
+            if (worker.departedAt() > pause.beganAt && worker.departedAt() < hold.releasedAt) {
                 world.reached.add(Situation.INTACT_WITH_A_WORKER_THAT_EXITED);
             }
         }
-        world.reached.add(
-                pause.heldInTerm == world.cluster.term() ? Situation.PAUSE_INTACT : Situation.INTACT_ACROSS_A_FAILOVER);
-        if (!pause.latecomers.isEmpty()) {
-            world.reached.add(Situation.INTACT_WITH_A_LATECOMER);
+    }
+
+    /** An operation whose bodies ran between these times, and needed this stop, is said to have succeeded. */
+    void succeeded(long operationId, Safepoint safepoint, long from, long to) {
+        checkWhole(
+                "operation " + operationId + " succeeded",
+                safepoint,
+                safepoint.workersUpTo(to - APPLY_NANOS),
+                from,
+                to);
+        successes.add(new Success(operationId, safepoint, from, to));
+    }
+
+    private static void checkWhole(String yes, Safepoint safepoint, List<Worker> workers, long from, long to) {
+        for (Worker worker : workers) {
+            worker.work.between(safepoint.gates(), from, to).ifPresent(stay -> {
+                throw P2.broken(yes + ", in spite of " + stay);
+            });
+            if (safepoint.isPause()
+                    && Math.min(worker.killedAt(), worker.departedAt()) > to
+                    && !worker.workload.hasOneOf(safepoint.gates())) {
+                throw P2.broken(yes + ", but " + worker + " has none of its gates");
+            }
+        }
+    }
+
+    /** A yes about time that has passed needs each worker's own word, given after the question. */
+    private static void checkSpokenFor(String yes, Safepoint pause, List<Worker> workers, long askedAt) {
+        for (Worker worker : workers) {
+            if (worker.killedAt() > pause.beganAt && worker.killedAt() < askedAt) {
+                throw P2.broken(yes + ", but " + worker + " died without a word");
+            }
+        }
+    }
+
+    /** Every living worker has joined by now, and said what it did while it was unknown. */
+    void checkAtEnd() {
+        for (Success success : successes) {
+            boolean stands = world.cluster
+                    .leader()
+                    .core
+                    .ended(success.operationId())
+                    .filter(found -> found.operation().state().equals("succeeded"))
+                    .isPresent();
+            for (Worker worker : world.living()) {
+                Safepoint safepoint = success.safepoint();
+                if (safepoint.wants(worker) && safepoint.known.equals(known())) {
+                    worker.work
+                            .between(safepoint.gates(), success.from(), success.to())
+                            .ifPresent(stay -> {
+                                if (stands) {
+                                    throw P2.broken(
+                                            "the success of " + success.operationId() + " still stands, after " + stay);
+                                }
+                                world.reached.add(Situation.SUCCESS_CORRECTED);
+                            });
+                }
+            }
+        }
+        checkWitnesses();
+    }
+
+    private void checkWitnesses() {
+        for (Worker dead : world.workers.values()) {
+            long since = Math.max(dead.killedAt(), known().joinedAt(dead));
+            if (world.living().stream()
+                            .anyMatch(other -> other.machine.equals(dead.machine) && other.dialledAt() > since)
+                    && world.cluster.leader().core.agent(dead.instanceId).isPresent()) {
+                throw P4.broken(dead + " still refuses pauses, though an agent on its machine has seen it dead");
+            }
         }
     }
 }

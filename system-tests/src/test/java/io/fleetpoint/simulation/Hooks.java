@@ -2,6 +2,7 @@ package io.fleetpoint.simulation;
 
 import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.protocol.HookCall;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** A worker's hooks, which may be slow, throw, or hang and ignore their interrupt. */
@@ -10,15 +11,18 @@ final class Hooks {
     private final Worker worker;
     private int running;
 
-    Hooks(World world, Worker worker, Gates gates) {
+    Hooks(World world, Worker worker) {
         this.world = world;
         this.worker = worker;
-        for (String name : Workload.STANDING_GATES) {
+    }
+
+    void addTo(Gates gates, List<String> names) {
+        for (String name : names) {
             if (world.time.chance(0.4)) {
                 gates.gate(name)
                         .onClosing(() -> worker.oracle.closing(name))
                         .onPause(() -> worker.oracle.pausing(name))
-                        .onResume(outcome -> worker.oracle.resuming(name));
+                        .onResume(outcome -> worker.oracle.resuming(name, outcome));
             }
             if (world.time.chance(0.1)) {
                 gates.gate(name).prepare(() -> {});
@@ -33,7 +37,6 @@ final class Hooks {
         world.time.log(worker, () -> "runs " + call + " for " + Timeline.seconds(nanos) + (throwing ? ": throws" : ""));
         try {
             call.run();
-
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("real-parts")
 class MutantsIT {
     /** A hunt ends at the first seed that shows the breach; a few need two leaders at just the wrong moment. */
-    private static final int MOST_SEEDS = 5 * SimulationTest.SEEDS;
+    private static final int MOST_SEEDS = 10_000;
 
     @ParameterizedTest
     @MethodSource("io.fleetpoint.simulation.Mutants#all")

@@ -35,7 +35,7 @@ final class OperationCaller {
     }
 
     static void startWithin(World world, long pauseId) {
-        new OperationCaller(world).start("*", "parallel", Long.toString(pauseId));
+        new OperationCaller(world).start(world.time.oneOf(List.of("*", "app=a")), "parallel", Long.toString(pauseId));
     }
 
     private void start(String selector, String mode, String within) {
@@ -86,6 +86,10 @@ final class OperationCaller {
     }
 
     private void follow(String id, Client.Answer answer) {
+        if (!world.operations.isOfThisCluster(Long.parseLong(id)) && answer.reply() instanceof Reply.Refused) {
+            world.busyCallers--;
+            return;
+        }
         if (!(answer.reply() instanceof Reply.Found found)) {
             throw P4.broken("operation " + id + " was accepted, and now: " + answer.reply());
         }

@@ -55,14 +55,18 @@ final class OperationOracle {
     private final SortedSet<Long> accepted = new TreeSet<>();
     private final Map<Long, OperationView> endings = new HashMap<>();
     private final Map<List<Long>, Report> reports = new HashMap<>();
+    private final Set<Long> ofEmptiedClusters = new HashSet<>();
+    private Long idOffset;
 
     OperationOracle(World world) {
         this.world = world;
     }
 
     void committed(long position, LogRecord record) {
-        if (record.hasSubmitted()) {
-            submissions.put(position, record.getSubmitted());
+        if (record.hasLed() && idOffset == null) {
+            idOffset = record.getLed().getIdOffset();
+        } else if (record.hasSubmitted()) {
+            submissions.put(position + idOffset, record.getSubmitted());
             if (!keysLogged.add(record.getSubmitted().getIdempotencyKey())) {
                 world.reached.add(Situation.RETRY_REACHED_THE_LOG_TWICE);
             }
@@ -76,7 +80,26 @@ final class OperationOracle {
         }
     }
 
+    /** Nothing is owed for what an emptied cluster had accepted. */
+    void emptied() {
+        ofEmptiedClusters.addAll(submissions.keySet());
+        accepted.clear();
+        idsByKey.clear();
+        idOffset = null;
+    }
+
+    boolean isOfThisCluster(long id) {
+        return !ofEmptiedClusters.contains(id);
+    }
+
+    String keyOf(long id) {
+        return submissions.get(id).getIdempotencyKey();
+    }
+
     void accepted(String key, long id) {
+        if (!isOfThisCluster(id)) {
+            return;
+        }
         accepted.add(id);
         Long earlier = idsByKey.put(key, id);
         if (earlier != null && earlier != id) {
@@ -85,9 +108,50 @@ final class OperationOracle {
     }
 
     void shown(OperationView view) {
-        OperationView first = view.ended() ? endings.putIfAbsent(Long.valueOf(view.id()), view) : null;
-        if (first != null && !first.equals(view)) {
+        if (!view.ended()) {
+            return;
+        }
+        long id = Long.parseLong(view.id());
+        OperationView first = endings.putIfAbsent(id, view);
+        if (first == null) {
+            ended(id, view);
+        } else if (!first.equals(view) && !corrects(view, first) && !corrects(first, view)) {
             throw P4.broken("an operation ended twice: as " + first + ", and as " + view);
+        }
+    }
+
+    /** A worker that turns up late takes a success back, and may be heard of before the answer that it corrects. */
+    private static boolean corrects(OperationView later, OperationView earlier) {
+        return earlier.state().equals("succeeded")
+                && !later.state().equals("succeeded")
+                && later.endedAt().equals(earlier.endedAt())
+                && later.error().contains("joined later");
+    }
+
+    private void ended(long id, OperationView view) {
+        Spec spec = submissions.get(id).getSpec();
+        switch (Objects.requireNonNullElse(view.verdict(), "")) {
+            case "broken" ->
+                world.reached.add(
+                        view.state().equals("cancelled") ? Situation.PAUSE_CANCELLED : Situation.PAUSE_BROKEN);
+            case "unconfirmed" -> world.reached.add(Situation.PAUSE_UNCONFIRMED);
+            case "aborted" -> world.reached.add(Situation.PAUSE_ABORTED);
+            default -> {}
+        }
+        boolean within = !spec.getWithin().isEmpty();
+        List<Run> bodies = runs.entrySet().stream()
+                .filter(run -> run.getKey().operationId() == id)
+                .map(Map.Entry::getValue)
+                .toList();
+        // A roll promises nothing of the workers outside a batch.
+        if (view.state().equals("succeeded")
+                && !bodies.isEmpty()
+                && (within || view.mode().equals("safepoint"))) {
+            world.holds.succeeded(
+                    id,
+                    world.holds.safepointOf(within ? Long.parseLong(spec.getWithin()) : id),
+                    bodies.stream().mapToLong(run -> run.from).min().orElseThrow(),
+                    bodies.stream().mapToLong(run -> run.to).max().orElseThrow());
         }
     }
 
@@ -111,12 +175,9 @@ final class OperationOracle {
         Spec stop = spec.getWithin().isEmpty()
                 ? spec
                 : submissions.get(Long.valueOf(spec.getWithin())).getSpec();
-        world.holds
-                .workBetween(run.worker, stop.getGatesList(), run.from, until)
-                .ifPresent(stay -> {
-                    throw P1.broken("operation " + id + " " + verb + " on " + run.worker + " beside work that entered "
-                            + stay.gate + " at " + Timeline.seconds(stay.from));
-                });
+        run.worker.work.between(stop.getGatesList(), run.from, until).ifPresent(stay -> {
+            throw P1.broken("operation " + id + " " + verb + " beside " + stay);
+        });
     }
 
     /** An accepted operation that the leader does not show as ended, or null. */

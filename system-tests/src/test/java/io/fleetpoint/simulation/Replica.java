@@ -5,12 +5,14 @@ import static io.fleetpoint.simulation.Violation.Promise.P4;
 import com.google.protobuf.ByteString;
 import io.fleetpoint.coordinator.core.Effect;
 import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.core.Moment;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.VmThread;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.log.Snapshot;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -51,6 +53,10 @@ final class Replica {
         time.log(this, () -> "starts at record " + onDisk.getPosition());
         host = new Host(time);
         core = new VmThread(effects::add);
+        if (!world.cluster.wasEmptied()) {
+            // No worker is older than the first cluster, and the wait would use up much of the storm.
+            core.awaitRedials(Duration.ZERO);
+        }
         core.restore(onDisk);
         if (onDisk.getStagesCount() > 0) {
             world.reached.add(Situation.RESTARTED_FROM_A_SNAPSHOT);
@@ -71,6 +77,10 @@ final class Replica {
             world.cluster.died(this);
             time.after(time.millis(200, 4000), this::start);
         }
+    }
+
+    void emptyDirectory() {
+        onDisk = Snapshot.getDefaultInstance();
     }
 
     /** Cuts it off from the other nodes, though not from agents and callers. */
@@ -94,7 +104,7 @@ final class Replica {
             world.reached.add(Situation.ELECTED_BEHIND_THE_LOG);
             busyUntil = time.now() + (!world.isCalm() && time.chance(0.3) ? time.millis(100, 1500) : 0);
         }
-        tell(new Event.Elected(term, Node.newBuilder().setId(id).build(), "cluster-" + term));
+        tell(new Event.Elected(term, Node.newBuilder().setId(id).build(), world.cluster.freshId()));
         tick(term);
     }
 
@@ -172,9 +182,9 @@ final class Replica {
         }
     }
 
-    void ask(long caller, Request request, Consumer<Reply> answer) {
+    void ask(long caller, Request request, Grant grant, Consumer<Reply> answer) {
         callers.put(caller, answer);
-        tell(new Event.Asked(caller, request));
+        tell(new Event.Asked(caller, request, grant));
     }
 
     void left(long caller) {

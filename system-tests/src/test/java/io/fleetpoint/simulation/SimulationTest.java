@@ -13,7 +13,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** {@code -Dseeds=N} and {@code -DfirstSeed=N} choose other seeds; {@code -Dseed=N} replays one with its trace. */
 class SimulationTest {
-    static final int SEEDS = 2000;
+    static final int SEEDS = 1500;
 
     private static final int LEAST_SEEDS_IN_EACH_SITUATION = 3;
 

@@ -6,7 +6,7 @@ final class Violation extends AssertionError {
 
     enum Promise {
         P1("held means held"),
-        P2("the receipt is true"),
+        P2("every yes is true"),
         P3("nothing stays stopped"),
         P4("an accepted operation is never lost, and ends"),
         P5("at most once"),

@@ -4,7 +4,6 @@ import io.fleetpoint.agent.internal.gate.Barrier;
 import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
-import io.fleetpoint.agent.internal.protocol.HostLocks;
 import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Ports;
@@ -20,29 +19,46 @@ import java.util.Map;
 
 /** A JVM with an agent: the real protocol and gates, and a model of the threads and sockets around them. */
 final class Worker implements Ports, Barrier.Listener {
+    private static final long LAST_WORD_WAIT_NANOS = 500 * Timeline.MILLI;
+
+    /** Long enough for one more heartbeat, which repeats whatever the leader has not heard. */
+    private static final long REPORT_NANOS = 1200 * Timeline.MILLI;
+
     final String instanceId;
     final String name;
     final String app;
+    final Machine machine;
     final Host host;
+    final WorkLog work;
     final AgentOracle oracle;
     final Workload workload;
     private final World world;
     private final Timeline time;
     private final AgentProtocol protocol;
     private final Hooks hooks;
+    private final Profile profile;
+    private final Workload.Gating gating;
+    private final Map<String, Long> firstWelcomes = new HashMap<>();
     private final Map<Replica, Long> cutOffUntil = new HashMap<>();
     private Connection connection;
-    private boolean departing;
+    private long departedAt = Long.MAX_VALUE;
+    private long killedAt = Long.MAX_VALUE;
+    private long haltsByNanos = Long.MAX_VALUE;
+    private long dialledAt;
+    private long reportsBy;
     private long reactions;
 
-    Worker(World world, String instanceId, String name, String app) {
+    Worker(World world, String instanceId, String name, String app, Machine machine, Workload.Gating gating) {
         this.world = world;
         this.time = world.time;
         this.instanceId = instanceId;
         this.name = name;
         this.app = app;
+        this.machine = machine;
+        this.gating = gating;
         host = new Host(time);
-        Profile profile = new Profile(
+        work = new WorkLog(time, this);
+        profile = new Profile(
                 instanceId,
                 name,
                 Map.of("app", app),
@@ -54,14 +70,21 @@ final class Worker implements Ports, Barrier.Listener {
         Gates gates = new Gates(this, Runnable::run, true);
         protocol = new AgentProtocol(profile, gates, this, host.nanos());
         oracle = new AgentOracle(world, this, profile);
-        hooks = new Hooks(world, this, gates);
-        workload = new Workload(world, this, gates);
+        hooks = new Hooks(world, this);
+        workload = new Workload(world, this, gates, gating);
     }
 
     void start() {
-        time.log(this, () -> "starts, with app=" + app);
+        time.log(this, () -> "starts, with app=" + app + " and " + gating + " gates");
         protocol.offer(List.of(OperationCaller.ACTION), host.nanos());
-        workload.start();
+        if (gating == Workload.Gating.LATE) {
+            host.after(time.millis(0, 3000), () -> {
+                workload.start(hooks);
+                reportSoon();
+            });
+        } else {
+            workload.start(hooks);
+        }
         tick();
         dialSoon();
     }
@@ -69,8 +92,8 @@ final class Worker implements Ports, Barrier.Listener {
     /** The watchdog. */
     private void tick() {
         protocol.tick(host.nanos());
-        oracle.ticked(workload.waiting(), hooks.areRunning());
-        if (protocol.isFinished()) {
+        oracle.ticked(isHalting() ? 0 : workload.waiting(), hooks.areRunning());
+        if (protocol.isFinished() && !hasWorkInside()) {
             kill(false);
         }
         long toDeadline = Math.min(protocol.nanosToDeadline(host.nanos()), 100 * Timeline.MILLI);
@@ -84,7 +107,8 @@ final class Worker implements Ports, Barrier.Listener {
                 dialSoon();
             } else {
                 connection = new Connection(world, this, node);
-                protocol.connected(HostLocks.NONE, host.nanos());
+                dialledAt = time.now();
+                protocol.connected(machine.survey(this), host.nanos());
             }
         });
     }
@@ -97,6 +121,7 @@ final class Worker implements Ports, Barrier.Listener {
         if (!frame.hasPong()) {
             time.log(this, () -> "gets: " + Wire.show(frame.toBuilder().clearClusterId()));
         }
+        oracle.hearing();
         if (oracle.isStale(frame)) {
             protocol.tick(host.nanos());
             List<Object> before = conduct();
@@ -107,6 +132,17 @@ final class Worker implements Ports, Barrier.Listener {
             if (protocol.isWelcomed()) {
                 oracle.heard(frame);
             }
+            if (protocol.isWelcomed() && frame.hasWelcome()) {
+                firstWelcomes.putIfAbsent(frame.getClusterId(), time.now());
+                reportSoon();
+            }
+        }
+    }
+
+    private void reportSoon() {
+        if (gating == Workload.Gating.LATE
+                || work.between(List.of("*"), 0, time.now()).isPresent()) {
+            reportsBy = Math.max(time.now(), World.STORM_MILLIS * Timeline.MILLI) + REPORT_NANOS;
         }
     }
 
@@ -126,6 +162,7 @@ final class Worker implements Ports, Barrier.Listener {
         if (which.equals(connection)) {
             connection = null;
             protocol.disconnected(host.nanos());
+            endIfHalted();
             dialSoon();
         }
     }
@@ -137,7 +174,6 @@ final class Worker implements Ports, Barrier.Listener {
                 connection.breakAtRelay();
             } else if (connection != null) {
                 time.log(this, () -> "closes its socket after an I/O error");
-                world.holds.lostItsSocket(this, departing);
                 connection.closeAtAgent();
                 closed(connection);
             }
@@ -153,20 +189,53 @@ final class Worker implements Ports, Barrier.Listener {
         return cutOffUntil.getOrDefault(node, 0L);
     }
 
-    /** SIGTERM: the host works on for a while. */
+    /** SIGTERM: the host works on for a while. Then its shutdown hooks end, or it is killed after all. */
     void exit() {
-        if (!departing) {
+        if (!isDeparting()) {
             time.log(this, () -> "begins to exit");
-            departing = true;
+            departedAt = time.now();
             protocol.exiting(host.nanos());
-            host.after(time.millis(0, 5000), () -> kill(false));
+            host.after(time.millis(0, 5000), time.chance(0.85) ? this::halt : () -> kill(false));
         }
     }
 
+    private void halt() {
+        time.log(this, () -> "has run its shutdown hooks");
+        haltsByNanos = host.nanos() + LAST_WORD_WAIT_NANOS;
+        protocol.halting(host.nanos());
+        if (!protocol.isConnected()) {
+            world.reached.add(Situation.HALTED_WITHOUT_A_LINK);
+        }
+        awaitAnswer();
+    }
+
+    private void awaitAnswer() {
+        protocol.drainChanged(host.nanos());
+        endIfHalted();
+        host.after(time.millis(1, 20), this::awaitAnswer);
+    }
+
+    private void endIfHalted() {
+        if (isHalting() && (protocol.lastWordWasHeard() || !protocol.isConnected() || host.nanos() >= haltsByNanos)) {
+            if (hasWorkInside()) {
+                world.reached.add(Situation.HALTED_WITH_WORK_INSIDE);
+            }
+            kill(false);
+        }
+    }
+
+    boolean hasWorkInside() {
+        return work.between(List.of("*"), time.now(), time.now() + 1).isPresent();
+    }
+
+    private boolean isHalting() {
+        return haltsByNanos != Long.MAX_VALUE;
+    }
+
     void close() {
-        if (!departing) {
+        if (!isDeparting()) {
             time.log(this, () -> "closes its agent");
-            departing = true;
+            departedAt = time.now();
             protocol.close(host.nanos());
         }
     }
@@ -174,7 +243,10 @@ final class Worker implements Ports, Barrier.Listener {
     void kill(boolean powerCut) {
         time.log(this, () -> powerCut ? "loses power" : "ends");
         host.die();
-        world.holds.died(this, departing);
+        work.died();
+        if (!isDeparting()) {
+            killedAt = time.now();
+        }
         if (connection != null && !powerCut) {
             connection.closeAtAgent();
         }
@@ -184,8 +256,40 @@ final class Worker implements Ports, Barrier.Listener {
         return host.isAlive();
     }
 
+    boolean isInReachOf(Replica leader) {
+        return isAlive() && connection != null && connection.isServedBy(leader);
+    }
+
+    boolean isDeparting() {
+        return departedAt != Long.MAX_VALUE;
+    }
+
+    /** When it began to exit or closed its agent, or never. */
+    long departedAt() {
+        return departedAt;
+    }
+
+    /** When it died with no warning, or never. */
+    long killedAt() {
+        return killedAt;
+    }
+
+    long dialledAt() {
+        return dialledAt;
+    }
+
+    long firstWelcomeFrom(String clusterId) {
+        return firstWelcomes.getOrDefault(clusterId, Long.MAX_VALUE);
+    }
+
+    long maxPauseNanos() {
+        return profile.maxPause().toNanos();
+    }
+
     boolean isSettled() {
-        return !departing
+        return !isDeparting()
+                && time.now() >= reportsBy
+                && workload.hasOneOf(List.of("*"))
                 && host.isRunning()
                 && protocol.isWelcomed()
                 && connection.isLively()
@@ -205,7 +309,13 @@ final class Worker implements Ports, Barrier.Listener {
         time.log(this, () -> "hangs up: " + reason);
         connection.closeAtAgent();
         connection = null;
+        host.after(0, this::endIfHalted);
         dialSoon();
+    }
+
+    @Override
+    public void discardLocks(List<String> secrets) {
+        machine.discard(secrets);
     }
 
     @Override

@@ -11,11 +11,16 @@ import java.util.function.BiConsumer;
  * all of its strands, so each holds an asynchronous pass, and attaches it only for the moment of a nested entry.
  */
 final class Workload {
-    static final List<String> STANDING_GATES = List.of("db", "queue");
+    /** Which gates a worker has. The last of the usual ones is made on first use, which may be during a pause. */
+    enum Gating {
+        USUAL,
+        /** The usual ones, but none until its application has started. */
+        LATE,
+        /** Only one that no pause names, as after a deploy that renames a gate. */
+        RENAMED
+    }
 
-    /** The last is made on first use, which may be during a pause. */
-    private static final List<String> GATES = List.of("db", "db", "db", "queue", "queue", "queue", "cache");
-
+    private static final List<String> USUAL_GATES = List.of("db", "db", "db", "queue", "queue", "queue", "cache");
     private static final int STRANDS = 2;
     private static final long CALL_TIMEOUT_MILLIS = 800;
 
@@ -23,23 +28,30 @@ final class Workload {
     private final Timeline time;
     private final Worker worker;
     private final Gates gates;
-    private final boolean takesCalls;
+    private final List<String> used;
+    private final List<String> standing;
+    private boolean started;
+    private boolean takesCalls;
     private int waiting;
     private int slow;
 
-    Workload(World world, Worker worker, Gates gates) {
+    Workload(World world, Worker worker, Gates gates, Gating gating) {
         this.world = world;
         this.time = world.time;
         this.worker = worker;
         this.gates = gates;
-        takesCalls = time.chance(0.5);
-        STANDING_GATES.forEach(gates::gate);
+        used = gating == Gating.RENAMED ? List.of("store") : USUAL_GATES;
+        standing = gating == Gating.RENAMED ? used : List.of("db", "queue");
+    }
+
+    void start(Hooks hooks) {
+        started = true;
+        takesCalls = standing.contains("db") && time.chance(0.5);
+        hooks.addTo(gates, standing);
+        standing.forEach(gates::gate);
         if (takesCalls) {
             gates.gate("db").acceptCalls();
         }
-    }
-
-    void start() {
         for (int i = 0; i < STRANDS; i++) {
             rest();
         }
@@ -50,13 +62,17 @@ final class Workload {
         return waiting;
     }
 
+    boolean hasOneOf(List<String> paused) {
+        return started && standing.stream().anyMatch(gate -> WorkLog.covers(paused, gate));
+    }
+
     boolean hasSlowWork() {
         return slow > 0;
     }
 
     private void rest() {
         worker.host.after(time.millis(0, 600), () -> {
-            String gate = time.oneOf(GATES);
+            String gate = time.oneOf(used);
             enter(gate, gates.gate(gate).enterAsync(), this::work, this::rest);
         });
     }
@@ -73,9 +89,10 @@ final class Workload {
             // A future would swallow a violation, so the oracle hears of the entry in a step of its own.
             time.after(0, () -> {
                 worker.oracle.worked();
-                HoldOracle.Stay stay = world.holds.entered(worker, gate);
+                WorkLog.Stay stay = worker.work.entered(gate);
+                world.holds.entered(stay);
                 body.accept(pass, () -> {
-                    world.holds.left(stay);
+                    worker.work.left(stay);
                     pass.close();
                     then.run();
                 });
@@ -92,7 +109,7 @@ final class Workload {
                 leave.run();
             });
         } else if (kind <= 3) {
-            briefly(() -> nest(pass, time.oneOf(GATES), leave));
+            briefly(() -> nest(pass, time.oneOf(used), leave));
         } else if (kind <= 5) {
             briefly(() -> call(pass, leave));
         } else {

@@ -3,6 +3,7 @@ package io.fleetpoint.simulation;
 import static io.fleetpoint.simulation.Violation.Promise.P4;
 
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ final class World {
     final Timeline time;
     final Set<Situation> reached = EnumSet.noneOf(Situation.class);
     final Map<String, Worker> workers = new LinkedHashMap<>();
+    final Set<String> namesToForget = new HashSet<>();
     final HoldOracle holds = new HoldOracle(this);
     final OperationOracle operations = new OperationOracle(this);
     final Faults faults;
@@ -35,10 +37,10 @@ final class World {
     void run() {
         cluster.start();
         for (int left = time.between(1, 4); left > 0; left--) {
-            startWorker(null);
+            addWorker(Workload.Gating.USUAL);
         }
         for (int left = time.between(2, 5); left > 0; left--) {
-            time.after(time.millis(500, STORM_MILLIS), () -> new PauseCaller(this, false).start());
+            time.after(time.millis(500, STORM_MILLIS), this::startPauses);
         }
         for (int left = time.between(0, 3); left > 0; left--) {
             time.after(time.millis(500, STORM_MILLIS), () -> OperationCaller.startSome(this));
@@ -50,21 +52,38 @@ final class World {
         }
         cluster.checkReplicas();
         operations.checkAtEnd();
+        holds.checkAtEnd();
         workers.values().stream().filter(Worker::isAlive).forEach(worker -> worker.oracle.checkAtEnd());
+    }
+
+    /** Those that come together can share a name, or follow one that has lapsed. */
+    private void startPauses() {
+        new PauseCaller(this, false).start();
+        if (faults.sharesAName()) {
+            time.after(time.millis(0, 1000), () -> {
+                if (!isCalm()) {
+                    new PauseCaller(this, false).start();
+                }
+            });
+        }
     }
 
     boolean isCalm() {
         return time.now() > STORM_MILLIS * Timeline.MILLI;
     }
 
-    /** A successor takes its predecessor's name and app. */
-    void startWorker(Worker predecessor) {
-        String id = "i" + (workers.size() + 1);
-        Worker worker = predecessor == null
-                ? new Worker(this, id, "w" + (workers.size() + 1), time.chance(0.7) ? "a" : "b")
-                : new Worker(this, id, predecessor.name, predecessor.app);
-        workers.put(id, worker);
+    void addWorker(Workload.Gating gating) {
+        Machine machine = workers.isEmpty() || time.chance(0.7)
+                ? new Machine()
+                : time.oneOf(List.copyOf(workers.values())).machine;
+        startWorker("w" + (workers.size() + 1), time.chance(0.7) ? "a" : "b", machine, gating);
+    }
+
+    Worker startWorker(String name, String app, Machine machine, Workload.Gating gating) {
+        Worker worker = new Worker(this, "i" + (workers.size() + 1), name, app, machine, gating);
+        workers.put(worker.instanceId, worker);
         worker.start();
+        return worker;
     }
 
     List<Worker> living() {
