@@ -11,14 +11,16 @@ import java.util.Map;
 public final class Coordinator {
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    private final String address = "127.0.0.1:" + Lab.freePort();
+    private final int port = Lab.freePort();
+    private final String address = "127.0.0.1:" + port;
     private final Program server;
 
     /** Returns before the server is ready. */
     public Coordinator(Lab lab) throws IOException {
         server = lab.start(
                 "coordinator",
-                Map.of(),
+                // No agent of an earlier cluster is on its way to this one.
+                Map.of("FLEETPOINT_REDIAL_WAIT", "0s"),
                 fleetpoint(
                         "server",
                         "--listen",
@@ -35,6 +37,10 @@ public final class Coordinator {
                 "-jar", Lab.CHECKOUT.resolve("cli/target/fleetpoint.jar").toString()));
         command.addAll(List.of(arguments));
         return command;
+    }
+
+    public int port() {
+        return port;
     }
 
     public String url() {

@@ -89,6 +89,13 @@ final class Fleet implements AutoCloseable {
                 .contains(gate);
     }
 
+    /** Returns why a pause of the gate is refused. */
+    String refusal(String gate) throws Exception {
+        Http.Reply reply = ask(gate, "30s");
+        assertThat(reply.status()).as(reply.body()).isEqualTo(409);
+        return Coordinator.json(reply).path("detail").asText();
+    }
+
     void assertDrains(String gate) throws Exception {
         pause(gate).release();
     }

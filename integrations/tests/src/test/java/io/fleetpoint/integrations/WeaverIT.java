@@ -6,6 +6,7 @@ import io.fleetpoint.examples.lab.Coordinator;
 import io.fleetpoint.examples.lab.Lab;
 import io.fleetpoint.examples.lab.Program;
 import io.fleetpoint.integrations.webapp.Isolated;
+import io.fleetpoint.integrations.webapp.LateLoader;
 import io.fleetpoint.integrations.webapp.NarrowSource;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -32,6 +33,7 @@ class WeaverIT extends FleetCase {
         Path ledger = fleet.lab.path("ledger");
         Program worker = start(fleet.coordinator.url(), ORDERS, Long.MAX_VALUE);
         worker.await("has begun", () -> Files.exists(ledger));
+        awaitIncomplete(worker, "orders", "");
         Fleet.Pause pause = fleet.pause("orders");
         long held = Files.size(ledger);
         fleet.awaitWaiting("orders", 1);
@@ -42,41 +44,82 @@ class WeaverIT extends FleetCase {
     }
 
     @Test
-    void aPatternThatHasMatchedNothingShowsInTheAgentsAndInTheReceipt() throws Exception {
-        Program worker = start(fleet.coordinator.url(), ORDERS + ",com.acme.Typo#run;jdbc", Long.MAX_VALUE);
-        String warning = "nothing has matched com.acme.Typo#run";
-        worker.await(
-                "has matched one pattern",
-                () -> fleet.coordinator.gates(fleet.app, "orders").stream()
-                        .anyMatch(gate -> gate.path("warning").asText().equals(warning)));
-        assertThat(fleetpoint("agents")).contains(warning + ")", "jdbc (nothing has matched jdbc)");
-        assertThat(fleetpoint("pause", "--gate", "orders", "--drain-timeout", "30s", "--", "true"))
-                .contains("gate orders: " + warning)
-                .doesNotContain("jdbc");
+    void aPatternThatHasMatchedNothingRefusesPausesOfItsGateAndOfNoOther() throws Exception {
+        Program worker =
+                start(fleet.coordinator.url(), ORDERS + ",com.acme.Typo#run;jdbc;all=*$Orders#*", Long.MAX_VALUE);
+        String reason = "nothing has matched com.acme.Typo#run in FLEETPOINT_GATES";
+        awaitIncomplete(worker, "orders", reason);
+
+        assertThat(fleet.refusal("orders")).contains(reason).doesNotContain("jdbc");
+        assertThat(fleet.refusal("jdbc")).contains("nothing has matched jdbc");
+        assertThat(fleetpoint("agents")).contains(reason);
+        fleet.assertDrains("all");
     }
 
     @Test
-    void aDataSourceWithItsOwnConnectionTypeIsGatedThroughItsInterfaceAndSaysSo() throws Exception {
-        String path = home(NarrowSource.class) + ":" + home(AbstractDataSource.class) + ":" + home(LogFactory.class);
-        Program worker = fleet.lab.start(
-                "worker",
-                Map.of("FLEETPOINT_COORDINATOR", fleet.coordinator.url(), "FLEETPOINT_LABELS", "app=" + fleet.app),
-                List.of(
-                        System.getProperty("java.home") + "/bin/java",
-                        FLAG,
-                        "-cp",
-                        path,
-                        NarrowSource.class.getName()));
+    void aClassThatHasNotLoadedYetRefusesNoPauseAndIsHeldWhenItLoads() throws Exception {
+        Program worker = startMain(LateLoader.class, "orders=" + Isolated.Orders.class.getName() + "#place");
+        worker.await("has begun", () -> worker.output().contains("waiting"));
+        Fleet.Pause pause = fleet.pause("orders");
+
+        Files.createFile(fleet.lab.path("go"));
+
+        fleet.awaitWaiting("orders", 1);
+        assertThat(fleet.lab.path("ledger")).doesNotExist();
+        pause.release();
+        worker.await("goes on", () -> Files.exists(fleet.lab.path("ledger")));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "io.fleetpoint.integrations.webapp.Isolated$Orders#palce,nothing has matched",
+        "java.util.zip.Adler32#update,nothing has matched",
+        "java.io.File#delete,could not weave java.io.File"
+    })
+    void aClassThatExistsButWillNotBeWovenRefusesPauses(String pattern, String reason) throws Exception {
+        Program worker = startMain(LateLoader.class, "orders=" + pattern);
+
+        awaitIncomplete(worker, "orders", reason);
+
+        assertThat(fleet.refusal("orders")).contains(reason);
+    }
+
+    @Test
+    void aWrongSettingRefusesAPauseOfEveryGate() throws Exception {
+        awaitIncomplete(startMain(LateLoader.class, "orders"), "weaver", "no gates are woven: FLEETPOINT_GATES");
+    }
+
+    @Test
+    void aDataSourceWithItsOwnConnectionTypeIsGatedThroughItsInterfaceUntilItIsCalledPastThat() throws Exception {
+        Program worker = startMain(NarrowSource.class, "jdbc");
         worker.await("has borrowed", () -> worker.output().contains("borrowed"));
+        awaitIncomplete(worker, "jdbc", "");
         fleet.assertWorkIsInside("jdbc");
-        worker.await(
-                "warns",
-                () -> fleet.coordinator
+        assertThat(fleet.coordinator
                         .gates(fleet.app, "jdbc")
                         .get(0)
                         .path("warning")
-                        .asText()
-                        .endsWith("NarrowSource#getConnection: only calls through its interface are gated"));
+                        .asText())
+                .endsWith("NarrowSource#getConnection: only calls through its interface are gated");
+
+        Files.createFile(fleet.lab.path("go"));
+
+        awaitIncomplete(worker, "jdbc", "could not weave");
+        assertThat(fleet.refusal("jdbc")).contains("NarrowSource#getConnection: it was not called as a DataSource");
+    }
+
+    /** An empty start waits for a gate that is complete. */
+    private void awaitIncomplete(Program worker, String gate, String start) throws Exception {
+        worker.await(
+                "reports '" + start + "'",
+                () -> fleet.coordinator.gates(fleet.app, gate).stream()
+                        .map(state -> state.path("incomplete").asText())
+                        .anyMatch(reason -> start.isEmpty() ? reason.isEmpty() : reason.startsWith(start)));
+    }
+
+    private Program startMain(Class<?> main, String gates) throws Exception {
+        String path = home(main) + ":" + home(AbstractDataSource.class) + ":" + home(LogFactory.class);
+        return launch(fleet.coordinator.url(), gates, List.of("-cp", path, main.getName()));
     }
 
     private String fleetpoint(String command, String... more) throws Exception {
@@ -108,11 +151,16 @@ class WeaverIT extends FleetCase {
     }
 
     private Program start(String coordinator, String gates, long orders, String... more) throws Exception {
+        List<String> arguments = new ArrayList<>(List.of(more));
+        arguments.addAll(
+                List.of("-cp", home(Isolated.class).toString(), Isolated.class.getName(), "ledger", "" + orders));
+        return launch(coordinator, gates, arguments);
+    }
+
+    private Program launch(String coordinator, String gates, List<String> arguments) throws Exception {
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", FLAG));
         command.addAll(Lab.QUICK_START);
-        command.addAll(List.of(more));
-        command.addAll(
-                List.of("-cp", home(Isolated.class).toString(), Isolated.class.getName(), "ledger", "" + orders));
+        command.addAll(arguments);
         return fleet.lab.start(
                 "worker",
                 Map.of(

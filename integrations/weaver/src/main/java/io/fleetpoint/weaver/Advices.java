@@ -45,6 +45,15 @@ final class Advices {
         }
     }
 
+    static final class OnNarrowBorrow {
+        private OnNarrowBorrow() {}
+
+        @Advice.OnMethodEnter
+        static void enter(@Advice.This Object dataSource) {
+            Bridge.installed.enterNarrowBorrow(dataSource);
+        }
+    }
+
     static final class OnBorrow {
         private OnBorrow() {}
 

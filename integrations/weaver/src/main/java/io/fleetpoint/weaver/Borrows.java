@@ -27,14 +27,16 @@ final class Borrows {
             "io.agroal.",
             "oracle.ucp.");
     private static final int CALLERS_SEARCHED = 8;
-    private static final StackWalker STACK = StackWalker.getInstance();
+    private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
     private final Gate gate;
+    private final Coverage coverage;
 
     /** Weak, so that an undeployed application can go. */
     private final List<WeakReference<DataSource>> hikariPools = new CopyOnWriteArrayList<>();
 
-    Borrows(Gate gate) {
+    Borrows(Gate gate, Coverage coverage) {
+        this.coverage = coverage;
         this.gate = gate.onResume(outcome -> evict());
     }
 
@@ -51,12 +53,27 @@ final class Borrows {
         return Connections.enter(gate);
     }
 
+    /** Called by the source's own {@code getConnection}, it is part of a borrow that has been judged already. */
+    void enterNarrow(Object source) {
+        boolean nested = STACK.walk(frames -> callers(frames)
+                .limit(1)
+                .anyMatch(caller -> caller.getMethodName().equals("getConnection")
+                        && caller.getDeclaringClass().isInstance(source)));
+        if (!nested) {
+            coverage.failed(gate, source.getClass().getName() + "#getConnection", "it was not called as a DataSource");
+        }
+    }
+
     private static boolean calledByPool(Stream<StackWalker.StackFrame> frames) {
-        return frames.map(StackWalker.StackFrame::getClassName)
-                .dropWhile(type -> type.equals(Borrows.class.getName()) || type.equals(WovenGates.class.getName()))
-                .skip(1) // The woven method.
+        return callers(frames)
                 .limit(CALLERS_SEARCHED)
-                .anyMatch(type -> POOL_PACKAGES.stream().anyMatch(type::startsWith));
+                .anyMatch(caller -> POOL_PACKAGES.stream().anyMatch(caller.getClassName()::startsWith));
+    }
+
+    private static Stream<StackWalker.StackFrame> callers(Stream<StackWalker.StackFrame> frames) {
+        return frames.dropWhile(frame ->
+                        frame.getDeclaringClass() == Borrows.class || frame.getDeclaringClass() == WovenGates.class)
+                .skip(1); // The woven method.
     }
 
     private static boolean isHikari(@Nullable Class<?> type) {

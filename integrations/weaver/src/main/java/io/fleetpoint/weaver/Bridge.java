@@ -23,6 +23,9 @@ public abstract class Bridge {
     /** Null if the call is not gated. */
     public abstract @Nullable Object enterBorrow(Object dataSource) throws Exception;
 
+    /** A {@code getConnection} has begun whose return type leaves no room for a gated connection. */
+    public abstract void enterNarrowBorrow(Object dataSource);
+
     /** Returns the connection to hand out; that is null if the borrow failed. */
     public abstract @Nullable Object leaveBorrow(Object entered, @Nullable Object connection);
 }

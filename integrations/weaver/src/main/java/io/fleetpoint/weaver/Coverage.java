@@ -7,37 +7,39 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Keeps a warning on each gate that is not everywhere it was asked to be. */
+/** Keeps each gate incomplete, so that no pause relies on it, while it is not everywhere it was asked to be. */
 final class Coverage {
     private final List<Site> unmatched;
 
-    /** A class that was left out stays so, and so does its warning. */
-    private final Set<Gate> incomplete = new HashSet<>();
+    /** A class that was left out stays so. */
+    private final Set<Gate> failed = new HashSet<>();
 
-    Coverage(List<Site> sites) {
-        unmatched = new ArrayList<>(sites);
-        sites.forEach(site -> warnOfUnmatched(site.gate()));
+    Coverage(List<Site> unmatched) {
+        this.unmatched = new ArrayList<>(unmatched);
+        unmatched.forEach(site -> reportUnmatched(site.gate()));
+    }
+
+    synchronized List<Site> unmatched() {
+        return List.copyOf(unmatched);
     }
 
     synchronized void matched(Site site) {
-        if (unmatched.remove(site) && !incomplete.contains(site.gate())) {
-            warnOfUnmatched(site.gate());
+        if (unmatched.remove(site) && !failed.contains(site.gate())) {
+            reportUnmatched(site.gate());
         }
     }
 
-    synchronized void failed(List<Site> sites, String what, String why) {
-        for (Site site : sites) {
-            if (incomplete.add(site.gate())) {
-                site.gate().warn("could not weave " + what + ": " + why);
-            }
+    synchronized void failed(Gate gate, String what, String why) {
+        if (failed.add(gate)) {
+            gate.incomplete("could not weave " + what + ": " + why);
         }
     }
 
-    private void warnOfUnmatched(Gate gate) {
+    private void reportUnmatched(Gate gate) {
         String patterns = unmatched.stream()
                 .filter(site -> site.gate().equals(gate))
                 .map(Site::pattern)
                 .collect(Collectors.joining(", "));
-        gate.warn(patterns.isEmpty() ? "" : "nothing has matched " + patterns);
+        gate.incomplete(patterns.isEmpty() ? "" : "nothing has matched " + patterns + " in FLEETPOINT_GATES");
     }
 }

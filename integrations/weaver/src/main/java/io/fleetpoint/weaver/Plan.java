@@ -102,6 +102,13 @@ record Plan(Map<String, List<MethodPattern>> gates, int threads, Probes probes) 
             return new MethodPattern(text, glob(parts.group(1)), glob(parts.group(2)));
         }
 
+        /** Null if it may match many. */
+        @Nullable
+        String onlyClass() {
+            String name = text.substring(0, text.indexOf('#'));
+            return name.contains("*") ? null : name;
+        }
+
         private static Pattern glob(String text) {
             return Pattern.compile(
                     Arrays.stream(text.split("\\*+", -1)).map(Pattern::quote).collect(Collectors.joining(".*")));

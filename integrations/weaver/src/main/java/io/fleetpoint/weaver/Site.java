@@ -6,16 +6,19 @@ import net.bytebuddy.asm.Advice;
 import net.bytebuddy.description.method.MethodDescription;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.matcher.ElementMatcher;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kind of method to weave a gate into. The tests are in order of their cost.
  *
  * @param pattern as the user wrote it
- * @param outOfReach methods of the same classes that ought to be gated, and cannot be
+ * @param onlyClass the class that the pattern names, if it has no star there
+ * @param outOfReach methods of the same classes that are gated only when a woven one calls them
  */
 record Site(
         Gate gate,
         String pattern,
+        @Nullable String onlyClass,
         Predicate<String> className,
         ElementMatcher<MethodDescription> methods,
         ElementMatcher<MethodDescription> outOfReach,

@@ -32,7 +32,6 @@ final class Sites {
                 default -> patterns.forEach(pattern -> sites.add(methods(gate, pattern)));
             }
         });
-        WovenGates.install(plan, agent);
         return sites;
     }
 
@@ -40,6 +39,7 @@ final class Sites {
         return new Site(
                 gate,
                 gate.name(),
+                null,
                 name -> true,
                 withCode(false)
                         .and(namedOneOf("service", "doFilter"))
@@ -61,6 +61,7 @@ final class Sites {
         return new Site(
                 gate,
                 gate.name(),
+                null,
                 name -> true,
                 withCode(false).and(named("getConnection")).and(returns(named("java.sql.Connection"))),
                 // The caller of an override with a narrower type could not be given a wrapper. Its bridge method is
@@ -78,6 +79,7 @@ final class Sites {
         return new Site(
                 gate,
                 pattern.text(),
+                pattern.onlyClass(),
                 pattern.type().asMatchPredicate(),
                 withCode(true)
                         .and(method -> !method.isSynthetic()

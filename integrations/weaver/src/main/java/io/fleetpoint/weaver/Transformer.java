@@ -2,9 +2,11 @@ package io.fleetpoint.weaver;
 
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import net.bytebuddy.ByteBuddy;
+import net.bytebuddy.asm.Advice;
 import net.bytebuddy.description.type.TypeDefinition;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.dynamic.ClassFileLocator;
@@ -26,10 +28,16 @@ final class Transformer implements ClassFileTransformer {
     private final @Nullable ProtectionDomain own = Transformer.class.getProtectionDomain();
     private final List<Site> sites;
     private final Coverage coverage;
+    private final UnloadedClasses unloaded = new UnloadedClasses();
 
-    Transformer(List<Site> sites) {
+    Transformer(List<Site> sites, Coverage coverage) {
         this.sites = sites;
-        coverage = new Coverage(sites);
+        this.coverage = coverage;
+    }
+
+    /** The JDK defines its proxies and accessors in the application's loaders. */
+    static boolean isGeneratedByTheJdk(String name) {
+        return name.startsWith("jdk.") || name.startsWith("com.sun.proxy.");
     }
 
     @Override
@@ -39,53 +47,52 @@ final class Transformer implements ClassFileTransformer {
             @Nullable Class<?> redefined,
             @Nullable ProtectionDomain domain,
             byte[] bytes) {
-        // The JDK defines its proxies and accessors in the application's loaders.
-        if (loader == null
-                || loader == ClassLoader.getPlatformClassLoader()
-                || domain == own
-                || internalName == null
-                || internalName.startsWith("jdk/")
-                || internalName.startsWith("com/sun/proxy/")) {
+        if (loader == null || loader == ClassLoader.getPlatformClassLoader() || domain == own || internalName == null) {
             return null;
         }
         String name = internalName.replace('/', '.');
+        if (isGeneratedByTheJdk(name)) {
+            return null;
+        }
+        if (unloaded.isNew(loader)) {
+            coverage.unmatched().stream()
+                    .filter(site -> UnloadedClasses.willMatch(site, loader))
+                    .forEach(coverage::matched);
+        }
         List<Site> possible =
                 sites.stream().filter(site -> site.className().test(name)).toList();
-        if (possible.isEmpty()) {
-            return null;
-        }
-        try {
-            return weave(name, loader, bytes, possible);
-        } catch (RuntimeException | LinkageError e) {
-            coverage.failed(possible, name, e.toString());
-            return null;
-        }
+        return possible.isEmpty() ? null : weave(name, loader, bytes, possible);
     }
 
     private byte @Nullable [] weave(String name, ClassLoader loader, byte[] bytes, List<Site> possible) {
-        ClassFileLocator classes = new ClassFileLocator.Compound(
-                ClassFileLocator.Simple.of(name, bytes), ClassFileLocator.ForClassLoader.of(loader));
-        TypePool types = TypePool.Default.WithLazyResolution.of(classes);
-        TypeDescription type = types.describe(name).resolve();
-        List<Site> found = possible.stream().filter(site -> site.isIn(type)).toList();
-        if (found.isEmpty()) {
+        // A failure is blamed only on the sites that have not been ruled out by then.
+        List<Site> found = new ArrayList<>(possible);
+        try {
+            ClassFileLocator classes = new ClassFileLocator.Compound(
+                    ClassFileLocator.Simple.of(name, bytes), ClassFileLocator.ForClassLoader.of(loader));
+            TypePool types = TypePool.Default.WithLazyResolution.of(classes);
+            TypeDescription type = types.describe(name).resolve();
+            found.removeIf(
+                    site -> type.getDeclaredMethods().filter(site.methods()).isEmpty());
+            found.removeIf(site -> !site.type().matches(type));
+            if (found.isEmpty()) {
+                return null;
+            }
+            DynamicType.Builder<?> woven = byteBuddy.decorate(type, classes);
+            for (Site site : found) {
+                woven = woven.visit(site.advice().on(site.methods()));
+                if (!type.getDeclaredMethods().filter(site.outOfReach()).isEmpty()) {
+                    woven = woven.visit(Advice.to(Advices.OnNarrowBorrow.class).on(site.outOfReach()));
+                    site.gate().warn(name + "#getConnection: only calls through its interface are gated");
+                }
+            }
+            byte[] changed = woven.make(types).getBytes();
+            found.forEach(coverage::matched);
+            return changed;
+        } catch (RuntimeException | LinkageError e) {
+            found.forEach(site -> coverage.failed(site.gate(), name, e.toString()));
             return null;
         }
-        DynamicType.Builder<?> woven = byteBuddy.decorate(type, classes);
-        for (Site site : found) {
-            woven = woven.visit(site.advice().on(site.methods()));
-        }
-        byte[] changed = woven.make(types).getBytes();
-        for (Site site : found) {
-            coverage.matched(site);
-            type.getDeclaredMethods()
-                    .filter(site.outOfReach())
-                    .forEach(method -> coverage.failed(
-                            List.of(site),
-                            name + "#" + method.getName(),
-                            "only calls through its interface are gated"));
-        }
-        return changed;
     }
 
     /** Byte Buddy's own list of a class's methods leaves out the bridges. */

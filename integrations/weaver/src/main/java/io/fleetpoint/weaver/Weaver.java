@@ -2,26 +2,55 @@ package io.fleetpoint.weaver;
 
 import io.fleetpoint.agent.Fleetpoint;
 import java.lang.instrument.Instrumentation;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The entry point of {@code fleetpoint-weaver.jar}. */
 public final class Weaver {
+    /** Stands for the gates of settings that cannot be read, so that a pause of every gate is refused. */
+    private static final String UNKNOWN_GATES = "weaver";
+
     private Weaver() {}
 
     /** It never throws, since that would end the JVM. Without a coordinator it changes no class. */
     public static void premain(@Nullable String options, Instrumentation instrumentation) {
         Fleetpoint.premain(options);
+        Fleetpoint agent = null;
+        List<String> gates = List.of(UNKNOWN_GATES);
         try {
-            Fleetpoint agent = Fleetpoint.shared();
+            agent = Fleetpoint.shared();
             Plan plan = Plan.read(System::getProperty, System::getenv);
-            if (agent.gate(plan.firstGate()).isInert()) {
-                return;
+            gates = List.copyOf(plan.gates().keySet());
+            if (!agent.gate(plan.firstGate()).isInert()) {
+                install(plan, agent, instrumentation);
             }
-            JavaLang.defineBridge(instrumentation);
-            instrumentation.addTransformer(new Transformer(Sites.of(plan, agent)));
         } catch (Exception | LinkageError e) {
-            System.err.println(
-                    "fleetpoint: no gates are woven: " + (e instanceof IllegalArgumentException ? e.getMessage() : e));
+            String reason = "no gates are woven: " + (e instanceof IllegalArgumentException ? e.getMessage() : e);
+            System.err.println("fleetpoint: " + reason);
+            if (agent != null) {
+                for (String gate : gates) {
+                    agent.gate(gate).incomplete(reason);
+                }
+            }
         }
+    }
+
+    private static void install(Plan plan, Fleetpoint agent, Instrumentation instrumentation) throws Exception {
+        JavaLang.defineBridge(instrumentation);
+        List<Site> sites = Sites.of(plan, agent);
+        // Ahead of the first report: a gate that is incomplete for a moment breaks a hold that this worker starts in.
+        List<Site> unmatched = new ArrayList<>(sites);
+        unmatched.removeIf(site -> UnloadedClasses.willMatch(site, ClassLoader.getSystemClassLoader()));
+        Coverage coverage = new Coverage(unmatched);
+        for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
+            for (Site site : sites) {
+                if (loaded.getName().equals(site.onlyClass())) {
+                    coverage.failed(site.gate(), loaded.getName(), "it was loaded before the weaver");
+                }
+            }
+        }
+        WovenGates.install(plan, agent, coverage);
+        instrumentation.addTransformer(new Transformer(sites, coverage));
     }
 }

@@ -17,16 +17,16 @@ final class WovenGates extends Bridge {
     private final @Nullable ServletGate http;
     private final @Nullable Borrows jdbc;
 
-    private WovenGates(Plan plan, Fleetpoint agent) {
+    private WovenGates(Plan plan, Fleetpoint agent, Coverage coverage) {
         this.agent = agent;
         http = plan.gates().containsKey(Plan.HTTP)
                 ? new ServletGate(agent.gate(Plan.HTTP), plan.waitingLimit(Plan.HTTP), plan.probes())
                 : null;
-        jdbc = plan.gates().containsKey(Plan.JDBC) ? new Borrows(agent.gate(Plan.JDBC)) : null;
+        jdbc = plan.gates().containsKey(Plan.JDBC) ? new Borrows(agent.gate(Plan.JDBC), coverage) : null;
     }
 
-    static void install(Plan plan, Fleetpoint agent) {
-        Bridge.installed = new WovenGates(plan, agent);
+    static void install(Plan plan, Fleetpoint agent, Coverage coverage) {
+        Bridge.installed = new WovenGates(plan, agent, coverage);
     }
 
     @Override
@@ -67,6 +67,13 @@ final class WovenGates extends Bridge {
     @Override
     public @Nullable Object enterBorrow(Object dataSource) throws SQLException {
         return jdbc == null ? null : jdbc.enter(dataSource);
+    }
+
+    @Override
+    public void enterNarrowBorrow(Object dataSource) {
+        if (jdbc != null) {
+            jdbc.enterNarrow(dataSource);
+        }
     }
 
     @Override

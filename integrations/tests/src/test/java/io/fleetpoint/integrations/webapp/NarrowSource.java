@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.AbstractDataSource;
 
-/** A data source that declares a connection type of its own, as Druid's does; and a program that keeps one borrowed. */
+/** A data source that declares a connection type of its own, as Druid's does; and a program that keeps one borrowed, and later borrows by that type. */
 public final class NarrowSource extends AbstractDataSource {
     public interface Narrow extends Connection {}
 
@@ -25,6 +25,8 @@ public final class NarrowSource extends AbstractDataSource {
         DataSource source = new NarrowSource();
         try (Connection unusedConnection = source.getConnection()) {
             System.out.println("borrowed");
+            LateLoader.awaitGo();
+            new NarrowSource().getConnection().close();
             Thread.sleep(Long.MAX_VALUE);
         }
     }
