@@ -99,7 +99,8 @@ class PauseIT {
         String id = rest.awaitPauseOf("billing");
 
         Answer again = rest.post("/v1/pauses", Rest.pauseOf("billing", Map.of("name", "nightly")));
-        assertThat(Hold.of(again).id()).isEqualTo(id);
+        assertThat(Hold.of(again).id()).isNotEqualTo(id);
+        rest.releaseIntact(Hold.of(again).id());
         coordinator.cli("renew", "nightly").exits(0);
         billing.ledger("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
 

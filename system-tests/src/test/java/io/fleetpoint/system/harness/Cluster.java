@@ -1,14 +1,10 @@
 package io.fleetpoint.system.harness;
 
 import static io.fleetpoint.system.harness.Patience.until;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -134,12 +130,6 @@ public final class Cluster {
 
     /** Kills the node and deletes its data directory. */
     public void wipe(Coordinator node) throws IOException {
-        node.process().kill();
-        assertThat(node.dataDirectory()).isDirectory();
-        try (Stream<Path> files = Files.walk(node.dataDirectory())) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        node.wipe();
     }
 }

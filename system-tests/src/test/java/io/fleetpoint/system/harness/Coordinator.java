@@ -1,10 +1,13 @@
 package io.fleetpoint.system.harness;
 
 import static io.fleetpoint.system.harness.Patience.until;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +20,11 @@ public final class Coordinator {
     private final int port;
     private final Path dataDirectory;
     private final List<String> options;
-    private final Map<String, String> environment = new HashMap<>();
+
+    /** No agent of an earlier cluster is on its way to a test's new one. */
+    private final Map<String, String> environment = new HashMap<>(Map.of("FLEETPOINT_REDIAL_WAIT", "0s"));
+
+    private Path jar = Built.CLI_JAR;
     private Child process;
     private Rest rest;
 
@@ -43,6 +50,17 @@ public final class Coordinator {
         return this;
     }
 
+    public Coordinator withDefaultRedialWait() {
+        environment.remove("FLEETPOINT_REDIAL_WAIT");
+        return this;
+    }
+
+    /** The build that its next launch runs. */
+    public Coordinator from(Path cliJar) {
+        jar = cliJar;
+        return this;
+    }
+
     public Coordinator launch() throws IOException {
         List<String> arguments = new ArrayList<>(
                 List.of("server", "--listen", host.address() + ":" + port, "--data-dir", dataDirectory.toString()));
@@ -50,7 +68,7 @@ public final class Coordinator {
         process = lab.start(
                 "server",
                 environment,
-                Stream.concat(host.prefix().stream(), Jdk.CURRENT.runJar(Built.CLI_JAR, arguments).stream())
+                Stream.concat(host.prefix().stream(), Jdk.CURRENT.runJar(jar, arguments).stream())
                         .toList());
         // The old client's pooled connections died with the old process.
         rest = new Rest(url());
@@ -61,6 +79,17 @@ public final class Coordinator {
         process.awaitOutput("Fleetpoint is listening on " + url());
         until("the coordinator is ready", () -> rest.get("/readyz").status() == 200);
         return this;
+    }
+
+    /** Kills it and deletes its data directory. */
+    public void wipe() throws IOException {
+        process.kill();
+        assertThat(dataDirectory).isDirectory();
+        try (Stream<Path> files = Files.walk(dataDirectory)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
     }
 
     /** Starts a client command that talks to this coordinator. */

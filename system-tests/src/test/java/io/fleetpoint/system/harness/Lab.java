@@ -1,5 +1,6 @@
 package io.fleetpoint.system.harness;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -28,7 +29,7 @@ public final class Lab implements BeforeAllCallback, BeforeEachCallback, AfterEa
     private final Deque<Scope> scopes = new ArrayDeque<>();
     private int tests;
 
-    private record Scope(Path directory, List<Child> children, List<Socket> sockets) {}
+    private record Scope(Path directory, List<Child> children, List<Closeable> sockets) {}
 
     /** The running test's own directory, which is also its children's working directory. */
     public Path directory() {
@@ -61,6 +62,13 @@ public final class Lab implements BeforeAllCallback, BeforeEachCallback, AfterEa
         scopes.element().sockets().add(socket);
         socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         return Ports.url(socket.getLocalPort());
+    }
+
+    /** A proxy in front of the coordinator, which is closed with the test. */
+    public Proxy proxy(Coordinator coordinator) throws IOException {
+        Proxy proxy = new Proxy(coordinator.port());
+        scopes.element().sockets().add(proxy);
+        return proxy;
     }
 
     @Override
@@ -101,7 +109,7 @@ public final class Lab implements BeforeAllCallback, BeforeEachCallback, AfterEa
         }
         Scope scope = scopes.pop();
         scope.children().forEach(Child::kill);
-        for (Socket socket : scope.sockets()) {
+        for (Closeable socket : scope.sockets()) {
             socket.close();
         }
     }

@@ -46,9 +46,13 @@ public record Ledger(Path file) {
     }
 
     public void assertNoWorkBetween(long fromNanos, long toNanos) throws IOException {
-        assertThat(times().filter(time -> time > fromNanos && time < toNanos).count())
+        assertThat(entriesBetween(fromNanos, toNanos))
                 .as("entries in %s during a hold", file.getFileName())
                 .isZero();
+    }
+
+    public long entriesBetween(long fromNanos, long toNanos) throws IOException {
+        return times().filter(time -> time > fromNanos && time < toNanos).count();
     }
 
     private LongStream times() throws IOException {

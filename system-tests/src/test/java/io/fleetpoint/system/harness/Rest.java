@@ -25,9 +25,15 @@ public final class Rest {
     private final HttpClient client =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final String url;
+    private final String token;
 
     public Rest(String url) {
+        this(url, "");
+    }
+
+    public Rest(String url, String token) {
         this.url = url;
+        this.token = token;
     }
 
     /** A pause of every gate of one app, with times too long to run out in a test. */
@@ -66,6 +72,9 @@ public final class Rest {
         if (!body.isEmpty()) {
             request.header("Content-Type", "application/json");
         }
+        if (!token.isEmpty()) {
+            request.header("Authorization", "Bearer " + token);
+        }
         if (headers.length > 0) {
             request.headers(headers);
         }
@@ -93,6 +102,24 @@ public final class Rest {
                 .as("the verdict of %s", receipt)
                 .isEqualTo("intact");
         return receipt;
+    }
+
+    /** The receipt as it stands now. */
+    public JsonNode receipt(String id) {
+        return get("/v1/operations/" + id + "/result").expect(200).json();
+    }
+
+    /** Each agent of the app as {@code NAME STATE}. */
+    public List<String> roster(String app) {
+        return Json.elements(get("/v1/agents?selector=app%3D" + app).expect(200).json(), "agents")
+                .map(agent -> Json.text(agent, "name") + " " + Json.text(agent, "state"))
+                .toList();
+    }
+
+    /** Waits until the app's agents are exactly these, each given as {@code NAME STATE}. */
+    public void awaitRoster(String app, String... agents) {
+        List<String> wanted = Stream.of(agents).sorted().toList();
+        until("the roster is " + wanted, () -> roster(app).stream().sorted().toList(), wanted::equals);
     }
 
     /** The newest pause of this app, once there is one. */

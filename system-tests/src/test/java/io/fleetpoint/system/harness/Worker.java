@@ -1,9 +1,14 @@
 package io.fleetpoint.system.harness;
 
+import static io.fleetpoint.system.harness.Patience.until;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.system.programs.WorkerMain;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -12,44 +17,109 @@ import java.util.function.Supplier;
 public final class Worker {
     private final String name;
     private final Path directory;
-    private final Supplier<Coordinator> coordinator;
+    private final Map<String, String> environment;
+    private final Supplier<Rest> rest;
     private final Child process;
     private int commands;
 
-    private Worker(Lab lab, Jdk jdk, String urls, Supplier<Coordinator> coordinator, String name, String... commands)
-            throws IOException {
-        this.name = name;
-        this.coordinator = coordinator;
-        directory = lab.directory();
-        // Both limits outlast any test, so that neither can be what lets work go on.
-        Map<String, String> environment = Map.of(
-                "FLEETPOINT_COORDINATOR",
-                urls,
-                "FLEETPOINT_NAME",
-                name,
-                "FLEETPOINT_LABELS",
-                "app=" + app(),
-                "FLEETPOINT_MAX_PAUSE",
-                "15m",
-                "FLEETPOINT_JOIN_TIMEOUT",
-                "15m",
-                "FLEETPOINT_SCRATCH_DIR",
-                Files.createDirectories(scratch()).toString(),
-                "FLEETPOINT_ALLOW",
-                name.startsWith("open") ? "heap-dump,exit" : "");
-        List<String> command = jdk.runClass(WorkerMain.class, List.of(Built.AGENT_JAR), List.of(), List.of(commands));
-        process = lab.start(name, environment, command);
+    /** How a worker differs from the usual one. */
+    public static final class Setup {
+        private final Lab lab;
+        private final String name;
+        private final Map<String, String> environment = new HashMap<>();
+        private final List<String> options = new ArrayList<>();
+        private Supplier<Rest> rest;
+        private Jdk jdk = Jdk.CURRENT;
+        private Path agentJar = Built.AGENT_JAR;
+
+        private Setup(Lab lab, String urls, Supplier<Rest> rest, String name) {
+            this.lab = lab;
+            this.rest = rest;
+            this.name = name;
+            environment.put("FLEETPOINT_COORDINATOR", urls);
+            environment.put("FLEETPOINT_NAME", name);
+            environment.put("FLEETPOINT_LABELS", "app=" + appOf(name));
+            // Both limits outlast any test, so that neither can be what lets work go on.
+            environment.put("FLEETPOINT_MAX_PAUSE", "15m");
+            environment.put("FLEETPOINT_JOIN_TIMEOUT", "15m");
+            environment.put("FLEETPOINT_ALLOW", name.startsWith("open") ? "heap-dump,exit" : "");
+            environment.put(WorkerMain.FILES_VARIABLE, name);
+            environment.put(WorkerMain.GATE_VARIABLE, WorkerMain.GATE);
+        }
+
+        public Setup with(String variable, String value) {
+            environment.put(variable, value);
+            return this;
+        }
+
+        public Setup through(Proxy proxy) {
+            return with("FLEETPOINT_COORDINATOR", proxy.url());
+        }
+
+        /** Its name in the fleet. Its app and its files keep the name that it was set up with. */
+        public Setup calling(String agentName) {
+            return with("FLEETPOINT_NAME", agentName);
+        }
+
+        public Setup option(String jvmOption) {
+            options.add(jvmOption);
+            return this;
+        }
+
+        public Setup on(Jdk other) {
+            jdk = other;
+            return this;
+        }
+
+        public Setup agent(Path jar) {
+            agentJar = jar;
+            return this;
+        }
+
+        /** The client that looks for it in the roster, where that needs a token. */
+        public Setup seenBy(Rest client) {
+            rest = () -> client;
+            return this;
+        }
+
+        public Worker launch(String... commands) throws IOException {
+            return new Worker(this, commands);
+        }
+
+        public Worker start(String... commands) throws IOException {
+            return launch(commands).awaitJoined();
+        }
+    }
+
+    private Worker(Setup setup, String... commands) throws IOException {
+        name = setup.name;
+        rest = setup.rest;
+        directory = setup.lab.directory();
+        environment = new HashMap<>(setup.environment);
+        environment.put(
+                "FLEETPOINT_SCRATCH_DIR", Files.createDirectories(scratch()).toString());
+        List<String> command =
+                setup.jdk.runClass(WorkerMain.class, List.of(setup.agentJar), setup.options, List.of(commands));
+        process = setup.lab.start(name, environment, command);
+    }
+
+    public static Setup setUp(Lab lab, Coordinator coordinator, String name) {
+        return new Setup(lab, coordinator.url(), coordinator::rest, name);
+    }
+
+    /** It knows every node's address. */
+    public static Setup setUp(Lab lab, Cluster cluster, String name) {
+        return new Setup(lab, cluster.urls(), () -> cluster.leader().rest(), name);
     }
 
     /** Does not wait, so that several can start side by side. */
     public static Worker launch(Lab lab, Jdk jdk, Coordinator coordinator, String name, String... commands)
             throws IOException {
-        return new Worker(lab, jdk, coordinator.url(), () -> coordinator, name, commands);
+        return setUp(lab, coordinator, name).on(jdk).launch(commands);
     }
 
-    /** It knows every node's address. */
     public static Worker launch(Lab lab, Cluster cluster, String name, String... commands) throws IOException {
-        return new Worker(lab, Jdk.CURRENT, cluster.urls(), cluster::leader, name, commands);
+        return setUp(lab, cluster, name).launch(commands);
     }
 
     public static Worker launch(Lab lab, Coordinator coordinator, String name, String... commands) throws IOException {
@@ -63,15 +133,18 @@ public final class Worker {
     /** Waits until it has obeyed its first commands and the coordinator lists its gate. */
     public Worker awaitJoined() {
         process.awaitOutput("started\n");
-        coordinator
-                .get()
-                .rest()
-                .awaitAgent(
-                        name,
-                        "is connected and has its gate",
-                        agent -> Json.text(agent, "state").equals("connected")
-                                && Json.column(agent, "gates", "name").contains(WorkerMain.GATE));
+        Rest client = rest.get();
+        String agents = "/v1/agents?selector=name%3D" + environment.get("FLEETPOINT_NAME");
+        until(
+                name + " is connected and has its gate",
+                () -> client.get(agents).expect(200).json(),
+                roster -> Json.elements(roster, "agents").anyMatch(this::isConnectedWithItsGate));
         return this;
+    }
+
+    private boolean isConnectedWithItsGate(JsonNode agent) {
+        return Json.text(agent, "state").equals("connected")
+                && Json.column(agent, "gates", "name").contains(environment.get(WorkerMain.GATE_VARIABLE));
     }
 
     /** Waits until it has obeyed. */
@@ -98,11 +171,24 @@ public final class Worker {
         Ledger.awaitGrowth(List.of(ledger("enter")));
     }
 
+    /** What its {@code onResume} hook has heard so far. */
+    public List<String> outcomes() {
+        return process.out()
+                .lines()
+                .filter(line -> line.startsWith("outcome "))
+                .map(line -> line.substring("outcome ".length()))
+                .toList();
+    }
+
     public String name() {
         return name;
     }
 
     public String app() {
+        return appOf(name);
+    }
+
+    private static String appOf(String name) {
         return name.substring(0, name.lastIndexOf('-'));
     }
 

@@ -17,9 +17,12 @@ import java.util.concurrent.CountDownLatch;
  */
 public final class WorkerMain {
     public static final String GATE = "work";
+    public static final String GATE_VARIABLE = "WORKER_GATE";
+    public static final String FILES_VARIABLE = "WORKER_FILES";
     public static final int VIRTUAL_THREADS = 50;
 
     private static final String BLOCK_COMMON_POOL = "block-common-pool";
+    private static final String FILES = System.getenv().getOrDefault(FILES_VARIABLE, System.getenv("FLEETPOINT_NAME"));
 
     private final Gate gate;
     private final Load load;
@@ -29,7 +32,7 @@ public final class WorkerMain {
 
     private WorkerMain(Gate gate) {
         this.gate = gate;
-        load = new Load(gate, System.getenv("FLEETPOINT_NAME"));
+        load = new Load(gate, FILES);
     }
 
     public static void main(String[] args) throws Exception {
@@ -37,7 +40,8 @@ public final class WorkerMain {
         if (List.of(args).contains(BLOCK_COMMON_POOL)) {
             Trouble.blockCommonPool();
         }
-        WorkerMain worker = new WorkerMain(Fleetpoint.shared().gate(GATE));
+        WorkerMain worker =
+                new WorkerMain(Fleetpoint.shared().gate(System.getenv().getOrDefault(GATE_VARIABLE, GATE)));
         for (String command : args) {
             worker.obey(command);
         }
@@ -59,12 +63,21 @@ public final class WorkerMain {
             case "virtual" -> load.virtual();
             case "serve" -> load.serve(Integer.parseInt(words[1]));
             case "call" -> load.call(Integer.parseInt(words[1]));
-            case "actions" -> Chores.offer(Fleetpoint.shared(), System.getenv("FLEETPOINT_NAME"));
+            case "actions" -> Chores.offer(Fleetpoint.shared(), FILES);
             case "hooks" -> addHooks();
             case "stall" -> stalled.add(words[1]);
             case "veto" -> veto = true;
             case "proceed" -> proceed.countDown();
             case "keep-pass" -> keepPass();
+            case "slow-action" -> Fleetpoint.shared().action("slow", call -> awaitProceed("action"));
+            case "slow-resume" -> gate.onResume(outcome -> Thread.sleep(Long.parseLong(words[1])));
+            case "failing-resume" ->
+                gate.onResume(outcome -> {
+                    throw new IllegalStateException("the old connections are still open");
+                });
+            case "slow-shutdown" ->
+                Runtime.getRuntime().addShutdownHook(new Thread(Daemon.runnable(() -> awaitProceed("shutdown"))));
+            case "exit" -> System.exit(0);
             case "deadlock" -> Trouble.deadlock();
             case "shop" -> Shop.obey(words[1]);
             case BLOCK_COMMON_POOL -> {}
@@ -93,6 +106,12 @@ public final class WorkerMain {
         if (stalled.contains(name)) {
             proceed.await();
         }
+    }
+
+    private String awaitProceed(String what) throws InterruptedException {
+        System.out.println(what + " has begun");
+        proceed.await();
+        return "done";
     }
 
     private void keepPass() throws InterruptedException {
