@@ -36,6 +36,20 @@ public final class Program implements AutoCloseable {
         return output();
     }
 
+    public int awaitExit() throws IOException, InterruptedException {
+        Lab.check(process.waitFor(Lab.PATIENCE.toSeconds(), TimeUnit.SECONDS), name + " did not end:\n" + output());
+        return process.exitValue();
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    /** SIGTERM. Closing it is SIGKILL. */
+    public void terminate() {
+        process.destroy();
+    }
+
     /** Waits for the condition, and fails with the program's output if it ends first. */
     public void await(String what, Callable<Boolean> condition) throws Exception {
         Lab.await(name + " " + what, () -> {
