@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -23,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -37,8 +37,9 @@ final class LockFiles {
     private static final String SUFFIX = ".lock";
     private static final int SECRET_CHARS = 36;
     private static final int MAX_FREED = 256;
+    private static final int MOST_FILES_LISTED = 50_000;
 
-    private record Freed(Path file, String secret, long modifiedMillis) {}
+    private record Found(Path file, String secret, boolean free, long modifiedMillis) {}
 
     private final List<Path> folders;
 
@@ -75,12 +76,12 @@ final class LockFiles {
             secret = new UUID(random.nextLong(), random.nextLong() ^ System.nanoTime()).toString();
             folders.forEach(this::lockIn);
         }
-        List<Freed> freed = freed();
+        List<Found> freed = freed();
         int kept = Math.min(freed.size(), MAX_FREED * folders.size());
         freed.subList(kept, freed.size()).forEach(oldest -> delete(oldest.file()));
         return new HostLocks(
                 held.isEmpty() ? "" : secret,
-                freed.subList(0, kept).stream().map(Freed::secret).distinct().toList());
+                freed.subList(0, kept).stream().map(Found::secret).distinct().toList());
     }
 
     synchronized void discard(List<String> secrets) {
@@ -134,18 +135,27 @@ final class LockFiles {
                 : new FileAttribute<?>[0];
     }
 
-    /** The newest first. */
-    private List<Freed> freed() {
-        List<Freed> freed = new ArrayList<>();
+    /**
+     * The newest first. A host that opens one of its own files, as a scan of its temporary folder would, frees that
+     * lock; so a secret counts only if none of its files is still locked.
+     */
+    private List<Found> freed() {
+        List<Found> found = new ArrayList<>();
         for (Path folder : folders) {
-            try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, this::isAnothersLock)) {
-                files.forEach(file -> readIfFree(file).ifPresent(freed::add));
+            try (Stream<Path> files = Files.list(folder)) {
+                files.limit(MOST_FILES_LISTED)
+                        .filter(this::isAnothersLock)
+                        .forEach(file -> read(file).ifPresent(found::add));
             } catch (IOException | RuntimeException unusableFolder) {
                 // It proves nothing.
             }
         }
-        freed.sort(Comparator.comparingLong(Freed::modifiedMillis).reversed());
-        return freed;
+        Set<String> alive =
+                found.stream().filter(lock -> !lock.free()).map(Found::secret).collect(Collectors.toSet());
+        return found.stream()
+                .filter(lock -> !alive.contains(lock.secret()))
+                .sorted(Comparator.comparingLong(Found::modifiedMillis).reversed())
+                .toList();
     }
 
     private boolean isAnothersLock(Path file) {
@@ -156,15 +166,19 @@ final class LockFiles {
                 && Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS);
     }
 
-    private static Optional<Freed> readIfFree(Path file) {
+    private static Optional<Found> read(Path file) {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
             ByteBuffer secret = ByteBuffer.allocate(SECRET_CHARS);
-            return channel.tryLock(0, Long.MAX_VALUE, true) != null && channel.read(secret) == SECRET_CHARS
-                    ? Optional.of(new Freed(
-                            file,
-                            new String(secret.array(), StandardCharsets.US_ASCII),
-                            Files.getLastModifiedTime(file).toMillis()))
-                    : Optional.empty();
+            // The secret first: it is written under the lock, so a lock that is free after that has been given up.
+            if (channel.read(secret) != SECRET_CHARS) {
+                return Optional.empty();
+            }
+            boolean free = channel.tryLock(0, Long.MAX_VALUE, true) != null;
+            return Optional.of(new Found(
+                    file,
+                    new String(secret.array(), StandardCharsets.US_ASCII),
+                    free,
+                    Files.getLastModifiedTime(file).toMillis()));
         } catch (IOException | RuntimeException anotherUsersOrGone) {
             return Optional.empty();
         }
