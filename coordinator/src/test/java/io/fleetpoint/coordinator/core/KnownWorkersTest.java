@@ -69,6 +69,16 @@ class KnownWorkersTest {
     }
 
     @Test
+    void theRefusalsCommandSettlesAllThatWereCutOffTogether() {
+        a.disconnect();
+        rig.pass(1000);
+        b.disconnect();
+        long caller = rig.pause("app=billing");
+        rig.pass(2200);
+        assertThat(rig.problem(caller).detail()).endsWith("fleetpoint forget a b");
+    }
+
+    @Test
     void aGoodbyeAndAClosedLinkProveNothing() {
         b.goodbye(false);
         b.disconnect();

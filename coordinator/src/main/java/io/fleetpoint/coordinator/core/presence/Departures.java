@@ -101,14 +101,19 @@ public final class Departures {
         return forgetAll(lost);
     }
 
-    /** The same for the lost agents that match. Those that may only be reconnecting stay. */
+    /** The same for the lost agents that match. Those that have yet to find a new leader stay. */
     public List<Enrolled> forget(Selector selector) {
         if (selector.matchesAll() && term.ledger().roster().crowdedOut() > 0) {
             term.propose(LogRecord.newBuilder().setRemoved(Removed.newBuilder().setForgetsCrowdedOut(true)));
         }
         return forgetAll(term.ledger().roster().all().stream()
-                .filter(agent -> selector.matches(agent) && presence.isLost(agent.getInstanceId()))
+                .filter(agent -> selector.matches(agent) && isGone(agent.getInstanceId()))
                 .toList());
+    }
+
+    private boolean isGone(String instanceId) {
+        return presence.isLost(instanceId)
+                || (!presence.isConnected(instanceId) && presence.lastSeenAtMillis(instanceId) != 0);
     }
 
     private List<Enrolled> forgetAll(List<Enrolled> lost) {

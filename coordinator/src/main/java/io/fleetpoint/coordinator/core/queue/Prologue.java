@@ -96,7 +96,8 @@ final class Prologue {
                                         .build());
             }
         }
-        if (!lost.isEmpty()) {
+        // The refusal waits until it can name all that are lost, so that its command settles the matter.
+        if (!lost.isEmpty() && (returning.isEmpty() || spec.hasRolling())) {
             // In a roll this is one failed step, which its own rules count.
             return spec.hasRolling() ? new Go(List.of()) : new Refuse(LostAgents.refusal(spec, lost, roster, presence));
         }
