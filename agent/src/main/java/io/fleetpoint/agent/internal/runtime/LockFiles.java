@@ -24,6 +24,7 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Proof of death for a process that had no time to speak. Each JVM locks a file with a secret in it, and the kernel
@@ -39,6 +40,9 @@ final class LockFiles {
     private static final int MAX_FREED = 256;
     private static final int MOST_FILES_LISTED = 50_000;
 
+    /** One scan serves all of a JVM's agents and all of their redials for this long, since each must say hello promptly. */
+    private static final long FRESH_NANOS = 10_000_000_000L;
+
     private record Found(Path file, String secret, boolean free, long modifiedMillis) {}
 
     private final List<Path> folders;
@@ -50,6 +54,8 @@ final class LockFiles {
     private final Set<Object> users = new HashSet<>();
     private String secret = "";
     private boolean stillNeeded;
+    private List<Found> freed = new ArrayList<>();
+    private @Nullable Long scannedNanos;
 
     LockFiles(List<Path> folders, String process) {
         this.folders = folders;
@@ -76,16 +82,21 @@ final class LockFiles {
             secret = new UUID(random.nextLong(), random.nextLong() ^ System.nanoTime()).toString();
             folders.forEach(this::lockIn);
         }
-        List<Found> freed = freed();
-        int kept = Math.min(freed.size(), MAX_FREED * folders.size());
-        freed.subList(kept, freed.size()).forEach(oldest -> delete(oldest.file()));
+        if (scannedNanos == null || System.nanoTime() - scannedNanos >= FRESH_NANOS) {
+            List<Found> all = scan();
+            int kept = Math.min(all.size(), MAX_FREED * folders.size());
+            all.subList(kept, all.size()).forEach(oldest -> delete(oldest.file()));
+            freed = new ArrayList<>(all.subList(0, kept));
+            scannedNanos = System.nanoTime();
+        }
         return new HostLocks(
                 held.isEmpty() ? "" : secret,
-                freed.subList(0, kept).stream().map(Found::secret).distinct().toList());
+                freed.stream().map(Found::secret).distinct().toList());
     }
 
     synchronized void discard(List<String> secrets) {
-        freed().stream().filter(lock -> secrets.contains(lock.secret())).forEach(lock -> delete(lock.file()));
+        freed.stream().filter(lock -> secrets.contains(lock.secret())).forEach(lock -> delete(lock.file()));
+        freed.removeIf(lock -> secrets.contains(lock.secret()));
     }
 
     /**
@@ -136,10 +147,10 @@ final class LockFiles {
     }
 
     /**
-     * The newest first. A host that opens one of its own files, as a scan of its temporary folder would, frees that
+     * The freed files, the newest first. A host that opens one of its own files, as a scan of its temporary folder would, frees that
      * lock; so a secret counts only if none of its files is still locked.
      */
-    private List<Found> freed() {
+    private List<Found> scan() {
         List<Found> found = new ArrayList<>();
         for (Path folder : folders) {
             try (Stream<Path> files = Files.list(folder)) {

@@ -30,11 +30,13 @@ class LockFilesTest {
                         shared.toString(),
                         temporary.toString())
                 .start();
+        LockFiles early = new LockFiles(List.of(shared, temporary), "witness");
         LockFiles witness = new LockFiles(List.of(shared, temporary), "witness");
         String secret;
         try {
             secret = holder.inputReader(StandardCharsets.UTF_8).readLine();
-            assertThat(witness.survey(this).freed()).isEmpty();
+            assertThat(early.survey(this).freed()).isEmpty();
+            early.release(this, false);
         } finally {
             holder.destroyForcibly().waitFor();
         }
