@@ -55,6 +55,17 @@ public record Report(
         return chosen;
     }
 
+    /** For a caller who may see state, but not what runs inside a worker. */
+    public Report withoutStacks() {
+        return new Report(
+                agents,
+                accounts,
+                ignored,
+                stragglers.stream()
+                        .map(s -> new StragglerView(s.agent(), s.gate(), s.thread(), s.ageMillis(), List.of()))
+                        .toList());
+    }
+
     /** The first names, for a message. */
     public static String names(List<AgentResult> results) {
         String some = results.stream()

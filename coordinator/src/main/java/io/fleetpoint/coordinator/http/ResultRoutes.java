@@ -6,6 +6,7 @@ import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.api.Role;
 import io.fleetpoint.coordinator.api.StragglerView;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
@@ -197,11 +198,15 @@ final class ResultRoutes {
             return reports.details(call, found).compose(details -> {
                 // With the details missing, nobody can say that the agent had no part.
                 boolean missing = details.warning() != null && details.report().equals(Report.EMPTY);
-                Report report = missing ? Report.EMPTY : narrow(operation, details.report(), agent);
+                Report report = missing ? Report.EMPTY : shown(call, narrow(operation, details.report(), agent));
                 return call.answer(200, new Reports.Details(report, details.warning()).receipt(operation));
             });
         }
-        return report(call, found).compose(report -> call.answer(200, narrow(operation, report, agent)));
+        return report(call, found).compose(report -> call.answer(200, shown(call, narrow(operation, report, agent))));
+    }
+
+    private static Report shown(Call call, Report report) {
+        return call.grant().role().includes(Role.DIAGNOSTICS) ? report : report.withoutStacks();
     }
 
     private Payloads payloads(OperationView operation) {

@@ -112,6 +112,25 @@ class ConfinedTokenTest {
         }
     }
 
+    @Test
+    void aViewerLearnsWhoWasInTheWayButNotItsStack() {
+        mine.busy = true;
+        String id;
+        try {
+            id = server.post(
+                            "/v1/pauses", "{'selector': 'name=mine', 'gates': ['work'], 'drainTimeout': '50ms'}", ADMIN)
+                    .expect(409)
+                    .at("/id");
+        } finally {
+            mine.busy = false;
+        }
+        String path = "/v1/operations/" + id + "/result";
+        assertThat(server.send("GET", path, "", as("diagnostics")).text()).contains("teller", "bank.Teller.count");
+        assertThat(server.send("GET", path, "", as("viewer")).text())
+                .contains("teller")
+                .doesNotContain("bank.Teller.count");
+    }
+
     private static TestServer.Answer pause(String selector, String name, String[] caller) {
         return server.post(
                 "/v1/pauses",
