@@ -104,11 +104,12 @@ class LatecomersIT {
             proxy.restore();
             unheard.awaitJoined();
 
+            // The worker reports its earlier work in answer to its welcome, so the correction follows the join.
+            List<Events.Event> heard = events.until(event -> event.kind().equals("receipt-corrected"));
+            assertThat(heard.get(heard.size() - 1).data().toString()).contains(hold.id());
             JsonNode receipt = rest.receipt(hold.id());
             assertThat(Json.text(receipt, "verdict")).isEqualTo("unconfirmed");
             assertThat(Json.text(receipt, "detail")).contains("unheard-2");
-            List<Events.Event> heard = events.until(event -> event.kind().equals("receipt-corrected"));
-            assertThat(heard.get(heard.size() - 1).data().toString()).contains(hold.id());
         }
         assertNo(rest.post("/v1/pauses/" + hold.id() + "/release"));
         until(
