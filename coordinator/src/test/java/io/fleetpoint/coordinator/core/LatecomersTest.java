@@ -123,7 +123,16 @@ class LatecomersTest {
         a.acknowledge(10 * Rig.SECOND);
         rig.pass(3100);
         assertThat(rig.operation(id).state()).isEqualTo("partial");
-        assertThat(rig.operation(id).error()).contains("b: it did not acknowledge");
+        assertThat(rig.operation(id).error())
+                .as("a token that sees only name=a may read this")
+                .isEqualTo("pause " + pause + " is unconfirmed; its receipt says why");
+
+        String wide = rig.submit(Ask.action("flush").selector("app=billing").within(pause));
+        a.finish(Done.Outcome.SUCCEEDED);
+        rig.pass(6000);
+        a.acknowledge(10 * Rig.SECOND);
+        rig.pass(3100);
+        assertThat(rig.operation(wide).error()).contains("b: it did not acknowledge");
     }
 
     @Test

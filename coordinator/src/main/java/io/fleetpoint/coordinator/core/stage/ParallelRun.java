@@ -6,6 +6,7 @@ import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.presence.Contact;
 import io.fleetpoint.coordinator.core.presence.Presence;
 import io.fleetpoint.coordinator.core.safepoint.Verdict;
+import io.fleetpoint.coordinator.core.selector.Selector;
 import io.fleetpoint.coordinator.log.AgentOutcome;
 import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.Ended;
@@ -82,12 +83,21 @@ final class ParallelRun extends StageRun {
                         conclusion,
                         operation,
                         outcomes,
-                        "pause " + operation.getWithinId() + " is " + Phrases.word(vouched.verdict()) + ": "
-                                + vouched.trouble());
+                        "pause " + operation.getWithinId() + " is " + Phrases.word(vouched.verdict())
+                                + why(operation, vouched.trouble()));
             }
             term.keep(operation.getId(), Outcomes.report(outcomes));
             end(Ended.newBuilder().addConclusions(conclusion));
         }
+    }
+
+    /** A token that sees this operation need not see a wider pause, or the names of its workers. */
+    private String why(Operation operation, String trouble) {
+        Operation holder = term.ledger().operations().find(operation.getWithinId());
+        boolean visible = holder != null
+                && Selector.parse(holder.getSpec().getSelector())
+                        .isWithin(Selector.parse(operation.getSpec().getSelector()));
+        return visible ? ": " + trouble : "; its receipt says why";
     }
 
     void claimApplied(String instanceId) {
