@@ -110,6 +110,25 @@ public final class Fleetpoint implements AutoCloseable {
         }
     }
 
+    /**
+     * Has the pool grow while its threads wait at any of this agent's gates. An inert agent never calls it.
+     *
+     * @throws IllegalStateException if the agent has 64 pools already
+     */
+    public void addPool(ExpandablePool pool) {
+        requireNonNull(pool, "the pool is null");
+        if (runtime != null) {
+            runtime.waitingRoom().addPool(pool);
+        }
+    }
+
+    /** For a pool that has been shut down. */
+    public void removePool(ExpandablePool pool) {
+        if (runtime != null) {
+            runtime.waitingRoom().removePool(pool);
+        }
+    }
+
     /** The value of {@link Pass#HEADER} for a call that this thread makes; empty if it holds no pass. */
     public Optional<String> passHeader() {
         return barrier.passHeader();

@@ -63,8 +63,17 @@ public interface Gate {
      */
     Gate acceptCalls();
 
-    /** Sets how much work may wait here; more is refused. With 0, nothing waits. */
+    /**
+     * Sets how much work may wait here; more is refused. With 0, nothing waits. Work is also refused once the JVM has
+     * too little memory left for it.
+     */
     Gate waitingLimit(int limit);
+
+    /**
+     * Lets the backlog of a pause in only this many at a time, in arrival order, with new work queued behind it. Give
+     * the size of the pool behind the gate. With 0, the default, all of it enters at once.
+     */
+    Gate releasePace(int atOnce);
 
     /**
      * Tells operators why pausing this gate may stop less than they expect. The first 200 characters show beside the

@@ -1,6 +1,7 @@
 package io.fleetpoint.agent.internal.body;
 
 import io.fleetpoint.agent.internal.dump.ThreadDumper;
+import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Result;
@@ -18,9 +19,11 @@ public final class Bodies {
     private final Map<String, String> labels;
     private final Set<String> allowed;
     private final Scratch scratch;
+    private final Gates gates;
 
     /** {@code allowed} are the types that are off by default and that this worker runs. */
-    public Bodies(Map<String, String> labels, Set<String> allowed, Scratch scratch) {
+    public Bodies(Map<String, String> labels, Set<String> allowed, Scratch scratch, Gates gates) {
+        this.gates = gates;
         this.labels = labels;
         this.allowed = allowed;
         this.scratch = scratch;
@@ -43,6 +46,7 @@ public final class Bodies {
             case "class-histogram" -> PrintingBodies::histogram;
             case "classloader-stats" -> PrintingBodies::classLoaders;
             case "jcmd" -> PrintingBodies::command;
+            case "forecast-pause" -> new ForecastBody(gates);
             case "gc" -> new GcBody();
             case "heap-dump" -> new HeapDumpBody(scratch);
             case "jfr" -> new RecordingBody(scratch);

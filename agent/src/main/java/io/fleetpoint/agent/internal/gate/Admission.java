@@ -27,8 +27,14 @@ import org.jspecify.annotations.Nullable;
  * entries. All four accesses are volatile, so the scan counts the work, or the work sees the flag, or both.
  * Work that sees the flag backs off and comes here. A sealed closure admits only on the strength of a pass
  * that it counts, so once its count is zero it stays zero.
+ *
+ * <p>When a closure ends with work waiting at a gate that has a pace, all such gates stay barred and let work in by
+ * turns, until none has a backlog. So the requests let in at one gate cannot swamp the pool behind the next.
  */
 final class Admission {
+    /** A service that cannot catch up must not queue for ever. */
+    static final long LONGEST_PACING_NANOS = 120_000_000_000L;
+
     private final ReentrantLock lock = new BargingLock();
     private final EntryTable table;
     private final Barrier.Listener listener;
@@ -39,11 +45,14 @@ final class Admission {
 
     private final Map<String, Long> firstWorkNanos = new LinkedHashMap<>();
 
+    private final Set<LocalGate> waitedAt = new LinkedHashSet<>();
     private final Set<Closure> sealedForGood = new HashSet<>();
     private @Nullable Closure closure;
     private Closure latest = new Closure(List.of(), false);
     private boolean refusingAll;
     private boolean holdingAll;
+    private volatile boolean pacing;
+    private long pacingSinceNanos;
 
     Admission(EntryTable table, Barrier.Listener listener) {
         this.table = table;
@@ -54,6 +63,8 @@ final class Admission {
     void replace(@Nullable Closure next) {
         change(() -> {
             closure = next;
+            pacing = hasPacedBacklog();
+            pacingSinceNanos = table.nowNanos();
             used.forEach(this::setFlag);
             table.forEach(this::recount);
             if (next != null) {
@@ -99,6 +110,28 @@ final class Admission {
         return sealed;
     }
 
+    /** Lets work in for slots that have timed out, and ends the pacing when its time is up. */
+    void tick() {
+        if (!pacing) {
+            return;
+        }
+        if (locked(() -> table.nowNanos() - pacingSinceNanos >= LONGEST_PACING_NANOS)) {
+            change(this::endPacing);
+        } else {
+            locked(() -> List.copyOf(waitedAt)).forEach(this::letNextIn);
+        }
+    }
+
+    void setWatch(LocalGate gate, @Nullable TrafficWatch watch) {
+        lock.lock();
+        try {
+            gate.watch = watch;
+            gate.flag = gate.barred || watch != null;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     boolean closureIs(Predicate<Closure> test) {
         return locked(() -> closure != null && test.test(closure));
     }
@@ -126,11 +159,13 @@ final class Admission {
             }
             if (arrival.kind == Arrival.Kind.IMPATIENT) {
                 refuse(arrival, Verdict.GAVE_UP);
-            } else if (arrival.kind == Arrival.Kind.PATIENT && arrival.gate.isCrowded()) {
+            } else if (arrival.kind == Arrival.Kind.PATIENT && arrival.gate.backlog.isCrowded()) {
                 refuse(arrival, Verdict.CROWDED);
             } else {
                 waiters.add(arrival);
-                arrival.gate.countWaiting(arrival, 1);
+                waitedAt.add(arrival.gate);
+                arrival.gate.backlog.add(arrival);
+                arrival.queued = true;
                 latest.waited++;
             }
             return arrival.verdict;
@@ -144,7 +179,8 @@ final class Admission {
         lock.lock();
         try {
             if (waiters.remove(arrival)) {
-                arrival.gate.countWaiting(arrival, -1);
+                dequeue(arrival);
+                latest.waited -= why == Verdict.NO_ROOM ? 1 : 0;
                 refuse(arrival, why);
             }
         } finally {
@@ -158,9 +194,11 @@ final class Admission {
             return true;
         }
         boolean drained;
+        LocalGate withFreeSlot;
         lock.lock();
         try {
             int phase = entry.phase(ticket);
+            withFreeSlot = phase == Entry.PACED && pacing ? entry.gate : null;
             if (!Entry.isInside(phase) || !entry.move(ticket, phase, to)) {
                 return false;
             }
@@ -170,6 +208,9 @@ final class Admission {
         }
         if (drained) {
             listener.drainChanged();
+        }
+        if (withFreeSlot != null) {
+            letNextIn(withFreeSlot);
         }
         return true;
     }
@@ -196,12 +237,13 @@ final class Admission {
             decided.ensureCapacity(waiters.size());
             for (Iterator<Arrival> queue = waiters.iterator(); queue.hasNext(); ) {
                 Arrival waiter = queue.next();
-                if (decide(waiter, waiter.blocked == null ? Entry.FREE : waiter.blocked.standing())) {
+                if (decide(waiter, waiter.standing())) {
                     queue.remove();
-                    waiter.gate.countWaiting(waiter, -1);
+                    dequeue(waiter);
                     decided.add(waiter);
                 }
             }
+            endPacingIfDone();
             if (latest != before) {
                 latest.waited = waiters.size();
             }
@@ -209,6 +251,55 @@ final class Admission {
             lock.unlock();
             wake(decided);
         }
+    }
+
+    private void letNextIn(LocalGate gate) {
+        ArrayList<Arrival> decided = new ArrayList<>();
+        lock.lock();
+        try {
+            for (Arrival next = gate.backlog.first(); next != null; next = gate.backlog.first()) {
+                decided.ensureCapacity(decided.size() + 1);
+                if (!decide(next, next.standing())) {
+                    break;
+                }
+                decided.add(next);
+                waiters.remove(next);
+                dequeue(next);
+            }
+            endPacingIfDone();
+        } finally {
+            lock.unlock();
+            wake(decided);
+        }
+    }
+
+    private void dequeue(Arrival waiter) {
+        waiter.gate.backlog.remove(waiter);
+        if (waiter.gate.backlog.size() == 0) {
+            waitedAt.remove(waiter.gate);
+        }
+    }
+
+    private boolean hasPacedBacklog() {
+        return !waitedAt.isEmpty() && waitedAt.stream().anyMatch(gate -> gate.backlog.pace > 0 && isOpen(gate));
+    }
+
+    private void endPacingIfDone() {
+        if (pacing && !hasPacedBacklog()) {
+            endPacing();
+        }
+    }
+
+    private void endPacing() {
+        pacing = false;
+        for (LocalGate gate : used) {
+            gate.backlog.endPacing();
+            setFlag(gate);
+        }
+    }
+
+    private boolean isOpen(LocalGate gate) {
+        return closure == null || !closure.covers(gate);
     }
 
     /** These have left the queue, so even with a full heap this is their only chance. It allocates nothing itself. */
@@ -223,7 +314,12 @@ final class Admission {
     }
 
     private void setFlag(LocalGate gate) {
-        gate.flag = refusingAll || holdingAll || (closure != null && closure.covers(gate)) || isSealedForGood(gate);
+        gate.barred = refusingAll
+                || holdingAll
+                || !isOpen(gate)
+                || isSealedForGood(gate)
+                || (pacing && gate.backlog.pace > 0);
+        gate.flag = gate.barred || gate.watch != null;
     }
 
     private boolean isSealedForGood(LocalGate gate) {
@@ -242,7 +338,7 @@ final class Admission {
             if (entry.move(ticket, from, to)) {
                 closure.entered(to);
             }
-        } else if (from != Entry.LIVE) {
+        } else if (Entry.isCounted(from)) {
             entry.move(ticket, from, Entry.LIVE);
         }
     }
@@ -254,7 +350,13 @@ final class Admission {
         } else if (holdingAll && !Entry.isInside(standing)) {
             return false;
         } else if (closure == null || !closure.covers(arrival.gate)) {
-            admit(arrival, Entry.LIVE);
+            if (!pacing || !arrival.keepsPace()) {
+                admit(arrival, Entry.LIVE);
+            } else if (arrival.gate.backlog.takeTurn(arrival, table.nowNanos())) {
+                admit(arrival, Entry.PACED);
+            } else {
+                return false;
+            }
         } else if (closure.invites(arrival.entry.header) && (!closure.sealed || Entry.isCounted(standing))) {
             admit(arrival, Entry.GUEST);
         } else if (Entry.isCounted(standing)) {

@@ -18,6 +18,11 @@ final class Arrival {
     final long ticket;
     final Kind kind;
 
+    /** Its thread is inside this gate already, and must never queue behind work that waits for it to leave. */
+    boolean nested;
+
+    boolean queued;
+
     /** Tells waiting work its verdict. Run once, outside the lock. */
     Runnable wake = () -> {};
 
@@ -32,5 +37,18 @@ final class Arrival {
         this.entry = entry;
         this.ticket = ticket;
         this.kind = kind;
+    }
+
+    /** The phase of its blocked thread's best pass. */
+    int standing() {
+        return blocked == null ? Entry.FREE : blocked.standing();
+    }
+
+    /** A new call from inside another service's gate goes ahead, since its caller may be the work that is being waited for. */
+    boolean keepsPace() {
+        return gate.backlog.pace > 0
+                && kind == Kind.PATIENT
+                && !nested
+                && (queued || entry.header == null || !gate.acceptsCalls());
     }
 }

@@ -18,8 +18,10 @@ final class Entrance {
     private final EntryTable table;
     private final Admission admission;
     private final Executor executor;
+    private final WaitingRoom room;
 
-    Entrance(EntryTable table, Admission admission, Executor executor) {
+    Entrance(EntryTable table, Admission admission, Executor executor, WaitingRoom room) {
+        this.room = room;
         this.table = table;
         this.admission = admission;
         this.executor = executor;
@@ -27,7 +29,7 @@ final class Entrance {
 
     Entry enter(LocalGate gate, @Nullable Header header) {
         Entry entry = table.holder().publish(gate, header);
-        if (gate.flag) {
+        if (gate.flag && isBarred(gate, entry, true)) {
             await(backOff(gate, entry, entry.ticket(), Arrival.Kind.PATIENT));
         }
         return entry;
@@ -36,7 +38,7 @@ final class Entrance {
     @Nullable
     Entry tryEnter(LocalGate gate, @Nullable Header header) {
         Entry entry = table.holder().publish(gate, header);
-        if (gate.flag) {
+        if (gate.flag && isBarred(gate, entry, false)) {
             Arrival arrival = backOff(gate, entry, entry.ticket(), Arrival.Kind.IMPATIENT);
             return admission.arrive(arrival, this::threadStanding) == Verdict.ADMITTED ? entry : null;
         }
@@ -46,19 +48,51 @@ final class Entrance {
     CompletableFuture<Pass> enterAsync(LocalGate gate, @Nullable Header header) {
         Entry entry = table.publish(null, gate, Header.union(header, threadHeader()));
         long ticket = entry.ticket();
-        if (!gate.flag) {
+        if (!gate.flag || !isBarred(gate, entry, true)) {
             return CompletableFuture.completedFuture(new EntryPass(gate, entry, ticket, true));
         }
         Arrival arrival = backOff(gate, entry, ticket, Arrival.Kind.PATIENT);
         CompletableFuture<Pass> future = new CompletableFuture<>();
         arrival.wake = () -> completeElsewhere(arrival, future);
         if (admission.arrive(arrival, this::threadStanding) == Verdict.WAITING) {
-            var unused = future.whenComplete((pass, failure) -> admission.withdraw(arrival, Verdict.GAVE_UP));
+            Runnable seat = seat(arrival, false);
+            var unused = future.whenComplete((pass, failure) -> {
+                admission.withdraw(arrival, Verdict.GAVE_UP);
+                seat.run();
+            });
+            if (arrival.verdict == Verdict.NO_ROOM) {
+                complete(arrival, future);
+            }
         } else {
             complete(arrival, future);
         }
         return future;
     }
+
+    /** For work that has seen the flag. */
+    private boolean isBarred(LocalGate gate, Entry entry, boolean patient) {
+        TrafficWatch watch = gate.watch;
+        if (watch != null) {
+            watch.arrived(gate, entry, patient);
+        }
+        return gate.barred;
+    }
+
+    /** Finds queued work a seat, and returns what gives it back. Without one, new work is refused. */
+    private Runnable seat(Arrival arrival, boolean blocksThread) {
+        Runnable giveBack = null;
+        try {
+            giveBack = room.seat(blocksThread);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // The work is in the queue, so it must get a verdict rather than an exception.
+        }
+        if (giveBack == null && arrival.kind == Arrival.Kind.PATIENT) {
+            admission.withdraw(arrival, Verdict.NO_ROOM);
+        }
+        return giveBack == null ? Entrance::noSeat : giveBack;
+    }
+
+    private static void noSeat() {}
 
     /** Enters on the strength of an open pass, which spares it any wait. */
     Entry derive(LocalGate gate, Entry sponsor, long sponsorTicket, boolean attached) {
@@ -107,8 +141,12 @@ final class Entrance {
 
     /** A poll that saw the flag. */
     void checkpoint(LocalGate gate, Entry entry, long ticket) {
-        if (entry.phase(ticket) != Entry.LIVE && suspend(gate, entry, ticket)) {
+        int phase = entry.phase(ticket);
+        TrafficWatch watch = gate.watch;
+        if (phase != Entry.LIVE && phase != Entry.PACED && suspend(gate, entry, ticket)) {
             resume(gate, entry, ticket);
+        } else if (watch != null) {
+            watch.polled(entry);
         }
     }
 
@@ -139,14 +177,19 @@ final class Entrance {
     /** A scan may have counted the entry before its thread saw the flag; this takes that back. */
     private Arrival backOff(LocalGate gate, Entry entry, long ticket, Arrival.Kind kind) {
         admission.stepOut(entry, ticket, Entry.SUSPENDED);
-        return new Arrival(gate, entry, ticket, kind);
+        Arrival arrival = new Arrival(gate, entry, ticket, kind);
+        Holder holder = table.findHolder();
+        arrival.nested = holder != null && holder.inside(gate) != null;
+        return arrival;
     }
 
     private void await(Arrival arrival) {
         Thread thread = Thread.currentThread();
         arrival.wake = () -> LockSupport.unpark(thread);
         arrival.blocked = table.findHolder();
-        admission.arrive(arrival, this::threadStanding);
+        Runnable seat = admission.arrive(arrival, this::threadStanding) == Verdict.WAITING
+                ? seat(arrival, true)
+                : Entrance::noSeat;
         boolean interrupted = false;
         while (arrival.verdict == Verdict.WAITING) {
             LockSupport.park(arrival.gate);
@@ -155,6 +198,7 @@ final class Entrance {
                 admission.withdraw(arrival, Verdict.INTERRUPTED);
             }
         }
+        seat.run();
         if (interrupted) {
             thread.interrupt();
         }

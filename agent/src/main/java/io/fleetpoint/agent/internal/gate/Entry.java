@@ -27,6 +27,9 @@ abstract class Entry extends Padding {
     /** Given up by the table; never used again. */
     static final int EVICTED = 6;
 
+    /** As {@link #LIVE}, but let in from a backlog: it leaves under the admission lock, to let the next one in. */
+    static final int PACED = 7;
+
     private static final long PHASE = 7;
     private static final long NEXT_TICKET = PHASE + 1;
     private static final long IDLE_NANOS = 1_000_000_000;
@@ -53,6 +56,9 @@ abstract class Entry extends Padding {
     Header header;
 
     long sinceNanos;
+
+    /** Rises with each poll that could have yielded, but only while a {@link TrafficWatch} looks on. */
+    volatile int polls;
 
     private volatile long state = LIVE;
 
@@ -104,7 +110,7 @@ abstract class Entry extends Padding {
     }
 
     static boolean isInside(int phase) {
-        return phase == LIVE || isCounted(phase);
+        return phase == LIVE || phase == PACED || isCounted(phase);
     }
 
     static boolean isCounted(int phase) {

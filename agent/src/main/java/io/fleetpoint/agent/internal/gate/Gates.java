@@ -18,10 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The gates of one agent. {@link Admission} explains why a sealed gate lets nothing through. */
 public final class Gates implements Barrier {
-    private final EntryTable table = new EntryTable(EntryTable.MAX_SEGMENTS);
+    final EntryTable table = new EntryTable(EntryTable.MAX_SEGMENTS);
     private final Listener listener;
-    private final Admission admission;
-    private final Entrance entrance;
+    final Admission admission;
+    final WaitingRoom room;
+    final Entrance entrance;
     private final boolean inert;
 
     /** In the order they were made. Replaced, never changed, under the admission lock. */
@@ -37,14 +38,19 @@ public final class Gates implements Barrier {
      * @param shut whether to start under a sealed closure of every gate
      */
     public Gates(Listener listener, Executor executor, boolean shut) {
-        this(listener, executor, shut, false);
+        this(listener, executor, shut, new WaitingRoom(Capacity.UNLIMITED));
     }
 
-    private Gates(Listener listener, Executor executor, boolean shut, boolean inert) {
+    public Gates(Listener listener, Executor executor, boolean shut, WaitingRoom room) {
+        this(listener, executor, shut, room, false);
+    }
+
+    private Gates(Listener listener, Executor executor, boolean shut, WaitingRoom room, boolean inert) {
+        this.room = room;
         this.inert = inert;
         this.listener = listener;
         this.admission = new Admission(table, listener);
-        this.entrance = new Entrance(table, admission, executor);
+        this.entrance = new Entrance(table, admission, executor, room);
         if (shut) {
             admission.replace(new Closure(List.of(Names.ALL), true));
         }
@@ -59,7 +65,7 @@ public final class Gates implements Barrier {
             @Override
             public void declarationsChanged() {}
         };
-        return new Gates(nobody, Runnable::run, false, true);
+        return new Gates(nobody, Runnable::run, false, new WaitingRoom(Capacity.UNLIMITED), true);
     }
 
     @Override
@@ -73,6 +79,12 @@ public final class Gates implements Barrier {
             listener.declarationsChanged();
         }
         return requireNonNull(gates.get(name));
+    }
+
+    List<LocalGate> covered(Collection<String> names) {
+        return gates.values().stream()
+                .filter(gate -> Names.covers(names, gate.name()))
+                .toList();
     }
 
     private boolean addIfAbsent(String name) {
@@ -171,7 +183,7 @@ public final class Gates implements Barrier {
                             .setName(gate.name())
                             .setWarning(gate.warning)
                             .setIncomplete(gate.incomplete)
-                            .setWaiting(gate.waiting)
+                            .setWaiting(gate.backlog.size())
                             .setRefusedTotal(gate.refusedTotal)
                             .setHasPrepareHook(gate.hasPrepareHook()));
         }
@@ -211,10 +223,7 @@ public final class Gates implements Barrier {
 
     @Override
     public List<GateHooks> hooks(Collection<String> names) {
-        return gates.values().stream()
-                .filter(gate -> Names.covers(names, gate.name()))
-                .map(LocalGate::hooks)
-                .toList();
+        return covered(names).stream().map(LocalGate::hooks).toList();
     }
 
     @Override
@@ -248,6 +257,7 @@ public final class Gates implements Barrier {
             originNanos = nowNanos;
         }
         table.advanceTo(Math.max(table.nowNanos(), nowNanos - originNanos));
+        admission.tick();
     }
 
     @Override

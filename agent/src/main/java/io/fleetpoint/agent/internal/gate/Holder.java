@@ -1,6 +1,7 @@
 package io.fleetpoint.agent.internal.gate;
 
 import java.util.Arrays;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +90,17 @@ final class Holder {
         return null;
     }
 
+    /** One of the thread's passes, other than this one, that is inside a gate which passes the test. */
+    @Nullable
+    Entry other(Entry except, Predicate<LocalGate> test) {
+        for (Entry entry : entries) {
+            if (entry != null && entry != except && Entry.isInside(entry.phase()) && test.test(entry.gate)) {
+                return entry;
+            }
+        }
+        return null;
+    }
+
     /** What a call from this thread tells its receiver. */
     @Nullable
     Header outgoing() {
@@ -101,7 +113,7 @@ final class Holder {
         return all;
     }
 
-    /** The phase of the pass that best entitles the thread to enter: COUNTED, GUEST, LIVE, or else FREE. */
+    /** The phase of the pass that best entitles the thread to enter: COUNTED, GUEST, any other inside, or else FREE. */
     int standing() {
         int best = Entry.FREE;
         for (Entry entry : entries) {
@@ -109,7 +121,7 @@ final class Holder {
             if (phase == Entry.COUNTED) {
                 return phase;
             }
-            if (phase == Entry.GUEST || (phase == Entry.LIVE && best == Entry.FREE)) {
+            if (phase == Entry.GUEST || (Entry.isInside(phase) && best == Entry.FREE)) {
                 best = phase;
             }
         }

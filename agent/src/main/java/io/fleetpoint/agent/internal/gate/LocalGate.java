@@ -20,16 +20,21 @@ final class LocalGate implements Gate {
     final Entrance entrance;
     final Header asHeader;
 
-    /** Up while work must ask {@link Admission}: before the first use, under a closure, and once shut. */
+    final Backlog backlog = new Backlog();
+
+    /** Up while work must ask {@link Admission}: before the first use, under a closure or a backlog, and once shut. */
+    volatile boolean barred = true;
+
+    volatile @Nullable TrafficWatch watch;
+
+    /** Up while the gate is barred or watched. It is all that work reads at an open gate. */
     volatile boolean flag = true;
 
     volatile String warning = "";
     volatile String incomplete = "";
 
     // Guarded by the admission lock.
-    int waiting;
     long refusedTotal;
-    private int waitingWithinLimit;
 
     private final String name;
     private final Runnable declared;
@@ -38,7 +43,7 @@ final class LocalGate implements Gate {
     private final List<Hook> onClosing = new CopyOnWriteArrayList<>();
     private final List<Hook> onPause = new CopyOnWriteArrayList<>();
     private final List<ResumeHook> onResume = new CopyOnWriteArrayList<>();
-    private volatile int waitingLimit = DEFAULT_WAITING_LIMIT;
+
     private volatile boolean acceptsCalls;
 
     LocalGate(String name, Entrance entrance, Runnable declared, boolean inert) {
@@ -135,7 +140,16 @@ final class LocalGate implements Gate {
         if (limit < 0) {
             throw new IllegalArgumentException("the waiting limit of " + this + " must be 0 or more, not " + limit);
         }
-        waitingLimit = limit;
+        backlog.limit = limit;
+        return this;
+    }
+
+    @Override
+    public Gate releasePace(int atOnce) {
+        if (atOnce < 0) {
+            throw new IllegalArgumentException("the release pace of " + this + " must be 0 or more, not " + atOnce);
+        }
+        backlog.pace = atOnce;
         return this;
     }
 
@@ -197,17 +211,6 @@ final class LocalGate implements Gate {
 
     boolean acceptsCalls() {
         return acceptsCalls;
-    }
-
-    boolean isCrowded() {
-        return waitingWithinLimit >= waitingLimit;
-    }
-
-    void countWaiting(Arrival waiter, int change) {
-        waiting += change;
-        if (waiter.kind != Arrival.Kind.RETURNING) {
-            waitingWithinLimit += change;
-        }
     }
 
     @Override

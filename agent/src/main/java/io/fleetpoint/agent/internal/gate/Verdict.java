@@ -8,6 +8,7 @@ enum Verdict {
     ADMITTED(""),
     GAVE_UP("it is paused, and the work stopped waiting"),
     CROWDED("it is paused, and its limit on waiting work is reached"),
+    NO_ROOM("it is paused, and the JVM has no memory or threads for more waiting work"),
     INTERRUPTED("it is paused, and the thread was interrupted while it waited"),
     NO_THREAD("the agent is closed, or has no thread to resume the work on"),
     SHUT("the agent has shut it for good");

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.agent.Action;
 import io.fleetpoint.agent.internal.body.Bodies;
+import io.fleetpoint.agent.internal.capacity.JvmCapacity;
 import io.fleetpoint.agent.internal.gate.Barrier;
 import io.fleetpoint.agent.internal.gate.Gates;
+import io.fleetpoint.agent.internal.gate.WaitingRoom;
 import io.fleetpoint.agent.internal.link.WebSocket;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
@@ -46,14 +48,17 @@ public final class AgentRuntime {
     private final ExecutorService bodyThreads = Threads.onDemand("operation");
     private final Bodies bodies;
     private final UploadThreads uploads;
-    private final Barrier barrier;
+    private final WaitingRoom waitingRoom = new WaitingRoom(JvmCapacity.OF_THIS_JVM);
+    private final Gates barrier;
     private final Turns turns;
     private final Reader reader;
 
     private AgentRuntime(Settings settings) {
-        bodies = new Bodies(settings.profile().labels(), settings.allowed(), new Scratch(settings.scratchDir()));
+        barrier = new Gates(new Flags(), completions, true, waitingRoom);
+        bodies = new Bodies(
+                settings.profile().labels(), settings.allowed(), new Scratch(settings.scratchDir()), barrier);
         uploads = new UploadThreads(settings);
-        barrier = new Gates(new Flags(), completions, true);
+
         turns = new Turns(new AgentProtocol(settings.profile(), barrier, new RealPorts(), System.nanoTime()));
         reader = new Reader(settings, turns, () -> Locks.OF_THIS_PROCESS.survey(this));
     }
@@ -74,6 +79,10 @@ public final class AgentRuntime {
 
     public Barrier barrier() {
         return barrier;
+    }
+
+    public WaitingRoom waitingRoom() {
+        return waitingRoom;
     }
 
     public void addAction(String name, Action action) {

@@ -4,6 +4,7 @@ import static io.fleetpoint.agent.internal.protocol.JobFixture.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.protocol.Result;
 import io.fleetpoint.agent.internal.scratch.Scratch;
 import java.lang.management.GarbageCollectorMXBean;
@@ -15,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class BodiesTest {
-    private final Bodies bodies = new Bodies(Map.of(), Set.of(), new Scratch(Path.of("target")));
+    private final Bodies bodies = new Bodies(Map.of(), Set.of(), new Scratch(Path.of("target")), Gates.inert());
 
     @Test
     void gcCollectsUnlessAFullCollectionBeganAfterTheRequest() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
+import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.protocol.JobFixture;
 import io.fleetpoint.agent.internal.protocol.Result;
 import io.fleetpoint.agent.internal.scratch.Scratch;
@@ -38,7 +39,7 @@ class CatalogueTest {
 
     @Test
     void typesThatAreOffByDefaultDoNotRunUnlessAllowed() {
-        Bodies closed = new Bodies(Map.of(), Set.of(), new Scratch(folder));
+        Bodies closed = new Bodies(Map.of(), Set.of(), new Scratch(folder), Gates.inert());
 
         for (String type : Risky.TYPES) {
             Result result = closed.run(JobFixture.job(type, Map.of(), 0));
@@ -193,7 +194,8 @@ class CatalogueTest {
 
     @Test
     void aHeapDumpWithNowhereToGoIsRefusedBeforeItStopsTheJvm() {
-        Bodies nowhere = new Bodies(Map.of(), Set.of("heap-dump"), new Scratch(folder.resolve("missing")));
+        Bodies nowhere =
+                new Bodies(Map.of(), Set.of("heap-dump"), new Scratch(folder.resolve("missing")), Gates.inert());
 
         assertThat(nowhere.run(JobFixture.job("heap-dump", Map.of(), 0)).message())
                 .contains("not a writable folder", "FLEETPOINT_SCRATCH_DIR");
@@ -207,7 +209,8 @@ class CatalogueTest {
         for (int i = 0; i < pairs.length; i += 2) {
             params.put(pairs[i], pairs[i + 1]);
         }
-        return new Bodies(Map.of(), Set.copyOf(Risky.TYPES), new Scratch(folder)).run(JobFixture.job(type, params, 0));
+        return new Bodies(Map.of(), Set.copyOf(Risky.TYPES), new Scratch(folder), Gates.inert())
+                .run(JobFixture.job(type, params, 0));
     }
 
     private static String text(Result result) throws IOException {

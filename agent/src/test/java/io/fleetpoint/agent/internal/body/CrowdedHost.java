@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.body;
 
+import io.fleetpoint.agent.internal.gate.Gates;
 import io.fleetpoint.agent.internal.protocol.JobFixture;
 import io.fleetpoint.agent.internal.protocol.Result;
 import io.fleetpoint.agent.internal.scratch.Scratch;
@@ -26,7 +27,7 @@ public final class CrowdedHost {
         Thread deepest = start("deepest", 100_000);
         ARRIVED.await();
         long before = peakMegabytes();
-        Bodies bodies = new Bodies(Map.of(), Set.of("interrupt"), new Scratch(Path.of(args[0])));
+        Bodies bodies = new Bodies(Map.of(), Set.of("interrupt"), new Scratch(Path.of(args[0])), Gates.inert());
         run(bodies, "thread-dump", Map.of("samples", "2", "interval", "10ms", "locks", "true"));
         run(bodies, "find-deadlocks", Map.of());
         run(bodies, "interrupt", Map.of("thread", "crowd-7"));

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Test;
 class FullHeapTest {
     private final EntryTable table = new EntryTable(1);
     private final Admission admission = new Admission(table, new GateFixture() {});
-    private final LocalGate gate = new LocalGate("a", new Entrance(table, admission, Runnable::run), () -> {}, false);
+    private final LocalGate gate = new LocalGate(
+            "a", new Entrance(table, admission, Runnable::run, new WaitingRoom(Capacity.UNLIMITED)), () -> {}, false);
 
     @Test
     void aWaiterThatCannotBeWokenDoesNotStrandThoseBehindIt() {

@@ -1,0 +1,5 @@
+/** How much waiting work this JVM can bear. */
+@NullMarked
+package io.fleetpoint.agent.internal.capacity;
+
+import org.jspecify.annotations.NullMarked;

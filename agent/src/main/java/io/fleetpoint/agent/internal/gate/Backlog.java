@@ -1,0 +1,63 @@
+package io.fleetpoint.agent.internal.gate;
+
+import io.fleetpoint.agent.Gate;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The work that waits at one gate, and the pace at which it is let in after a pause. Guarded by the admission lock. */
+final class Backlog {
+    /** A pass stops counting towards the pace after this long, so work that hangs or streams cannot stop the rest. */
+    static final long SLOT_NANOS = 5_000_000_000L;
+
+    private record Slot(Entry entry, long ticket, long sinceNanos) {}
+
+    private final Set<Arrival> queue = new LinkedHashSet<>();
+    private final List<Slot> slots = new ArrayList<>();
+    private int withinLimit;
+
+    /** How many may be inside at once while there is a backlog; 0 for any number. */
+    volatile int pace;
+
+    volatile int limit = Gate.DEFAULT_WAITING_LIMIT;
+
+    int size() {
+        return queue.size();
+    }
+
+    boolean isCrowded() {
+        return withinLimit >= limit;
+    }
+
+    void add(Arrival arrival) {
+        queue.add(arrival);
+        withinLimit += arrival.kind == Arrival.Kind.RETURNING ? 0 : 1;
+    }
+
+    void remove(Arrival arrival) {
+        queue.remove(arrival);
+        withinLimit -= arrival.kind == Arrival.Kind.RETURNING ? 0 : 1;
+    }
+
+    @Nullable
+    Arrival first() {
+        return queue.isEmpty() ? null : queue.iterator().next();
+    }
+
+    /** Gives the arrival a slot, if one is free and nobody is ahead of it. */
+    boolean takeTurn(Arrival arrival, long nowNanos) {
+        Arrival first = first();
+        if (first != null && !first.equals(arrival)) {
+            return false;
+        }
+        slots.removeIf(
+                slot -> slot.entry().phase(slot.ticket()) != Entry.PACED || nowNanos - slot.sinceNanos() >= SLOT_NANOS);
+        return slots.size() < pace && slots.add(new Slot(arrival.entry, arrival.ticket, nowNanos));
+    }
+
+    void endPacing() {
+        slots.clear();
+    }
+}

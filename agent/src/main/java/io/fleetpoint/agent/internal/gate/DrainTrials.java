@@ -1,0 +1,113 @@
+package io.fleetpoint.agent.internal.gate;
+
+import io.fleetpoint.proto.link.Straggler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Times drains without closing anything: it notes the passes that are inside, and waits until each has left or polled. */
+public final class DrainTrials {
+    private static final long LONGEST_TRIAL_NANOS = 10_000_000_000L;
+    private static final long LOOK_NANOS = 250_000;
+    private static final long LONGEST_REST_NANOS = 40_000_000;
+
+    /** By how much the gates' coarse clock may overstate an age. */
+    private static final long AGE_ERROR_NANOS = 100_000_000;
+
+    /**
+     * How the trials went.
+     *
+     * @param usualNanos the mean drain
+     * @param longestNanos the longest that a drain could have lasted, had it begun at the worst moment
+     * @param slowest the pass behind that, as it was caught in the act
+     */
+    public record Result(
+            long usualNanos, long longestNanos, @Nullable Straggler slowest) {}
+
+    private record Watched(Entry entry, long ticket, int polls, Sighting sighting) {
+        boolean hasPolled() {
+            return entry.polls != polls;
+        }
+
+        boolean isInside() {
+            return Entry.isInside(entry.phase(ticket));
+        }
+    }
+
+    private final EntryTable table;
+    private final Predicate<LocalGate> watched;
+    private final long patienceNanos;
+    private long trials;
+    private long totalNanos;
+    private long longestNanos;
+    private @Nullable Straggler slowest;
+
+    DrainTrials(EntryTable table, Predicate<LocalGate> watched, Duration drainTimeout) {
+        this.table = table;
+        this.watched = watched;
+        this.patienceNanos = Math.min(LONGEST_TRIAL_NANOS, drainTimeout.toNanos());
+    }
+
+    /** It rests for a random time first, so that trials do not fall into step with the work. */
+    void runOne() {
+        LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(LONGEST_REST_NANOS));
+        List<Watched> inside = inside();
+        long startNanos = System.nanoTime();
+        long nanos = 0;
+        long recordNanos = longestNanos;
+        boolean caught = false;
+        while (!inside.isEmpty() && nanos < patienceNanos) {
+            if (!caught && (nanos > recordNanos || slowest == null)) {
+                caught = true;
+                slowest = inside.get(0).sighting().toStraggler();
+            }
+            LockSupport.parkNanos(Math.max(LOOK_NANOS, nanos / 20));
+            nanos = System.nanoTime() - startNanos;
+            dropFinished(inside, nanos);
+        }
+        if (!inside.isEmpty()) {
+            slowest = inside.get(0).sighting().toStraggler();
+            longestNanos =
+                    Math.max(longestNanos, nanos + inside.get(0).sighting().ageNanos());
+        }
+        trials++;
+        totalNanos += nanos;
+    }
+
+    private void dropFinished(List<Watched> inside, long nanos) {
+        inside.removeIf(pass -> {
+            boolean polled = pass.hasPolled();
+            boolean finished = polled || !pass.isInside();
+            if (finished) {
+                // Work that polls has been inside for long, but could have stopped at any time.
+                long before = polled || pass.polls() != 0
+                        ? 0
+                        : Math.max(0, pass.sighting().ageNanos() - AGE_ERROR_NANOS);
+                longestNanos = Math.max(longestNanos, before + nanos);
+            }
+            return finished;
+        });
+    }
+
+    /** The oldest first. */
+    private List<Watched> inside() {
+        List<Watched> inside = new ArrayList<>();
+        table.forEach(entry -> {
+            long ticket = entry.ticket();
+            if (Entry.isInside(entry.phase(ticket)) && watched.test(entry.gate)) {
+                inside.add(new Watched(entry, ticket, entry.polls, Sighting.of(entry, table.nowNanos())));
+            }
+        });
+        inside.sort(Comparator.comparing(Watched::sighting, Sighting.OLDEST_FIRST));
+        return inside;
+    }
+
+    Result result() {
+        return new Result(totalNanos / Math.max(1, trials), longestNanos, slowest);
+    }
+}

@@ -1,0 +1,109 @@
+package io.fleetpoint.agent.internal.gate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fleetpoint.agent.ExpandablePool;
+import io.fleetpoint.agent.Gate;
+import io.fleetpoint.agent.GateClosedException;
+import io.fleetpoint.agent.Pass;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(30)
+class WaitingRoomTest implements Capacity, ExpandablePool {
+    private final AtomicLong taken = new AtomicLong();
+    private final WaitingRoom room = new WaitingRoom(this);
+    private final Gates barrier = new Gates(new GateFixture() {}, Runnable::run, true, room);
+    private final Gate gate = barrier.gate("a");
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private volatile long bytes = Long.MAX_VALUE;
+    private volatile int waitingLimit = Integer.MAX_VALUE;
+    private volatile int lent;
+
+    @AfterEach
+    void stop() {
+        threads.shutdownNow();
+    }
+
+    @Test
+    void aPoolGetsAThreadForEachThatWaitsAndEverythingIsGivenBack() throws Exception {
+        room.addPool(this);
+        List<Future<?>> work = List.of(enter(), enter(), enter());
+        GateFixture.until(() -> lent == 3);
+        assertThat(taken).hasValue(3 * THREAD_BYTES);
+
+        barrier.open();
+        for (Future<?> each : work) {
+            each.get();
+        }
+        assertThat(lent).isZero();
+        assertThat(taken).hasValue(0);
+    }
+
+    @Test
+    void workBeyondThePoolsLimitIsRefusedAndCounted() {
+        room.addPool(this);
+        waitingLimit = 1;
+        var unused = enter();
+        GateFixture.until(() -> lent == 1);
+
+        assertThatThrownBy(gate::enter).isInstanceOf(GateClosedException.class);
+        assertThat(List.of((long) barrier.waited(), barrier.refused())).containsExactly(1L, 1L);
+        assertThat(taken).hasValue(THREAD_BYTES);
+    }
+
+    @Test
+    void workThatTheJvmCannotBearIsRefusedWithThatReason() {
+        bytes = ASYNC_BYTES;
+        CompletableFuture<Pass> first = gate.enterAsync();
+
+        assertThatThrownBy(gate.enterAsync()::join).hasMessageContaining("no memory or threads");
+        assertThatThrownBy(gate::enter).hasMessageContaining("no memory or threads");
+        first.cancel(false);
+        assertThat(taken).hasValue(0);
+    }
+
+    private Future<?> enter() {
+        return threads.submit(() -> gate.enter().close());
+    }
+
+    @Override
+    public synchronized boolean reserve(long wanted) {
+        boolean fits = wanted <= bytes - taken.get();
+        taken.addAndGet(fits ? wanted : 0);
+        return fits;
+    }
+
+    @Override
+    public void release(long given) {
+        taken.addAndGet(-given);
+    }
+
+    @Override
+    public long expected() {
+        return bytes;
+    }
+
+    @Override
+    public boolean ownsCurrentThread() {
+        return true;
+    }
+
+    @Override
+    public int waitingLimit() {
+        return waitingLimit;
+    }
+
+    @Override
+    public void expandBy(int extra) {
+        lent = extra;
+    }
+}
