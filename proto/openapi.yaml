@@ -44,6 +44,19 @@ paths:
           description: Oldest first
           content: {application/json: {schema: {$ref: '#/components/schemas/PauseList'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/pauses/dry-run:
+    post:
+      operationId: forecastPause
+      summary: Say what a pause would meet, without closing anything
+      description: The workers watch their gates for 1.5 to 4 s, and for as long as a drain would last. No hook runs.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/PauseRequest'}}}
+      responses:
+        '200':
+          description: The forecast, whether or not the pause would hold
+          content: {application/json: {schema: {$ref: '#/components/schemas/Forecast'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/pauses/{id}/renew:
     post:
       operationId: renewPause
@@ -500,6 +513,33 @@ components:
         state: {type: string, enum: [held]}
         validForMillis: {type: integer, description: Count it from before the request was sent}
         participants: {$ref: '#/components/schemas/Strings'}
+    Forecast:
+      type: object
+      required: [wouldHold, drainMillis, safeForMillis, agents]
+      properties:
+        wouldHold: {type: boolean}
+        reason: {type: string, description: Why it would not}
+        drainMillis: {type: number}
+        safeForMillis: {type: integer, description: "The longest hold that refuses no work, within every worker's maxPause"}
+        agents:
+          type: array
+          description: The slowest to drain first
+          items:
+            type: object
+            required: [name, drainMillis, longestDrainMillis, arrivalsPerSecond, safeForMillis]
+            properties:
+              name: {type: string}
+              drainMillis: {type: number}
+              longestDrainMillis: {type: number, description: If the pause came at the worst moment}
+              arrivalsPerSecond: {type: integer}
+              safeForMillis: {type: integer}
+              slowest:
+                type: object
+                required: [gate, thread]
+                properties:
+                  gate: {type: string}
+                  thread: {type: string}
+                  at: {type: string, description: Its innermost frame outside the JDK}
     PauseList:
       type: object
       required: [pauses]
@@ -521,6 +561,8 @@ components:
         verdict: {$ref: '#/components/schemas/Verdict'}
         detail: {type: string, description: 'Why it is not intact, or which onResume hooks failed'}
         resumeFailed: {type: boolean, description: 'The hold was intact, but an onResume hook failed'}
+        waited: {type: integer, description: Pieces of work that waited at the gates of the whole fleet}
+        refused: {type: integer, description: Pieces of work that were turned away there}
         repeated: {type: boolean, description: 'The request has an Idempotency-Key, but a release with another had ended the hold, and the verdict covers the time up to that one'}
         timings: {$ref: '#/components/schemas/Timings'}
         agents: {type: array, items: {$ref: '#/components/schemas/AgentReceipt'}}
@@ -619,6 +661,8 @@ components:
         verdict: {type: string, enum: [intact, broken, unconfirmed, aborted], description: An ended pause's}
         requests: {type: integer, description: How many requests were merged into it}
         safepointId: {type: string}
+        waited: {type: integer, description: Pieces of work that waited at the gates of its stop}
+        refused: {type: integer, description: Pieces of work that were turned away there}
         timings: {$ref: '#/components/schemas/Timings'}
         agentsWarning: {type: string, description: Why an ended operation's agents are missing or may not last}
         agents:
@@ -872,4 +916,6 @@ components:
           type: string
           enum: [broken, unconfirmed]
           description: On a refused renewal. Unconfirmed means that an agent was silent; the earlier promise stands.
+        waited: {type: integer, description: Work that waited during a pause that was aborted}
+        refused: {type: integer, description: Work that was turned away during it}
         stragglers: {type: array, items: {$ref: '#/components/schemas/Straggler'}}

@@ -55,6 +55,20 @@ tests:
             exp_annotations:
               summary: Agents are lost, and pauses that select them are refused.
               action: Find them with fleetpoint agents. Once one is known to be stopped, run fleetpoint forget NAME.
+  - name: FleetpointWorkRefused
+    interval: 1m
+    input_series:
+      - {series: 'fleetpoint_gate_refused_total{job="fleetpoint",instance="a",app="billing",gate="http"}', values: 0x5 40x25}
+    alert_rule_test:
+      - {alertname: FleetpointWorkRefused, eval_time: 4m, exp_alerts: []}
+      - alertname: FleetpointWorkRefused
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: fleetpoint, app: billing, gate: http}
+            exp_annotations:
+              summary: Work was turned away at a gate, so callers saw errors.
+              action: Find the pause with fleetpoint ops. See how long a hold the fleet can bear with fleetpoint pause --dry-run.
+      - {alertname: FleetpointWorkRefused, eval_time: 25m, exp_alerts: []}
   - name: FleetpointOldPass
     interval: 1m
     input_series:

@@ -21,6 +21,12 @@ groups:
         annotations:
           summary: A pause was not intact, so work may have run during it.
           action: Find it with fleetpoint ops --type pause, read its result, and distrust what was done under it.
+      - alert: FleetpointWorkRefused
+        expr: sum by (job, app, gate) (increase(fleetpoint_gate_refused_total[15m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Work was turned away at a gate, so callers saw errors.
+          action: Find the pause with fleetpoint ops. See how long a hold the fleet can bear with fleetpoint pause --dry-run.
       - alert: FleetpointAgentsLost
         expr: sum by (job) (fleetpoint_agents{state="lost"}) > 0
         for: 2m

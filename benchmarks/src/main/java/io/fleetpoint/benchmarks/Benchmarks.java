@@ -9,6 +9,7 @@ import io.fleetpoint.benchmarks.host.DumpBenchmark;
 import io.fleetpoint.benchmarks.host.FootprintBenchmark;
 import io.fleetpoint.benchmarks.lab.Jvm;
 import io.fleetpoint.benchmarks.stop.ClusterStopBenchmark;
+import io.fleetpoint.benchmarks.stop.ForecastBenchmark;
 import io.fleetpoint.benchmarks.stop.ScaleBenchmark;
 import io.fleetpoint.benchmarks.stop.StallBenchmark;
 import io.fleetpoint.benchmarks.stop.StopBenchmark;
@@ -28,6 +29,7 @@ public final class Benchmarks {
         ALL.put("stop", StopBenchmark::run);
         ALL.put("cluster", ClusterStopBenchmark::run);
         ALL.put("stall", StallBenchmark::run);
+        ALL.put("forecast", ForecastBenchmark::run);
         ALL.put("gate", GateRuns::run);
         ALL.put("scale", ScaleBenchmark::run);
         ALL.put("footprint", FootprintBenchmark::run);

@@ -13,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -194,6 +196,35 @@ class PauseTest {
 
         assertThat(pause("true").exits(77).err()).contains("Pause 7: intact: an onResume hook failed");
         pause("false").exits(1);
+    }
+
+    @Test
+    void refusedWorkIsOnTheReceiptsFirstLine() {
+        fake.on(RELEASE, json(200, "{'id':'7','verdict':'intact','refused':458,'agents':[],'ignored':[]}"));
+
+        assertThat(pause("true").exits(0).err()).contains("Pause 7: intact, but 458 pieces of work REFUSED");
+    }
+
+    @Test
+    void aFailedDrainFitsOnOneScreenAndShowsTheApplicationsFrames() {
+        String stragglers = IntStream.range(0, 64)
+                .mapToObj(i -> "{'agent':'b-" + i % 4 + "','gate':'http','thread':'t" + i
+                        + "','ageMillis':3000,'stack':['java.base/sun.nio.ch.Net.poll(Net.java)',"
+                        + "'org.postgresql.Stream.read(Stream.java)',".repeat(60) + "'shop.Orders.place"
+                        + (i < 50 ? 0 : i) + "(Orders.java)']}")
+                .collect(Collectors.joining(","));
+        fake.on(
+                "POST /v1/pauses",
+                json(409, "{'detail':'b-0 did not drain','refused':3,'stragglers':[" + stragglers + "]}"));
+
+        String err = pause("true").exits(75).err();
+        assertThat(err)
+                .contains(
+                        "no hold, and 3 pieces of work REFUSED",
+                        "at least 49 more",
+                        "shop.Orders.place0",
+                        "12 more stacks");
+        assertThat(err.lines()).hasSizeLessThan(25);
     }
 
     @Test

@@ -2,6 +2,8 @@ package io.fleetpoint.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fleetpoint.cli.client.Answer;
+import io.fleetpoint.cli.client.Call;
 import io.fleetpoint.cli.client.Json;
 import io.fleetpoint.cli.pause.Acquisition;
 import io.fleetpoint.cli.pause.Hold;
@@ -12,6 +14,8 @@ import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.OutputFile;
 import io.fleetpoint.cli.shell.Shell;
+import io.fleetpoint.cli.view.ForecastView;
+import io.fleetpoint.coordinator.api.Forecast;
 import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.proto.Text;
 import java.nio.file.Path;
@@ -31,7 +35,8 @@ import picocli.CommandLine.Spec;
 @Command(
         customSynopsis = {
             "fleetpoint pause -l SELECTOR --gate GATE [OPTIONS] -- COMMAND [ARG...]",
-            "   or: fleetpoint pause -l SELECTOR --gate GATE [OPTIONS] --detach"
+            "   or: fleetpoint pause -l SELECTOR --gate GATE [OPTIONS] --detach",
+            "   or: fleetpoint pause -l SELECTOR --gate GATE [OPTIONS] --dry-run"
         },
         description = {
             "Stop the work in some gates, run a command, and let the work go on.",
@@ -131,6 +136,12 @@ public final class PauseCommand extends ClientCommand {
     @Option(names = "--detach", description = "Print the pause's id and exit, leaving it held. Nothing renews it.")
     boolean detach;
 
+    @Option(
+            names = "--dry-run",
+            description =
+                    "Close nothing and run nothing. Say whether the pause would hold, how long it would take to drain, and how long a hold the fleet can bear. Exits with 0 or 75.")
+    boolean dryRun;
+
     @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the history.")
     @Nullable
     String reason;
@@ -155,6 +166,9 @@ public final class PauseCommand extends ClientCommand {
                 expectations(),
                 ignoreLost,
                 reason);
+        if (dryRun) {
+            return forecast(request);
+        }
         Receipts receipts =
                 new Receipts(shell, json(), receipt == null ? null : OutputFile.checked("--receipt", receipt));
         Acquisition acquisition = new Acquisition(shell, request, attempts);
@@ -172,6 +186,17 @@ public final class PauseCommand extends ClientCommand {
         }
     }
 
+    private int forecast(PauseRequest request) {
+        try {
+            Answer answer =
+                    connect().send(Call.post("pauses", "dry-run").json(request).taking(Duration.ofSeconds(90)));
+            show(answer, Forecast.class, forecast -> ForecastView.print(shell.out(), forecast));
+            return answer.as(Forecast.class).wouldHold() ? Exit.OK : Exit.NO_HOLD;
+        } catch (Failure failure) {
+            throw failure.status() == Exit.USAGE ? failure : failure.as(Exit.NO_HOLD);
+        }
+    }
+
     private void checkUsage() {
         List<String> typed = requireNonNull(spec).commandLine().getParseResult().originalArgs();
         int afterDashes = typed.contains("--") ? typed.size() - typed.indexOf("--") - 1 : 0;
@@ -179,7 +204,7 @@ public final class PauseCommand extends ClientCommand {
             throw Failure.usage("unexpected argument " + Text.quote(command.get(0))
                     + "; a command goes after --, and a '*' needs quotes");
         }
-        if (detach == !command.isEmpty()) {
+        if (!dryRun && detach == !command.isEmpty()) {
             throw Failure.usage(
                     detach
                             ? "--detach runs no command; give one or the other"

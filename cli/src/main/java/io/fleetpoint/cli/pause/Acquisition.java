@@ -63,7 +63,7 @@ public final class Acquisition {
                 if (attempt == attempts || problem.id() == null) {
                     throw new NoHold(problem);
                 }
-                shell.note("attempt " + attempt + " of " + attempts + " failed: " + problem.detail());
+                shell.note("attempt " + attempt + " of " + attempts + " failed" + Receipts.describe(problem));
                 Thread.sleep(ATTEMPT_GAP_MILLIS);
             }
         } catch (Failure failure) {
@@ -105,7 +105,7 @@ public final class Acquisition {
         hold.release();
         String detail =
                 "too little of pause " + hold.id() + "'s promised time was left, and it could not be renewed: " + why;
-        return new NoHold(new Problem("Conflict", 409, detail, hold.id(), null, null));
+        return new NoHold(new Problem("Conflict", 409, detail, hold.id(), null, null, null, null));
     }
 
     private Duration longestWait() {

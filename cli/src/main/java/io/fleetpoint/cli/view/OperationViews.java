@@ -19,7 +19,8 @@ public final class OperationViews {
     private OperationViews() {}
 
     public static void list(Printer out, List<OperationView> operations, Instant now) {
-        Table table = new Table("ID", "TYPE", "STATE", "VERDICT", "SELECTOR", "CREATED", "STOPPED", "REASON");
+        Table table =
+                new Table("ID", "TYPE", "STATE", "VERDICT", "SELECTOR", "CREATED", "STOPPED", "REFUSED", "REASON");
         for (OperationView operation : operations) {
             Timings timings = operation.timings();
             table.row(
@@ -30,6 +31,7 @@ public final class OperationViews {
                     Text.clip(operation.selector(), 40),
                     Words.ago(operation.createdAt(), now),
                     timings == null ? null : Words.millis(timings.stoppedMillis()),
+                    operation.refused() == 0 ? null : Span.doubtful(Long.toString(operation.refused())),
                     operation.reason() == null ? null : Text.clip(operation.reason(), 60));
         }
         table.print(out, "");
@@ -43,6 +45,8 @@ public final class OperationViews {
         new Table()
                 .field("error", operation.error())
                 .field("verdict", verdict(operation))
+                .field("waited", operation.waited() == 0 ? null : operation.waited())
+                .field("refused", operation.refused() == 0 ? null : operation.refused())
                 .field("name", operation.name())
                 .field("selector", operation.selector())
                 .field("gates", String.join(", ", operation.gates()))
@@ -103,7 +107,7 @@ public final class OperationViews {
             PauseViews.accounts(out, report.accounts(), "");
         }
         report.ignored().forEach(ignored -> out.line("not covered: " + ignored.name() + " (" + ignored.reason() + ")"));
-        PauseViews.stragglers(out, report.stragglers());
+        StragglerViews.print(out, report.stragglers());
     }
 
     private static @Nullable Span verdict(OperationView operation) {

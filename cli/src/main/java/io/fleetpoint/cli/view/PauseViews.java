@@ -3,10 +3,10 @@ package io.fleetpoint.cli.view;
 import io.fleetpoint.cli.shell.Printer;
 import io.fleetpoint.cli.shell.Span;
 import io.fleetpoint.coordinator.api.Receipt;
-import io.fleetpoint.coordinator.api.StragglerView;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Receipts and stragglers. */
+/** Receipts. */
 public final class PauseViews {
     private PauseViews() {}
 
@@ -15,6 +15,11 @@ public final class PauseViews {
                 Span.bold(indent + "Pause " + receipt.id()),
                 Span.plain(": "),
                 Span.state(receipt.verdict()),
+                Span.doubtful(
+                        receipt.refused() == 0
+                                ? ""
+                                : (receipt.verdict().equals("intact") ? ", but " : ", and ")
+                                        + refusals(receipt.refused())),
                 Span.plain(receipt.detail() == null ? "" : ": " + receipt.detail()));
 
         if (receipt.timings() != null) {
@@ -34,15 +39,9 @@ public final class PauseViews {
         }
     }
 
-    public static void stragglers(Printer out, List<StragglerView> stragglers) {
-        for (StragglerView late : stragglers) {
-            out.line();
-            out.line(
-                    Span.bold("  " + late.agent()),
-                    Span.plain(": thread \"" + late.thread() + "\" has been inside gate " + late.gate() + " for "
-                            + Words.millis((double) late.ageMillis())));
-            late.stack().forEach(frame -> out.line("      at " + frame));
-        }
+    /** For a first line: the work that was turned away, or nothing if none was. */
+    public static String refusals(@Nullable Long refused) {
+        return refused == null || refused == 0 ? "" : Words.count(refused, "piece") + " of work REFUSED";
     }
 
     static void accounts(Printer out, List<Receipt.AgentReceipt> accounts, String indent) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param name a pause's name
  * @param verdict an ended pause's: intact, broken, unconfirmed, or aborted if it never held
  * @param requests how many requests it stands for
+ * @param waited how much work waited at the gates of its stop; like {@code refused}, 0 until it has ended
  * @param agents empty while it is queued, in lists and events, and once its report is gone
  * @param agentsWarning why an ended operation's agents are missing, or may not last
  */
@@ -34,6 +35,8 @@ public record OperationView(
         int requests,
         @Nullable String safepointId,
         @Nullable Timings timings,
+        long waited,
+        long refused,
         List<AgentState> agents,
         @Nullable String agentsWarning) {
 
@@ -74,6 +77,8 @@ public record OperationView(
                 requests,
                 safepointId,
                 timings,
+                waited,
+                refused,
                 states,
                 warning);
     }

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param id the operation that it is about, if one exists
  * @param verdict on a refused renewal: {@code broken} if the hold is known not to be whole, {@code
  *     unconfirmed} if an agent was silent, in which case the earlier promise stands and a retry may succeed
+ * @param waited for a pause that was aborted, the work that waited at its gates meanwhile
+ * @param refused and the work that was turned away
  */
 public record Problem(
         String title,
@@ -16,22 +18,28 @@ public record Problem(
         String detail,
         @Nullable String id,
         @Nullable String verdict,
-        @Nullable List<StragglerView> stragglers) {
+        @Nullable List<StragglerView> stragglers,
+        @Nullable Long waited,
+        @Nullable Long refused) {
 
     public static Problem of(int status, String detail) {
-        return new Problem(titleOf(status), status, detail, null, null, null);
+        return new Problem(titleOf(status), status, detail, null, null, null, null, null);
     }
 
     public Problem about(long operationId) {
-        return new Problem(title, status, detail, Long.toString(operationId), verdict, stragglers);
+        return new Problem(title, status, detail, Long.toString(operationId), verdict, stragglers, waited, refused);
     }
 
     public Problem withVerdict(String holdVerdict) {
-        return new Problem(title, status, detail, id, holdVerdict, stragglers);
+        return new Problem(title, status, detail, id, holdVerdict, stragglers, waited, refused);
     }
 
     public Problem withStragglers(List<StragglerView> late) {
-        return new Problem(title, status, detail, id, verdict, late);
+        return new Problem(title, status, detail, id, verdict, late, waited, refused);
+    }
+
+    public Problem withWork(long waitedAtGates, long refusedAtGates) {
+        return new Problem(title, status, detail, id, verdict, stragglers, waitedAtGates, refusedAtGates);
     }
 
     private static String titleOf(int status) {

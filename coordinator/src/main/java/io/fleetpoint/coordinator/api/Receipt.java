@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param detail why it is not intact, or which {@code onResume} hooks failed
  * @param resumeFailed the hold was intact, but an {@code onResume} hook failed
  * @param repeated the request has an idempotency key, but a release with another had ended the hold, and the verdict covers the time up to that one
+ * @param waited pieces of work that waited at the gates of the whole fleet
+ * @param refused pieces of work that were turned away there
  * @param agents empty once the pause's report is gone
  * @param agentsWarning why the agents' accounts are missing, or may not last
  */
@@ -19,6 +21,8 @@ public record Receipt(
         @Nullable String detail,
         boolean resumeFailed,
         boolean repeated,
+        long waited,
+        long refused,
         @Nullable Timings timings,
         List<AgentReceipt> agents,
         List<Ignored> ignored,
@@ -46,12 +50,13 @@ public record Receipt(
     /** The receipt of an ended pause. One that never held is broken. */
     public static Receipt of(OperationView pause, Report report) {
         String verdict = pause.verdict();
-        return of(
+        Receipt receipt = of(
                 pause.id(),
                 verdict == null || verdict.equals("aborted") ? "broken" : verdict,
                 pause.error(),
                 pause.timings(),
                 report);
+        return receipt.counting(pause.waited(), pause.refused());
     }
 
     public static Receipt of(
@@ -63,6 +68,8 @@ public record Receipt(
                 detail,
                 resumeFailed,
                 false,
+                0,
+                0,
                 timings,
                 report.accounts(),
                 report.ignored(),
@@ -71,15 +78,66 @@ public record Receipt(
     }
 
     public Receipt withAgentsWarning(@Nullable String warning) {
-        return new Receipt(id, verdict, detail, resumeFailed, repeated, timings, agents, ignored, stragglers, warning);
+        return new Receipt(
+                id,
+                verdict,
+                detail,
+                resumeFailed,
+                repeated,
+                waited,
+                refused,
+                timings,
+                agents,
+                ignored,
+                stragglers,
+                warning);
+    }
+
+    private Receipt counting(long allWaited, long allRefused) {
+        return new Receipt(
+                id,
+                verdict,
+                detail,
+                resumeFailed,
+                repeated,
+                allWaited,
+                allRefused,
+                timings,
+                agents,
+                ignored,
+                stragglers,
+                agentsWarning);
     }
 
     public Receipt asRepeated() {
         return new Receipt(
-                id, verdict, detail, resumeFailed, true, timings, agents, ignored, stragglers, agentsWarning);
+                id,
+                verdict,
+                detail,
+                resumeFailed,
+                true,
+                waited,
+                refused,
+                timings,
+                agents,
+                ignored,
+                stragglers,
+                agentsWarning);
     }
 
     public Receipt asBroken(String why) {
-        return new Receipt(id, "broken", why, false, repeated, timings, agents, ignored, stragglers, agentsWarning);
+        return new Receipt(
+                id,
+                "broken",
+                why,
+                false,
+                repeated,
+                waited,
+                refused,
+                timings,
+                agents,
+                ignored,
+                stragglers,
+                agentsWarning);
     }
 }

@@ -11,6 +11,7 @@ import io.fleetpoint.coordinator.core.ledger.OperationQueue;
 import io.fleetpoint.coordinator.core.presence.Census;
 import io.fleetpoint.coordinator.core.presence.Departures;
 import io.fleetpoint.coordinator.core.queue.Callers;
+import io.fleetpoint.coordinator.core.queue.DryRun;
 import io.fleetpoint.coordinator.core.safepoint.Verdict;
 import io.fleetpoint.coordinator.core.stage.Runs;
 import io.fleetpoint.coordinator.log.Cancelled;
@@ -40,12 +41,14 @@ final class Desk {
     private final Runs runs;
     private final Census census;
     private final Departures departures;
+    private final DryRun dryRun;
     private final Doubts doubts;
     private final Releases releases;
     private final Map<Long, Request.Submit> submitting = new LinkedHashMap<>();
     private final Map<Long, Forgetting> forgetting = new LinkedHashMap<>();
 
-    Desk(Term term, Callers callers, Runs runs, Census census, Departures departures) {
+    Desk(Term term, Callers callers, Runs runs, Census census, Departures departures, DryRun dryRun) {
+        this.dryRun = dryRun;
         this.term = term;
         this.operations = term.ledger().operations();
         this.callers = callers;
@@ -115,6 +118,8 @@ final class Desk {
             awaitEnd(caller, operation, Callers.ENDING_WAIT_MILLIS);
         } else if (request instanceof Request.ListOperations list) {
             term.answer(caller, new Reply.Page(History.page(operations, list, grant)));
+        } else if (request instanceof Request.CheckPause check) {
+            term.answer(caller, dryRun.check(grant.confine(check.spec()), grant));
         } else if (request instanceof Request.ListPauses) {
             term.answer(
                     caller,

@@ -11,6 +11,7 @@ import io.fleetpoint.coordinator.core.presence.Presence;
 import io.fleetpoint.coordinator.core.presence.Reception;
 import io.fleetpoint.coordinator.core.presence.Sighting;
 import io.fleetpoint.coordinator.core.queue.Callers;
+import io.fleetpoint.coordinator.core.queue.DryRun;
 import io.fleetpoint.coordinator.core.queue.Scheduler;
 import io.fleetpoint.coordinator.core.queue.Timetable;
 import io.fleetpoint.coordinator.core.stage.Runs;
@@ -47,7 +48,7 @@ final class Leadership implements Reception.Listener {
         callers = new Callers(term);
         scheduler = new Scheduler(term, presence, callers);
         runs = new Runs(term, presence, callers);
-        desk = new Desk(term, callers, runs, census, departures);
+        desk = new Desk(term, callers, runs, census, departures, new DryRun(term, presence));
         reception = new Reception(term, presence, departures, census, this);
         runs.inherit();
     }

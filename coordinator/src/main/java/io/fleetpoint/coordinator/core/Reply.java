@@ -7,6 +7,7 @@ import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseList;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.Receipt;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to a {@link Request}. */
@@ -28,6 +29,9 @@ public sealed interface Reply {
 
     /** For a release by name of a pause that goes on for others. It belongs to no one operation, and is not kept. */
     record Receipted(Receipt receipt) implements Reply {}
+
+    /** {@code maxPauseMillis} is by instance id, for each agent that the pause would hold. */
+    record Checked(@Nullable String objection, Map<String, Long> maxPauseMillis) implements Reply {}
 
     record Page(OperationPage page) implements Reply {}
 

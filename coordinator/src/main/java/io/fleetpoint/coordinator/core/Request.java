@@ -13,6 +13,7 @@ public sealed interface Request {
         return this instanceof Get
                 || this instanceof ListOperations
                 || this instanceof ListPauses
+                || this instanceof CheckPause
                 || this instanceof ListAgents;
     }
 
@@ -46,6 +47,9 @@ public sealed interface Request {
 
     /** Answered with {@link Reply.Page}. Empty strings filter nothing. */
     record ListOperations(String state, String type, int limit, String cursor) implements Request {}
+
+    /** Asks whether this pause would be refused before anything closed. Answered with {@link Reply.Checked}. */
+    record CheckPause(Spec spec) implements Request {}
 
     /** Answered with {@link Reply.Pauses}. */
     record ListPauses() implements Request {}

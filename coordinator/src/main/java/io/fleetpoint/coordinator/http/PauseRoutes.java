@@ -1,14 +1,22 @@
 package io.fleetpoint.coordinator.http;
 
+import io.fleetpoint.coordinator.api.Forecast;
+import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.api.PauseRequest;
+import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.Reply;
 import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.catalogue.Catalogue;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.log.Spec;
 import io.vertx.core.Future;
+import java.util.Map;
 
 /** Taking, renewing and releasing a pause. */
 final class PauseRoutes {
+    private static final long FORECAST_WAIT_MILLIS = 90_000;
+
     private final Reports reports;
 
     PauseRoutes(Reports reports) {
@@ -22,6 +30,31 @@ final class PauseRoutes {
                     call.locate(holding.hold().id());
                     return call.answer(201, holding.hold());
                 });
+    }
+
+    Future<?> dryRun(Call call) {
+        Spec pause = Specs.of(call.json(PauseRequest.class), call.requestedBy());
+        return call.ask(new Request.CheckPause(pause), Reply.Checked.class)
+                .compose(checked -> checked.objection() != null
+                        ? Future.succeededFuture(Forecast.refused(checked.objection()))
+                        : forecast(call, pause, checked.maxPauseMillis()))
+                .compose(forecast -> call.answer(200, forecast));
+    }
+
+    private Future<Forecast> forecast(Call call, Spec pause, Map<String, Long> maxPauseMillis) {
+        Map<String, String> params = Map.of(
+                "gates",
+                String.join(",", pause.getGatesList()),
+                "drainTimeout",
+                Phrases.duration(pause.getDrainTimeoutMillis()));
+        OperationRequest watch = new OperationRequest(
+                Catalogue.FORECAST, pause.getSelector(), null, null, null, params, null, null, null, null);
+        return call.ask(
+                        new Request.Submit(Specs.of(watch, call.requestedBy()), "", FORECAST_WAIT_MILLIS),
+                        Reply.Found.class)
+                .compose(found -> reports.of(call, found))
+                .map(report -> Forecasts.of(
+                        pause, maxPauseMillis, report.orElse(Report.EMPTY).agents()));
     }
 
     Future<?> list(Call call) {

@@ -41,6 +41,7 @@ final class Routes {
         List<String> wait = List.of("wait");
         return List.of(
                 new Route(POST, "/v1/pauses", OPERATOR, none, BODY, atLeader(pauses::begin)),
+                new Route(POST, "/v1/pauses/dry-run", OPERATOR, none, BODY, atLeader(pauses::dryRun)),
                 new Route(GET, "/v1/pauses", VIEWER, none, NONE, atLeader(pauses::list)),
                 new Route(POST, "/v1/pauses/{id}/renew", OPERATOR, none, NONE, atLeader(pauses::renew)),
                 new Route(POST, "/v1/pauses/{id}/release", OPERATOR, none, NONE, atLeader(pauses::release)),

@@ -106,6 +106,12 @@ final class Wiring implements ReplicatedLog.Listener {
                         operation.type(),
                         operation.id(),
                         operation.error());
+            } else if (operation != null && operation.refused() > 0 && changed.own()) {
+                LOG.warn(
+                        "{} pieces of work were refused during {} {}; see what the fleet can bear with fleetpoint pause --dry-run",
+                        operation.refused(),
+                        operation.type(),
+                        operation.id());
             }
             if (operation != null) {
                 backend.results().setRunning(Long.parseLong(operation.id()), !operation.ended());

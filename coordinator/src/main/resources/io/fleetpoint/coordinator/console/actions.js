@@ -1,6 +1,7 @@
 // Everything that changes something. Each first says how many agents it will touch, and shows only to a role that may do it.
 import {caller, get, may, query, send} from './api.js';
 import {count, fill, h} from './dom.js';
+import {forecastButton} from './forecast.js';
 import {complaint} from './words.js';
 
 const ADMIN_TYPES = ['heap-dump', 'set-flag', 'interrupt', 'exit'];
@@ -74,7 +75,7 @@ export function startButtons(selected) {
       type: 'force-safepoint', selector: form.selector, gates: form.gates.split(',').map(gate => gate.trim()), params: {drainTimeout: form.drainTimeout},
     }}),
   });
-  return h('.buttons.end', may('operator') && h('button', {onclick: rehearse}, 'Rehearse a pause'), may('diagnostics') && h('button.primary', {onclick: dump}, 'Thread dump'));
+  return h('.buttons.end', may('operator') && forecastButton(() => selected() || caller.selector), may('operator') && h('button', {onclick: rehearse}, 'Rehearse a pause'), may('diagnostics') && h('button.primary', {onclick: dump}, 'Thread dump'));
 }
 
 export function releaseButton(operation, participants) {

@@ -72,7 +72,7 @@ async function resultOf(operation, state, remember) {
   const report = await result(id);
   const accounts = report.accounts ?? report.agents;
   return [
-    stragglers(report.stragglers), accounts.length > 0 && stopTiles(operation, accounts), timeline(accounts), report.accounts && outcomes(operation, report.agents),
+    stragglers(report.stragglers), accounts.length > 0 && stopTiles(operation), timeline(accounts), report.accounts && outcomes(operation, report.agents),
     report.ignored.length > 0 && card('Outside the promise', report.ignored.map(agent => h('p', h('b', agent.name), ` ${agent.reason}`))),
   ];
 }

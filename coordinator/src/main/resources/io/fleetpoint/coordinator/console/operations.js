@@ -14,6 +14,7 @@ const turnOrder = (a, b) => (b.mode === 'safepoint') - (a.mode === 'safepoint')
 function notes(operation, all) {
   const sharers = all.filter(other => other.id !== operation.id && operation.safepointId && other.safepointId === operation.safepointId && !other.within);
   return [
+    operation.refused > 0 && h('span.badge', {'data-state': 'failed'}, `${operation.refused} refused`),
     operation.requests > 1 && h('span.chip', `${operation.requests} requests merged`),
     operation.within ? h('span.chip', 'within ', operationLink(operation.within))
       : sharers.length > 0 && h('span.chip', 'shares a stop with', sharers.map(other => [' ', operationLink(other.id)])),

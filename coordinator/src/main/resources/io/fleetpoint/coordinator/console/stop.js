@@ -1,5 +1,5 @@
 // How a pause or another stop went: who was in the way, and each agent's timeline.
-import {badge, card, count, h, number, paged, stack, sum, table, tile} from './dom.js';
+import {badge, card, count, h, number, paged,  stack, table, tile} from './dom.js';
 import {millis} from './words.js';
 
 const VERDICTS = {
@@ -18,16 +18,17 @@ export function stragglers(late) {
     stack(each.stack, each.stack.find(frame => !/^(\S+\/)?(java|jdk|sun)\./.test(frame))))));
 }
 
-export function stopTiles(operation, accounts) {
+export function stopTiles(operation) {
   const [tone, meaning] = VERDICTS[operation.verdict] ?? [];
   const timings = operation.timings ?? {};
   return h('.tiles',
-    meaning && h('.tile.wide', {'data-tone': tone}, h('b', operation.verdict), h('span', meaning)),
+    meaning && h('.tile.wide', {'data-tone': tone === 'good' && (operation.refused || operation.error) ? 'warn' : tone}, h('b', operation.verdict),
+      h('span', meaning, operation.refused > 0 && `; ${count(operation.refused, 'piece')} of work refused`)),
     tile(millis(timings.reachingMillis), 'to drain'),
     tile(millis(timings.heldMillis), 'held'),
     tile(millis(timings.stoppedMillis), 'stopped in all'),
-    tile(number(sum(accounts, account => account.waited)), 'waited at gates'),
-    tile(number(sum(accounts, account => account.refused)), 'turned away', accounts.some(account => account.refused) ? 'warn' : null));
+    tile(number(operation.waited), 'waited at gates'),
+    tile(number(operation.refused), 'turned away', operation.refused ? 'bad' : null));
 }
 
 export function timeline(accounts) {

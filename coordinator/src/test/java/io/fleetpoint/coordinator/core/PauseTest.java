@@ -12,12 +12,14 @@ import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.StragglerView;
+import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Goodbye;
 import io.fleetpoint.proto.link.Resume;
 import io.fleetpoint.proto.link.Standing;
+import io.fleetpoint.proto.link.ToAgent;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -194,6 +196,35 @@ class PauseTest {
         b.acknowledge(10 * Rig.SECOND);
         rig.pass(3000);
         assertThat(rig.problem(renewal).verdict()).isEqualTo("unconfirmed");
+    }
+
+    @Test
+    void refusedWorkIsCountedForAnAbortedAttemptToo() {
+        long caller = rig.pause("app=billing");
+        rig.pass(2000);
+        Stream.of(a, b).forEach(agent -> {
+            agent.refused = 20;
+            agent.account(Account.Ending.RESUMED, false);
+        });
+        assertThat(rig.problem(caller).refused()).isEqualTo(40);
+        assertThat(rig.operation(rig.problem(caller).id()).refused()).isEqualTo(40);
+        assertThat(rig.notes).singleElement().asString().endsWith("Refused: 40");
+    }
+
+    @Test
+    void aDryRunMakesThePausesChecksAndTouchesNoAgent() {
+        a.prepareHook = true;
+        a.beat();
+        int records = rig.log.size();
+        assertThat(check("db").maxPauseMillis()).containsOnlyKeys(a.instanceId, b.instanceId);
+        assertThat(check("typo").objection()).contains("no selected agent has the gate typo");
+        assertThat(rig.log).hasSize(records);
+        assertThat(a.heard(ToAgent.BodyCase.PREPARE)).isEmpty();
+    }
+
+    private Reply.Checked check(String gate) {
+        PauseRequest request = new PauseRequest("*", List.of(gate), null, null, null, null, null, null, null);
+        return (Reply.Checked) rig.replies.get(rig.ask(new Request.CheckPause(Specs.of(request, "test"))));
     }
 
     @Test

@@ -25,6 +25,7 @@ final class Puppet {
     final List<ToAgent> heard = new ArrayList<>();
     long connection;
     boolean prepareHook;
+    long refused;
     List<String> gates = List.of("db");
     String incomplete = "";
     Map<String, String> labels = Map.of();
@@ -136,6 +137,7 @@ final class Puppet {
                         .setSafepointId(safepointId)
                         .setEnding(ending)
                         .setUnbroken(unbroken)
+                        .setRefused(refused)
                         .addAllGates(gates.contains("db") ? List.of("db") : List.of())
                         .addAllHookFailures(hookFailures)));
     }

@@ -1,5 +1,8 @@
 package io.fleetpoint.coordinator.dump;
 
+import io.fleetpoint.coordinator.core.ledger.Ledger;
+import java.lang.reflect.Method;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -50,6 +53,8 @@ class DumpResultTest {
             1,
             null,
             null,
+            0,
+            0,
             List.of(),
             null);
 

@@ -41,6 +41,7 @@ class AccessTest {
     /** Who gets past the door. {@code scoped} is an admin with a selector. */
     private static final Map<String, String> ALLOWED = Map.ofEntries(
             Map.entry("POST /v1/pauses", OPERATORS),
+            Map.entry("POST /v1/pauses/dry-run", OPERATORS),
             Map.entry("POST /v1/pauses/{id}/renew", OPERATORS),
             Map.entry("POST /v1/pauses/{id}/release", OPERATORS),
             Map.entry("POST /v1/operations", DIAGNOSERS),

@@ -21,6 +21,7 @@ import static io.fleetpoint.coordinator.log.Spec.Mode.SAFEPOINT;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Role;
 import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Risky;
 import io.fleetpoint.proto.Text;
 import java.time.Duration;
@@ -34,6 +35,7 @@ import java.util.stream.Stream;
 /** Every type of operation. */
 public final class Catalogue {
     public static final String PAUSE = "pause";
+    public static final String FORECAST = "forecast-pause";
 
     private static final Duration BRIEF = Duration.ofSeconds(10);
     private static final Duration LONG = Duration.ofMinutes(1);
@@ -44,6 +46,12 @@ public final class Catalogue {
     private static final Map<String, OperationType> TYPES = Stream.of(
                     type(PAUSE, SAFEPOINT, OPERATOR, BRIEF, REPORT).with(NO_BODY),
                     type("force-safepoint", SAFEPOINT, OPERATOR, BRIEF, REPORT).with(NO_BODY, MERGES),
+                    type(FORECAST, PARALLEL, OPERATOR, LONG, REPORT)
+                            .with(BACKGROUND, MERGES)
+                            .taking(
+                                    Param.gates("gates").otherwise(Names.ALL),
+                                    Param.duration("drainTimeout", Specs.SHORTEST, Duration.ofMinutes(10))
+                                            .otherwise("2s")),
                     diagnostic("thread-dump", DUMP)
                             .taking(
                                     Param.text("thread"),

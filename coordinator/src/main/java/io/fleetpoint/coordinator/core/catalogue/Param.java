@@ -31,6 +31,10 @@ public record Param(String name, boolean needed, @Nullable String fallback, Unar
         return new Param(name, false, null, value -> Names.check("the name", value));
     }
 
+    static Param gates(String name) {
+        return new Param(name, false, null, value -> String.join(",", Fields.gates(List.of(value.split(",", -1)))));
+    }
+
     static Param flagValue(String name) {
         return new Param(name, false, null, Risky::checkFlagValue);
     }

@@ -40,6 +40,8 @@ public final class Views {
                 operation.getRequests(),
                 idOrNull(operation.getSafepointId()),
                 timings(operation),
+                conclusion.getWaited(),
+                conclusion.getRefused(),
                 List.of(),
                 null);
     }

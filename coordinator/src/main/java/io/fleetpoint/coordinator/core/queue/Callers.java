@@ -107,7 +107,9 @@ public final class Callers {
         String why = conclusion.getStatus() == Status.SUCCEEDED ? "it was released" : conclusion.getError();
         Problem problem = Problem.of(409, neverHeld ? why : "pause " + pause.getId() + " has ended: " + why)
                 .about(pause.getId());
-        return neverHeld ? problem : problem.withVerdict(Phrases.word(Verdict.BROKEN));
+        return neverHeld
+                ? problem.withWork(conclusion.getWaited(), conclusion.getRefused())
+                : problem.withVerdict(Phrases.word(Verdict.BROKEN));
     }
 
     /** Answers those whose wait is over with the operation as it stands. */

@@ -63,6 +63,18 @@ final class Prologue {
         if (spec.getGatesCount() == 0) {
             return new Go(List.of());
         }
+        Decision decision = checkAgents(spec, wanted);
+        List<Member> present = wanted.stream()
+                .filter(member -> presence.isConnected(member.getInstanceId()))
+                .toList();
+        return decision instanceof Go go
+                        && present.size() + go.ignoredInstanceIds().size() == wanted.size()
+                ? prepare(operation, present, go.ignoredInstanceIds())
+                : decision;
+    }
+
+    /** All of that except the workers' own say. */
+    Decision checkAgents(Spec spec, List<Member> wanted) {
         Roster roster = term.ledger().roster();
         if (roster.crowdedOut() > 0
                 && !spec.hasRolling()
@@ -107,7 +119,7 @@ final class Prologue {
         String objection = present.isEmpty()
                 ? "every agent that matches " + spec.getSelector() + " is lost"
                 : objection(spec, present);
-        return objection != null ? new Refuse(objection) : prepare(operation, present, ignored);
+        return objection != null ? new Refuse(objection) : new Go(ignored);
     }
 
     private @Nullable String objection(Spec spec, List<Member> members) {

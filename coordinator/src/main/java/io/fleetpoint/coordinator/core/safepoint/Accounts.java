@@ -56,6 +56,18 @@ public final class Accounts {
                 : "an onResume hook failed, so a worker may not be back in order; " + Phrases.some(failures);
     }
 
+    long waited() {
+        return participants.stream()
+                .mapToLong(p -> p.account == null ? 0 : p.account.getWaited())
+                .sum();
+    }
+
+    long refused() {
+        return participants.stream()
+                .mapToLong(p -> p.account == null ? 0 : p.account.getRefused())
+                .sum();
+    }
+
     /** The oldest first. */
     public List<StragglerView> stragglers() {
         return participants.stream()
@@ -67,10 +79,12 @@ public final class Accounts {
 
     /** Adds the oldest straggler to the reason for an abort, which is all that the history keeps. */
     public String blame(String reason) {
+        long inside = participants.stream().mapToLong(p -> p.stragglersTotal).sum();
         return stragglers().stream()
                 .findFirst()
                 .map(s -> reason + "; thread " + Text.quote(s.thread()) + " on " + s.agent() + " had been inside gate "
-                        + Text.oneLine(s.gate()) + " for " + Phrases.duration(s.ageMillis()))
+                        + Text.oneLine(s.gate()) + " for " + Phrases.duration(s.ageMillis())
+                        + (inside > 1 ? ", the longest of " + inside : ""))
                 .orElse(reason);
     }
 

@@ -41,6 +41,7 @@ final class Participant {
     long gapSinceNanos;
 
     List<Straggler> stragglers = List.of();
+    int stragglersTotal;
     /** The latest round that it acknowledged while sealed, and the time that it had left then. */
     long round = -1;
 

@@ -6,6 +6,7 @@ import io.fleetpoint.coordinator.core.Repeater;
 import io.fleetpoint.coordinator.core.Term;
 import io.fleetpoint.coordinator.core.presence.Contact;
 import io.fleetpoint.coordinator.core.presence.Presence;
+import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.Member;
 import io.fleetpoint.coordinator.log.ResumeCause;
 import io.fleetpoint.coordinator.log.Spec;
@@ -151,10 +152,12 @@ public final class Stop {
         switch (frame.getBodyCase()) {
             case STANDING -> standing(participant, frame.getStanding());
             case ACCOUNT -> account(participant, frame.getAccount());
-            case STRAGGLERS ->
+            case STRAGGLERS -> {
                 participant.stragglers = frame.getStragglers().getStragglersList().stream()
                         .limit(16)
                         .toList();
+                participant.stragglersTotal = frame.getStragglers().getTotal();
+            }
             case GOODBYE -> noteGoodbye(participant, contact);
             case HEARTBEAT -> {
                 noteGates(participant);
@@ -356,6 +359,13 @@ public final class Stop {
 
     List<Participant> latecomers() {
         return latecomers;
+    }
+
+    /** Adds the stop's timings, and how much work waited and was refused. */
+    public Conclusion.Builder measure(Conclusion.Builder conclusion) {
+        return timeline.time(conclusion)
+                .setWaited(accounts().waited())
+                .setRefused(accounts().refused());
     }
 
     public Timeline timeline() {

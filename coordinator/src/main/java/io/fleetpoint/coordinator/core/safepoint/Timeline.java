@@ -63,7 +63,7 @@ public final class Timeline {
     }
 
     /** Adds the spans to a conclusion, if this leader saw the whole stop. */
-    public Conclusion.Builder time(Conclusion.Builder conclusion) {
+    Conclusion.Builder time(Conclusion.Builder conclusion) {
         return !sawClose
                 ? conclusion
                 : conclusion.setSpans(Spans.newBuilder()
@@ -73,7 +73,7 @@ public final class Timeline {
     }
 
     /** Writes the one line that each safepoint gets, after HotSpot's {@code -Xlog:safepoint}. */
-    public void log(Stage stage, String what, String outcome) {
+    public void log(Stage stage, String what, String outcome, Accounts accounts) {
         long previousEnd = term.stopEnded();
         String head = "Safepoint " + stage.getId() + " \"" + what + "\", Agents: " + stage.getMembersCount();
         String spans = !sawClose
@@ -83,7 +83,8 @@ public final class Timeline {
                         + ", At safepoint: " + millis(resumedNanos - sealedNanos)
                         + ", Leaving safepoint: " + millis(accountedNanos - resumedNanos)
                         + ", Total: " + millis(accountedNanos - closedNanos);
-        term.note(head + spans + ", Outcome: " + outcome);
+        term.note(head + spans + ", Outcome: " + outcome + ", Waited: " + accounts.waited() + ", Refused: "
+                + accounts.refused());
     }
 
     private static String millis(long nanos) {

@@ -247,7 +247,7 @@ final class PauseRun extends StageRun {
     private void conclude(Stage stage) {
         Accounts accounts = stop.accounts();
         questions.finish(accounts, stage);
-        Conclusion.Builder conclusion = stop.timeline().time(conclusionOf(stage, accounts));
+        Conclusion.Builder conclusion = stop.measure(conclusionOf(stage, accounts));
         Report report = accounts.report(stage, List.of());
         Ended.Builder ended = Ended.newBuilder().setResumeCause(stop.cause());
         for (long holderId : stage.getOperationIdsList()) {
@@ -258,7 +258,7 @@ final class PauseRun extends StageRun {
             ended.addConclusions(stage.getFirstHolder());
         }
         end(ended);
-        stop.timeline().log(stage, Catalogue.PAUSE, conclusion.getVerdict());
+        stop.timeline().log(stage, Catalogue.PAUSE, conclusion.getVerdict(), accounts);
     }
 
     private Conclusion.Builder conclusionOf(Stage stage, Accounts accounts) {

@@ -43,7 +43,7 @@ final class SafepointRun extends StageRun {
 
     private Conclusion.Builder conclude(Stage stage, long operationId, List<AgentOutcome> outcomes) {
         Operation operation = term.ledger().operations().get(operationId);
-        Conclusion.Builder conclusion = work.stop().timeline().time(Outcomes.conclude(operation, outcomes));
+        Conclusion.Builder conclusion = work.stop().measure(Outcomes.conclude(operation, outcomes));
         String trouble = work.trouble();
         if (trouble != null) {
             Outcomes.doubt(conclusion, operation, outcomes, trouble);

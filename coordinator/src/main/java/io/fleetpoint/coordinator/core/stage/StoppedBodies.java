@@ -177,7 +177,8 @@ final class StoppedBodies {
                         what,
                         abortReason != null
                                 ? Verdict.ABORTED
-                                : Phrases.word(stop.accounts().verdict()));
+                                : Phrases.word(stop.accounts().verdict()),
+                        stop.accounts());
     }
 
     private Operation operation(long id) {
