@@ -128,6 +128,11 @@ class ConsoleIT {
 
         shops.get(0).tell("keep-pass");
         browser.click("nav a", "Operations");
+        browser.click("button", "Forecast a pause");
+        browser.click("dialog button", "Forecast");
+        browser.awaitText("dialog", "The pause would not hold");
+        browser.screenshot("forecast");
+        browser.click("dialog button", "Close");
         browser.click("button", "Rehearse a pause");
         browser.awaitText("dialog", "stops gated work on 3 agents");
         browser.screenshot("rehearse");

@@ -64,6 +64,10 @@ public final class ForecastBenchmark {
                         .path("refused")
                         .asLong();
                 Thread.sleep(5000);
+                while (refusals.ready()) {
+                    // Refusals of the earlier holds must not end the next one.
+                    var unused = refusals.readLine();
+                }
                 double untilRefusal = Figures.millis(() -> hold(rest, refusals::readLine));
                 Figures.row(
                         rate,

@@ -1,8 +1,5 @@
 package io.fleetpoint.coordinator.dump;
 
-import io.fleetpoint.coordinator.core.ledger.Ledger;
-import java.lang.reflect.Method;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

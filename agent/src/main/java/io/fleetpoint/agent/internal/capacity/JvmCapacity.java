@@ -14,6 +14,9 @@ public final class JvmCapacity implements Capacity {
     /** This much is always granted, so that a short stop never pays for a look at the JVM. */
     private static final long UNCHECKED_BYTES = 32 * THREAD_BYTES;
 
+    /** Garbage that settles between a forecast and its pause takes room too, and cannot be foreseen. */
+    private static final double EXPECTED_SHARE = 0.8;
+
     private static final long FRESH_NANOS = 20_000_000;
 
     private final AtomicLong taken = new AtomicLong();
@@ -52,7 +55,8 @@ public final class JvmCapacity implements Capacity {
         try {
             HeapReading reading = HeapReading.take();
             heap.update(reading, taken.get(), wasEmpty);
-            return Math.max(UNCHECKED_BYTES, Math.min(heap.expected(), ProcessRoom.threads() * THREAD_BYTES));
+            long ofHeap = (long) (EXPECTED_SHARE * (double) heap.expected());
+            return Math.max(UNCHECKED_BYTES, Math.min(ofHeap, ProcessRoom.threads() * THREAD_BYTES));
         } finally {
             looking.unlock();
         }

@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.capacity;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import io.fleetpoint.agent.internal.gate.Capacity;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -9,11 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** How many more threads may wait before Linux kills the process for its memory, or refuses it a thread. */
+/** How many more threads may wait before Linux kills the process for its memory, or refuses it a thread or a socket. */
 final class ProcessRoom {
     private static final long ANY = Integer.MAX_VALUE;
     private static final double MOST_OF_THE_MEMORY = 0.92;
     private static final int SPARE_THREADS = 64;
+    private static final int SPARE_FILES = 256;
 
     /** The part of its stack that a waiting request has touched. */
     private static final long STACK_BYTES = 128 << 10;
@@ -22,7 +24,7 @@ final class ProcessRoom {
 
     static long threads() {
         try {
-            return Math.max(0, Math.min(byMemory(), byProcessIds()));
+            return Math.max(0, Math.min(Math.min(byMemory(), byProcessIds()), byOpenFiles()));
         } catch (IOException | RuntimeException | LinkageError notLinux) {
             return ANY;
         }
@@ -32,7 +34,7 @@ final class ProcessRoom {
     private static long byMemory() throws IOException {
         long limit = ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
                 .getTotalMemorySize();
-        long free = (long) (MOST_OF_THE_MEMORY * (double) limit) - residentBytes();
+        long free = (long) (MOST_OF_THE_MEMORY * (double) limit) - (status("VmRSS:") << 10);
         return Math.max(
                 free / (STACK_BYTES + Capacity.THREAD_BYTES),
                 (free - Runtime.getRuntime().maxMemory() + touchedHeapBytes()) / STACK_BYTES);
@@ -47,11 +49,23 @@ final class ProcessRoom {
                 .orElse(0);
     }
 
-    private static long residentBytes() throws IOException {
+    private static long status(String field) throws IOException {
         return Files.readAllLines(Path.of("/proc/self/status"), StandardCharsets.ISO_8859_1).stream()
-                .filter(line -> line.startsWith("VmRSS:"))
-                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) << 10)
+                .filter(line -> line.startsWith(field))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
                 .sum();
+    }
+
+    /** A waiting request keeps its socket, and a process with none left takes no probe and opens no connection. */
+    private static long byOpenFiles() throws IOException {
+        var system = ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class);
+        if (!(system instanceof UnixOperatingSystemMXBean unix)) {
+            return ANY;
+        }
+        long most = unix.getMaxFileDescriptorCount();
+        // Counting lists every file, so the size of their table will do while that is far from the limit.
+        long tableSize = status("FDSize:");
+        return most - SPARE_FILES - (tableSize <= most / 2 ? tableSize : unix.getOpenFileDescriptorCount());
     }
 
     private static long byProcessIds() throws IOException {

@@ -166,6 +166,7 @@ final class Admission {
                 waitedAt.add(arrival.gate);
                 arrival.gate.backlog.add(arrival);
                 arrival.queued = true;
+                arrival.awaitsTurn = isOpen(arrival.gate) && !holdingAll;
                 latest.waited++;
             }
             return arrival.verdict;
@@ -388,9 +389,12 @@ final class Admission {
     private void refuse(Arrival arrival, Verdict why) {
         int to = arrival.kind == Arrival.Kind.RETURNING ? Entry.REFUSED : Entry.FREE;
         arrival.entry.move(arrival.ticket, Entry.SUSPENDED, to);
-        arrival.gate.refusedTotal++;
-        if (closure != null && closure.covers(arrival.gate)) {
-            closure.refused++;
+        // Work that only asked whether it may enter has not failed: a health check does so all through a pause.
+        if (arrival.kind != Arrival.Kind.IMPATIENT) {
+            arrival.gate.refusedTotal++;
+            if (closure != null && closure.covers(arrival.gate)) {
+                closure.refused++;
+            }
         }
         arrival.verdict = why;
     }

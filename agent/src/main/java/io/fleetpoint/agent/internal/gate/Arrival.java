@@ -23,6 +23,9 @@ final class Arrival {
 
     boolean queued;
 
+    /** It was queued at an open gate, and so waits only for its turn. */
+    boolean awaitsTurn;
+
     /** Tells waiting work its verdict. Run once, outside the lock. */
     Runnable wake = () -> {};
 

@@ -19,12 +19,14 @@ final class Entrance {
     private final Admission admission;
     private final Executor executor;
     private final WaitingRoom room;
+    private final VirtualWaker waker;
 
     Entrance(EntryTable table, Admission admission, Executor executor, WaitingRoom room) {
         this.room = room;
         this.table = table;
         this.admission = admission;
         this.executor = executor;
+        this.waker = new VirtualWaker();
     }
 
     Entry enter(LocalGate gate, @Nullable Header header) {
@@ -86,7 +88,9 @@ final class Entrance {
         } catch (RuntimeException | OutOfMemoryError e) {
             // The work is in the queue, so it must get a verdict rather than an exception.
         }
-        if (giveBack == null && arrival.kind == Arrival.Kind.PATIENT) {
+        // New arrivals take each seat that a backlog gives up, and must not get it refused at the next gate.
+        boolean hadSeat = arrival.awaitsTurn && arrival.blocked != null && arrival.blocked.isFromBacklog();
+        if (giveBack == null && arrival.kind == Arrival.Kind.PATIENT && !hadSeat) {
             admission.withdraw(arrival, Verdict.NO_ROOM);
         }
         return giveBack == null ? Entrance::noSeat : giveBack;
@@ -185,7 +189,8 @@ final class Entrance {
 
     private void await(Arrival arrival) {
         Thread thread = Thread.currentThread();
-        arrival.wake = () -> LockSupport.unpark(thread);
+        Runnable unpark = () -> LockSupport.unpark(thread);
+        arrival.wake = VirtualWaker.isVirtual(thread) ? () -> wakeVirtual(arrival, unpark) : unpark;
         arrival.blocked = table.findHolder();
         Runnable seat = admission.arrive(arrival, this::threadStanding) == Verdict.WAITING
                 ? seat(arrival, true)
@@ -204,6 +209,17 @@ final class Entrance {
         }
         if (arrival.verdict != Verdict.ADMITTED) {
             throw arrival.verdict.refusalAt(arrival.gate);
+        }
+        if (arrival.queued && arrival.blocked != null) {
+            arrival.blocked.admittedAfterWaiting(arrival);
+        }
+    }
+
+    private void wakeVirtual(Arrival arrival, Runnable unpark) {
+        if (arrival.entry.phase(arrival.ticket) == Entry.PACED) {
+            waker.wake(unpark);
+        } else {
+            unpark.run();
         }
     }
 

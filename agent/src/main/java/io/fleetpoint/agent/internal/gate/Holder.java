@@ -20,6 +20,9 @@ final class Holder {
     /** False only if no open pass has a header, which spares the usual entry a search. */
     private boolean mayHaveHeader;
 
+    /** The outermost of the thread's passes that had to wait, which may have been closed since. */
+    private @Nullable Arrival waited;
+
     Holder(EntryTable table) {
         this.table = table;
     }
@@ -99,6 +102,17 @@ final class Holder {
             }
         }
         return null;
+    }
+
+    void admittedAfterWaiting(Arrival arrival) {
+        if (!isFromBacklog()) {
+            waited = arrival;
+        }
+    }
+
+    /** Whether the thread's work has waited at a gate, and has been let in there at that gate's pace. */
+    boolean isFromBacklog() {
+        return waited != null && waited.entry.phase(waited.ticket) == Entry.PACED;
     }
 
     /** What a call from this thread tells its receiver. */

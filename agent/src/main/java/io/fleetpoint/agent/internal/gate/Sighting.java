@@ -34,10 +34,15 @@ record Sighting(String gate, @Nullable Thread thread, String origin, long ageNan
                     .setThread("(async, from " + Text.clip(origin, MAX_CHARS) + ")")
                     .build();
         }
-        TopFrames.of(thread, MAX_FRAMES).forEach(frame -> straggler.addStack(Text.clip(frame.toString(), MAX_CHARS)));
+        TopFrames.of(thread, MAX_FRAMES).forEach(frame -> straggler.addStack(describe(frame)));
         String name = thread.getName().isEmpty() ? thread.toString() : thread.getName();
         return straggler
                 .setThread(Text.clip(name, MAX_CHARS) + (thread.isAlive() ? "" : " (ended)"))
                 .build();
+    }
+
+    /** Only some JDKs name the application's class loader, and the same stack must read the same on all. */
+    private static String describe(StackTraceElement frame) {
+        return Text.clip(frame.toString().replaceFirst("^app//", ""), MAX_CHARS);
     }
 }

@@ -93,6 +93,8 @@ public final class WaitingRoom {
                 waiting++;
                 return true;
             } catch (RuntimeException | OutOfMemoryError noThread) {
+                // The pool may have grown before it failed.
+                resize();
                 return false;
             } finally {
                 lock.unlock();
@@ -102,11 +104,18 @@ public final class WaitingRoom {
         void takeBack() {
             lock.lock();
             try {
-                pool.expandBy(--waiting);
-            } catch (RuntimeException | OutOfMemoryError e) {
-                // The work has its verdict and must go on. The next call sets the size again.
+                waiting--;
+                resize();
             } finally {
                 lock.unlock();
+            }
+        }
+
+        private void resize() {
+            try {
+                pool.expandBy(waiting);
+            } catch (RuntimeException | OutOfMemoryError e) {
+                // The work must go on to its verdict. The next call sets the size again.
             }
         }
     }

@@ -125,6 +125,14 @@ class ClosingTest extends GateFixture {
     }
 
     @Test
+    void anEmptyTryEnterIsNoRefusal() {
+        seal("a");
+        assertThat(a.tryEnter()).isEmpty();
+        assertThat(barrier.refused()).isZero();
+        assertThat(state(a).getRefusedTotal()).isZero();
+    }
+
+    @Test
     void workPastTheWaitingLimitIsRefusedAndCounted() {
         a.waitingLimit(1);
         seal("a");

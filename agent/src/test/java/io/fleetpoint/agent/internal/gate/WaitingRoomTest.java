@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(30)
 class WaitingRoomTest implements Capacity, ExpandablePool {
     private final AtomicLong taken = new AtomicLong();
+    private final AtomicLong denials = new AtomicLong();
     private final WaitingRoom room = new WaitingRoom(this);
     private final Gates barrier = new Gates(new GateFixture() {}, Runnable::run, true, room);
     private final Gate gate = barrier.gate("a");
@@ -27,6 +28,7 @@ class WaitingRoomTest implements Capacity, ExpandablePool {
     private volatile long bytes = Long.MAX_VALUE;
     private volatile int waitingLimit = Integer.MAX_VALUE;
     private volatile int lent;
+    private volatile boolean outOfThreads;
 
     @AfterEach
     void stop() {
@@ -71,6 +73,39 @@ class WaitingRoomTest implements Capacity, ExpandablePool {
         assertThat(taken).hasValue(0);
     }
 
+    @Test
+    void aPoolThatGrowsButCannotStartTheThreadIsShrunkAgain() {
+        room.addPool(this);
+        outOfThreads = true;
+
+        assertThatThrownBy(gate::enter).hasMessageContaining("no memory or threads");
+        assertThat(lent).isZero();
+        assertThat(taken).hasValue(0);
+    }
+
+    @Test
+    void aBacklogIsNotRefusedAtTheNextGateWhenNewWorkHasTakenItsSeats() throws Exception {
+        gate.releasePace(1);
+        Gate inner = barrier.gate("b").releasePace(1);
+        CompletableFuture<Pass> ahead = inner.enterAsync();
+        CompletableFuture<Pass> next = inner.enterAsync();
+        Future<?> work = threads.submit(() -> {
+            try (Pass outer = gate.enter()) {
+                inner.enter().close();
+            }
+        });
+        GateFixture.until(() -> taken.get() == THREAD_BYTES + 2 * ASYNC_BYTES);
+        bytes = 0;
+
+        barrier.open();
+        GateFixture.until(() -> denials.get() == 1);
+        assertThatThrownBy(inner::enter).hasMessageContaining("no memory or threads");
+        ahead.join().close();
+        next.join().close();
+        work.get();
+        assertThat(taken).hasValue(0);
+    }
+
     private Future<?> enter() {
         return threads.submit(() -> gate.enter().close());
     }
@@ -79,6 +114,7 @@ class WaitingRoomTest implements Capacity, ExpandablePool {
     public synchronized boolean reserve(long wanted) {
         boolean fits = wanted <= bytes - taken.get();
         taken.addAndGet(fits ? wanted : 0);
+        denials.addAndGet(fits ? 0 : 1);
         return fits;
     }
 
@@ -105,5 +141,8 @@ class WaitingRoomTest implements Capacity, ExpandablePool {
     @Override
     public void expandBy(int extra) {
         lent = extra;
+        if (outOfThreads && extra > 0) {
+            throw new OutOfMemoryError("unable to create native thread");
+        }
     }
 }
