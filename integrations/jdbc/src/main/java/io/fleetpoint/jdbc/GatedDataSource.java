@@ -1,27 +1,31 @@
 package io.fleetpoint.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.agent.Pass;
-import io.fleetpoint.jdbc.internal.Connections;
-import io.fleetpoint.jdbc.internal.Hikari;
+import io.fleetpoint.jdbc.internal.Builders;
+import io.fleetpoint.jdbc.internal.ConnectionGate;
 import java.io.PrintWriter;
 import java.sql.Connection;
+import java.sql.ConnectionBuilder;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.ShardingKeyBuilder;
+import java.util.List;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A data source whose connections are inside a gate from borrow to close. Wrap the pool, not the driver beneath
- * it. A HikariCP pool drops its connections before the gate reopens, since the database may have moved.
+ * it. The pool drops its connections before the gate reopens, since the database may have moved.
  */
 public final class GatedDataSource implements DataSource {
-    private final Gate gate;
+    private final ConnectionGate gate;
     private final DataSource pool;
 
-    private GatedDataSource(Gate gate, DataSource pool) {
+    private GatedDataSource(ConnectionGate gate, DataSource pool) {
         this.gate = gate;
         this.pool = pool;
     }
@@ -36,8 +40,7 @@ public final class GatedDataSource implements DataSource {
         if (gate.isInert()) {
             return pool;
         }
-        gate.onResume(outcome -> Hikari.evict(pool));
-        return new GatedDataSource(gate, pool);
+        return new GatedDataSource(new ConnectionGate(gate, () -> List.of(pool)), pool);
     }
 
     /**
@@ -55,14 +58,18 @@ public final class GatedDataSource implements DataSource {
         return borrow(() -> pool.getConnection(user, password));
     }
 
-    private Connection borrow(Pass.Region<Connection, SQLException> fromPool) throws SQLException {
-        Pass pass = Connections.enter(gate);
-        try {
-            return Connections.closing(pass, fromPool.run());
-        } catch (Throwable failure) {
-            pass.close();
-            throw failure;
-        }
+    private Connection borrow(ConnectionGate.Call<SQLException> fromPool) throws SQLException {
+        return (Connection) requireNonNull(gate.borrow(Connection.class, fromPool), "the pool gave no connection");
+    }
+
+    @Override
+    public ConnectionBuilder createConnectionBuilder() throws SQLException {
+        return (ConnectionBuilder) Builders.gated(gate, pool.createConnectionBuilder(), ConnectionBuilder.class);
+    }
+
+    @Override
+    public ShardingKeyBuilder createShardingKeyBuilder() throws SQLException {
+        return pool.createShardingKeyBuilder();
     }
 
     @Override

@@ -1,8 +1,10 @@
 package io.fleetpoint.servlet;
 
 import io.fleetpoint.agent.Fleetpoint;
+import io.fleetpoint.agent.Gate;
 import io.fleetpoint.calls.internal.Probes;
 import io.fleetpoint.calls.internal.ServletGate;
+import io.fleetpoint.calls.internal.pool.ContainerThreads;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -12,38 +14,63 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.OptionalInt;
 
 /**
  * Puts requests behind the gate {@code http}, an asynchronous one until it completes. Register it first, with
- * asynchronous support, for {@code REQUEST}, {@code ASYNC} and {@code ERROR} dispatches.
+ * asynchronous support, for {@code REQUEST}, {@code ASYNC} and {@code ERROR} dispatches. While requests wait, at
+ * this gate or any other, it lends the container a thread for each.
  */
 public final class GateFilter implements Filter {
     private final ServletGate gate;
+    private final ContainerThreads threads;
+    private final boolean inert;
 
     /** For {@code web.xml}: uses {@link Fleetpoint#shared()}. */
     public GateFilter() {
         this(Fleetpoint.shared());
     }
 
-    /** Lets 150 requests wait, and leaves the usual health and metrics paths ungated. */
+    /** Lets as many requests wait as the JVM can bear, and leaves the usual health and metrics paths ungated. */
     public GateFilter(Fleetpoint agent) {
-        this(agent, ServletGate.WAITING_LIMIT, Probes.USUAL);
+        this(agent, Probes.USUAL);
+    }
+
+    /** Leaves these paths within the application ungated, each with everything beneath it. */
+    public GateFilter(Fleetpoint agent, Collection<String> ungated) {
+        this(agent, OptionalInt.empty(), ungated);
     }
 
     /**
-     * Sets both limits.
+     * Sets a limit as well.
      *
-     * @param waitingLimit each waiting request takes a thread, so keep it below the container's pool
+     * @param waitingLimit the most requests that may wait, at all gates together
      * @param ungated paths within the application, each with everything beneath it
      */
     public GateFilter(Fleetpoint agent, int waitingLimit, Collection<String> ungated) {
-        gate = new ServletGate(agent.gate("http"), waitingLimit, new Probes(ungated));
+        this(agent, OptionalInt.of(waitingLimit), ungated);
+    }
+
+    private GateFilter(Fleetpoint agent, OptionalInt waitingLimit, Collection<String> ungated) {
+        Gate http = agent.gate("http");
+        waitingLimit.ifPresent(http::waitingLimit);
+        gate = new ServletGate(http, new Probes(ungated));
+        threads = new ContainerThreads(agent, http, waitingLimit);
+        inert = http.isInert();
+    }
+
+    @Override
+    public void destroy() {
+        threads.close();
     }
 
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         var dispatch = new JakartaDispatch((HttpServletRequest) request, (HttpServletResponse) response);
+        if (!inert) {
+            threads.serving(request);
+        }
         if (!gate.covers(dispatch)) {
             chain.doFilter(request, response);
             return;

@@ -7,14 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.env.Environment;
-import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import org.springframework.util.StringUtils;
 
 /**
@@ -74,7 +75,9 @@ final class AgentProperties {
         if (text.matches("[-+]?[0-9]+")) {
             throw new IllegalArgumentException(text + " has no unit; write it like 250ms, 2s or 1m30s");
         }
-        return DurationFormatterUtils.detectAndParse(text);
+        // Boot reads ISO-8601 or a single unit, so 1m30s is read in parts.
+        String[] parts = text.matches("([0-9]+[a-z]+ *)+") ? text.split("(?<=[a-z]) *(?=[0-9])") : new String[] {text};
+        return Stream.of(parts).map(DurationStyle::detectAndParse).reduce(Duration.ZERO, Duration::plus);
     }
 
     /** The labels may be one text, {@code app=billing,zone=a}, or a map, or both. */

@@ -2,68 +2,100 @@ package io.fleetpoint.spring;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.jdbc.GatedDataSource;
-import io.fleetpoint.jdbc.internal.Hikari;
-import java.lang.reflect.Modifier;
+import io.fleetpoint.jdbc.internal.ConnectionGate;
+import io.fleetpoint.jdbc.internal.Members;
+import io.fleetpoint.jdbc.internal.Pools;
+import io.fleetpoint.jdbc.internal.TransactionManagers;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.concurrent.CopyOnWriteArrayList;
 import javax.sql.DataSource;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.framework.Advised;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
-/** Gates each data source bean. The bean keeps its class, since applications inject pools by theirs. */
+/** Gates each data source bean, and notes the JTA transaction managers that may commit for it. */
 final class DataSourceGating implements BeanPostProcessor {
-    private static final ThreadLocal<Boolean> PROBING = ThreadLocal.withInitial(() -> false);
+    private static final String TRANSACTION_AWARE =
+            "org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy";
+    private static final String JTA = "org.springframework.transaction.jta.JtaTransactionManager";
+    private static final String JTA_UNSEEN =
+            "JTA commits cannot be gated: give JtaTransactionManager a TransactionManager";
 
     private final ConfigurableListableBeanFactory beans;
     private final List<String> excluded;
+    private final List<ConnectionGate> made = new CopyOnWriteArrayList<>();
+    private final PoolUsers users;
+    private volatile boolean jtaIsUnseen;
 
     DataSourceGating(ConfigurableListableBeanFactory beans, List<String> excluded) {
         this.beans = beans;
         this.excluded = excluded;
+        users = new PoolUsers(beans.getBeanClassLoader());
     }
 
-    /** Runs a health check whose connections pass no gate, through however many wrappers it borrows them. */
-    static <T> T outsideGates(Supplier<T> probe) {
-        PROBING.set(true);
-        try {
-            return probe.get();
-        } finally {
-            PROBING.remove();
-        }
+    /** The gates that have this data source's pools behind them, even if it is itself ungated. */
+    List<ConnectionGate> gatesOver(DataSource source) {
+        List<DataSource> pools = Pools.behind(List.of(source));
+        return made.stream()
+                .filter(gate -> gate.pools().stream().anyMatch(pools::contains))
+                .toList();
     }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        if (!(bean instanceof DataSource pool)
+        noteTransactionManager(bean);
+        users.addIfUser(bean, name);
+        if (!(bean instanceof DataSource source)
                 || bean instanceof GatedDataSource
-                || excluded.contains(name)
                 || ScopedProxyUtils.isScopedTarget(name)) {
             return bean;
         }
-        WiredGates gates = beans.getBean(WiredGates.class);
-        String poolName = AgentProperties.asName(Hikari.poolName(pool).orElse(name));
-        gates.declare("jdbc:" + poolName);
-        DataSource gated = GatedDataSource.wrap(gates.agent(), poolName, pool);
+        if (excluded.contains(name)) {
+            users.exclude(source);
+            return bean;
+        }
+        ConnectionGate gate = declare(source, name);
+        users.addSources(gate.pools(), gate);
+        // A transaction manager takes the target out of such a proxy, so the gate has to be on the target.
+        if (Members.isA(source, TRANSACTION_AWARE)
+                && Members.call(source, "getTargetDataSource") instanceof DataSource target) {
+            Members.call(
+                    source,
+                    "setTargetDataSource",
+                    BorrowInterceptor.gateTarget(target, gate, beans.getBeanClassLoader()));
+            if (!(target instanceof Advised)) {
+                users.addSources(List.of(target), gate);
+            }
+            return source;
+        }
+        users.addSources(List.of(source), gate);
+        return BorrowInterceptor.gated(source, gate, beans.getBeanClassLoader());
+    }
+
+    private ConnectionGate declare(DataSource source, String beanName) {
+        String name = "jdbc:" + AgentProperties.asName(Pools.hikariName(source).orElse(beanName));
+        ConnectionGate gate = new ConnectionGate(beans.getBean(WiredGates.class).declare(name), () -> List.of(source));
+        made.add(gate);
+        if (jtaIsUnseen) {
+            gate.gate().incomplete(JTA_UNSEEN);
+        }
         // A closed agent refuses connections, so it must outlive whatever uses the pool at shutdown.
         for (String agent : beans.getBeanNamesForType(Fleetpoint.class, false, false)) {
-            beans.registerDependentBean(agent, name);
+            beans.registerDependentBean(agent, beanName);
         }
-        ProxyFactory proxy = new ProxyFactory(pool);
-        proxy.setProxyTargetClass(!Modifier.isFinal(pool.getClass().getModifiers()));
-        proxy.addAdvice((MethodInterceptor) call -> {
-            if (!call.getMethod().getName().equals("getConnection") || PROBING.get()) {
-                return call.proceed();
+        return gate;
+    }
+
+    private void noteTransactionManager(Object bean) {
+        TransactionManagers.add(bean);
+        if (Members.isA(bean, JTA)) {
+            Object manager = Members.call(bean, "getTransactionManager");
+            TransactionManagers.add(manager);
+            if (manager == null) {
+                jtaIsUnseen = true;
+                made.forEach(gate -> gate.gate().incomplete(JTA_UNSEEN));
             }
-            Object[] login = call.getArguments();
-            return switch (login.length) {
-                case 0 -> gated.getConnection();
-                case 2 -> gated.getConnection((String) login[0], (String) login[1]);
-                default -> call.proceed();
-            };
-        });
-        return proxy.getProxy(beans.getBeanClassLoader());
+        }
     }
 }

@@ -26,7 +26,13 @@ public final class FleetpointAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @Conditional(HasCoordinator.class)
-    @Import({HttpWiring.class, JdbcWiring.class, TaskWiring.class, CallWiring.class, KafkaWiring.class, GateMeters.class
+    @Import({
+        HttpWiring.class,
+        JdbcWiring.class,
+        TaskWiring.class,
+        CallWiring.class,
+        KafkaWiring.class,
+        MeterWiring.class
     })
     static class Wiring {
         @Bean
@@ -36,8 +42,8 @@ public final class FleetpointAutoConfiguration {
         }
 
         @Bean
-        WiredGates fleetpointGates(Fleetpoint agent, Environment environment) {
-            return new WiredGates(agent, environment);
+        WiredGates fleetpointGates(Fleetpoint agent) {
+            return new WiredGates(agent);
         }
     }
 

@@ -14,10 +14,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 
 /** Gives each gate's figures to Micrometer. A gate that is made later is found when any of them is read. */
-@ConditionalOnClass(MeterBinder.class)
 final class GateMeters implements MeterBinder {
     /** One scrape reads many meters, and needs only one count of the passes. */
     private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);

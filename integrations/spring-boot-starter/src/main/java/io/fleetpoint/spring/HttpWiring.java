@@ -1,14 +1,15 @@
 package io.fleetpoint.spring;
 
-import io.fleetpoint.agent.Gate;
 import io.fleetpoint.calls.internal.Probes;
 import io.fleetpoint.servlet.GateFilter;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
 import java.util.ArrayList;
 import java.util.List;
-import org.springframework.beans.factory.SmartInitializingSingleton;
+import java.util.OptionalInt;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -22,22 +23,29 @@ final class HttpWiring {
     @ConditionalOnProperty(name = "fleetpoint.http.enabled", matchIfMissing = true)
     FilterRegistrationBean<GateFilter> fleetpointFilter(WiredGates gates, Environment environment) {
         gates.declare("http");
-        var filter =
-                new FilterRegistrationBean<>(new GateFilter(gates.agent(), gates.waitingLimit(), ungated(environment)));
-        filter.setOrder(Ordered.HIGHEST_PRECEDENCE + 2); // After Boot's encoding and observation filters.
-        filter.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
-        return filter;
+        OptionalInt limit = waitingLimit(environment);
+        return first(
+                limit.isPresent()
+                        ? new GateFilter(gates.agent(), limit.getAsInt(), ungated(environment))
+                        : new GateFilter(gates.agent(), ungated(environment)));
     }
 
-    /** A request that waits for a connection takes a thread too, and one pause may close every pool. */
     @Bean
-    SmartInitializingSingleton fleetpointPoolLimits(WiredGates gates) {
-        return () -> {
-            List<Gate> pools = gates.all().stream()
-                    .filter(gate -> gate.name().startsWith("jdbc:"))
-                    .toList();
-            pools.forEach(pool -> pool.waitingLimit(gates.waitingLimit() / pools.size()));
-        };
+    @ConditionalOnProperty(name = "fleetpoint.http.enabled", havingValue = "false")
+    FilterRegistrationBean<ThreadLendingFilter> fleetpointThreadLending(WiredGates gates, Environment environment) {
+        return first(new ThreadLendingFilter(gates.agent(), waitingLimit(environment)));
+    }
+
+    private static <F extends Filter> FilterRegistrationBean<F> first(F filter) {
+        var registration = new FilterRegistrationBean<>(filter);
+        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2); // After Boot's encoding and observation filters.
+        registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
+        return registration;
+    }
+
+    private static OptionalInt waitingLimit(Environment environment) {
+        var limit = Binder.get(environment).bind("fleetpoint.http.waiting-limit", Integer.class);
+        return limit.isBound() ? OptionalInt.of(limit.get()) : OptionalInt.empty();
     }
 
     /** The actuator's paths, and those that its health groups add, are never gated. */

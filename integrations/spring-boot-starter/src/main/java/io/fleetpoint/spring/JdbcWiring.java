@@ -1,16 +1,9 @@
 package io.fleetpoint.spring;
 
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.actuate.health.CompositeHealthContributor;
-import org.springframework.boot.actuate.health.HealthContributor;
-import org.springframework.boot.actuate.health.HealthIndicator;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -39,30 +32,8 @@ final class JdbcWiring {
         };
     }
 
-    @ConditionalOnClass(HealthIndicator.class)
-    @Configuration(proxyBeanMethods = false)
-    static class Health {
-        @Bean
-        static BeanPostProcessor fleetpointDatabaseHealth() {
-            return new BeanPostProcessor() {
-                @Override
-                public Object postProcessAfterInitialization(Object bean, String name) {
-                    return name.equals("dbHealthContributor") && bean instanceof HealthContributor database
-                            ? ungated(database)
-                            : bean;
-                }
-            };
-        }
-
-        private static HealthContributor ungated(HealthContributor contributor) {
-            if (contributor instanceof CompositeHealthContributor composite) {
-                Map<String, HealthContributor> parts = new LinkedHashMap<>();
-                composite.forEach(part -> parts.put(part.getName(), ungated(part.getContributor())));
-                return CompositeHealthContributor.fromMap(parts);
-            }
-            return contributor instanceof HealthIndicator indicator
-                    ? (HealthIndicator) () -> DataSourceGating.outsideGates(indicator::health)
-                    : contributor;
-        }
+    @Bean
+    static HealthGating fleetpointDatabaseHealth(DataSourceGating fleetpointDataSources) {
+        return new HealthGating(fleetpointDataSources);
     }
 }

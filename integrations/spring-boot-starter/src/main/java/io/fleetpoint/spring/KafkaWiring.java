@@ -1,12 +1,17 @@
 package io.fleetpoint.spring;
 
+import io.fleetpoint.agent.Gate;
 import io.fleetpoint.kafka.GatedConsumer;
+import io.fleetpoint.kafka.internal.ConsumerProxy;
+import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
 import org.springframework.kafka.core.ConsumerFactory;
 
 @ConditionalOnClass(ConsumerFactory.class)
@@ -21,15 +26,29 @@ final class KafkaWiring {
             @Override
             public Object postProcessAfterInitialization(Object bean, String name) {
                 if (bean instanceof ConsumerFactory<?, ?> factory) {
-                    gate(factory, gates.getObject());
+                    gate(factory, gates.getObject().declare(GatedConsumer.GATE));
                 }
                 return bean;
             }
         };
     }
 
-    private static <K, V> void gate(ConsumerFactory<K, V> factory, WiredGates gates) {
-        gates.declare(GatedConsumer.GATE);
-        factory.addPostProcessor(consumer -> GatedConsumer.wrap(gates.agent(), consumer));
+    @Bean
+    @Lazy(false)
+    static UngatedConsumers fleetpointUngatedConsumers(WiredGates gates, Environment environment) {
+        return new UngatedConsumers(
+                gates.declare(GatedConsumer.GATE),
+                AgentProperties.list(environment, "fleetpoint.kafka.exclude", List.of()));
+    }
+
+    @Bean
+    static ContainerGating fleetpointListenerContainers(WiredGates gates, UngatedConsumers ungated) {
+        return new ContainerGating(gates.declare(GatedConsumer.GATE), ungated);
+    }
+
+    private static <K, V> void gate(ConsumerFactory<K, V> factory, Gate gate) {
+        if (!gate.isInert()) {
+            factory.addPostProcessor(consumer -> ConsumerProxy.wrap(gate, consumer, ContainerLoop.ofNewConsumer()));
+        }
     }
 }

@@ -10,6 +10,7 @@ import io.fleetpoint.examples.lab.Coordinator;
 import io.fleetpoint.examples.lab.Http;
 import io.fleetpoint.examples.lab.Lab;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -66,8 +67,16 @@ final class Fleet implements AutoCloseable {
     }
 
     Pause pause(String gate) throws Exception {
-        Http.Reply reply = ask(gate, "30s");
+        return pause(List.of(gate));
+    }
+
+    Pause pause(List<String> gates) throws Exception {
+        Http.Reply reply = ask(gates, "30s");
         assertThat(reply.status()).as(reply.body()).isEqualTo(201);
+        return held(reply);
+    }
+
+    Pause held(Http.Reply reply) throws IOException {
         return new Pause(coordinator.url() + "/v1/pauses/"
                 + Coordinator.json(reply).get("id").asText());
     }
@@ -113,12 +122,18 @@ final class Fleet implements AutoCloseable {
                 () -> agent.gates().stream().mapToInt(GateFigures::waiting).sum() == count);
     }
 
-    private Http.Reply ask(String gate, String drainTimeout) throws Exception {
-        coordinator.awaitAgents(app, gate, 1);
+    Http.Reply ask(String gate, String drainTimeout) throws Exception {
+        return ask(List.of(gate), drainTimeout);
+    }
+
+    private Http.Reply ask(List<String> gates, String drainTimeout) throws Exception {
+        for (String gate : gates) {
+            coordinator.awaitAgents(app, gate, 1);
+        }
         return Http.post(
                 coordinator.url() + "/v1/pauses",
                 "{\"selector\": \"app=%s\", \"gates\": [\"%s\"], \"drainTimeout\": \"%s\", \"lease\": \"60s\"}"
-                        .formatted(app, gate, drainTimeout));
+                        .formatted(app, String.join("\", \"", gates), drainTimeout));
     }
 
     @Override

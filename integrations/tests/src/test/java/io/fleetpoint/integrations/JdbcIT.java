@@ -6,21 +6,27 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariDataSource;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.GateClosedException;
+import io.fleetpoint.agent.GateFigures;
 import io.fleetpoint.jdbc.GatedDataSource;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -60,6 +66,48 @@ class JdbcIT extends FleetCase {
             statement.getConnection().close();
         }
         fleet.assertDrains(GATE);
+    }
+
+    @Test
+    void aConnectionThatCallsItselfClosedIsInsideUntilItsCloseReturns() throws Exception {
+        var closing = new CompletableFuture<Void>();
+        var rolledBack = new CompletableFuture<Void>();
+        Connection slow = (Connection) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("close")) {
+                        closing.complete(null);
+                        return rolledBack.join();
+                    }
+                    return closing.isDone();
+                });
+        Connection connection = GatedDataSource.wrap(agent, "slow", new SingleConnectionDataSource(slow, false))
+                .getConnection();
+        var closed = CompletableFuture.runAsync(() -> JdbcUtils.closeConnection(connection), Fleet.THREADS);
+        closing.join();
+        fleet.assertWorkIsInside("jdbc:slow");
+        rolledBack.complete(null);
+        closed.join();
+        fleet.assertDrains("jdbc:slow");
+    }
+
+    @Test
+    void aSmallPoolBesideALargeOneDoesNotSlowTheBacklog() throws Exception {
+        HikariDataSource large = fleet.lab.own(new HikariDataSource());
+        large.setJdbcUrl(pool.getJdbcUrl());
+        large.setMaximumPoolSize(4);
+        var lazy = new LazyConnectionDataSourceProxy(large);
+        lazy.setReadOnlyDataSource(pool);
+        DataSource both = GatedDataSource.wrap(agent, "both", lazy);
+        Fleet.Pause pause = fleet.pause("jdbc:both");
+        var borrows = Stream.generate(() -> Fleet.inBackground(both::getConnection))
+                .limit(3)
+                .toList();
+        Fleet.awaitWaiting(agent, 3);
+        pause.release();
+        assertThat(agent.gates()).extracting(GateFigures::waiting).containsOnly(0);
+        for (var borrow : borrows) {
+            borrow.join().close();
+        }
     }
 
     @Test

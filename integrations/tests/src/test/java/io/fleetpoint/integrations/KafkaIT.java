@@ -4,12 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Program;
 import io.fleetpoint.kafka.GatedConsumer;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,7 +21,6 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
@@ -55,40 +49,7 @@ class KafkaIT extends FleetCase {
     @BeforeAll
     static void startBroker() throws Exception {
         brokerLab = new Lab();
-        int port = Lab.freePort();
-        broker = "127.0.0.1:" + port;
-        String settings = Files.writeString(brokerLab.path("broker.properties"), """
-            process.roles=broker,controller
-            node.id=1
-            listeners=PLAINTEXT://%1$s,CONTROLLER://127.0.0.1:%2$d
-            advertised.listeners=PLAINTEXT://%1$s
-            controller.listener.names=CONTROLLER
-            controller.quorum.voters=1@127.0.0.1:%2$d
-            log.dirs=%3$s
-            offsets.topic.replication.factor=1
-            offsets.topic.num.partitions=1
-            group.initial.rebalance.delay.ms=0
-            """.formatted(
-                                broker, Lab.freePort(), brokerLab.path("log")))
-                .toString();
-        brokerLab
-                .java(
-                        "format",
-                        Lab.QUICK_START,
-                        "kafka.tools.StorageTool",
-                        "format",
-                        "-c",
-                        settings,
-                        "--cluster-id=" + Uuid.randomUuid())
-                .awaitSuccess();
-        Program server = brokerLab.java("broker", Lab.QUICK_START, "kafka.Kafka", settings);
-        server.await("listens", () -> {
-            try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
-                return probe.isConnected();
-            } catch (IOException notYet) {
-                return false;
-            }
-        });
+        broker = Broker.start(brokerLab);
     }
 
     @AfterAll

@@ -3,7 +3,9 @@ package io.fleetpoint.integrations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
+import io.fleetpoint.agent.Gate;
 import io.fleetpoint.examples.lab.Http;
+import io.fleetpoint.examples.lab.Lab;
 import io.fleetpoint.servlet.GateFilter;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.DispatcherType;
@@ -15,6 +17,14 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.apache.coyote.AbstractProtocol;
+import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.web.embedded.tomcat.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServer;
@@ -22,11 +32,14 @@ import org.springframework.boot.web.server.WebServer;
 class ServletIT extends HttpGateCase {
     @Override
     int serve(Fleetpoint agent) {
-        TomcatServletWebServerFactory tomcat = new TomcatServletWebServerFactory(0);
+        return serve(new TomcatServletWebServerFactory(0), new GateFilter(agent, WAITING_LIMIT, List.of("/healthz")));
+    }
+
+    private int serve(TomcatServletWebServerFactory tomcat, GateFilter gate) {
         tomcat.setAddress(InetAddress.getLoopbackAddress());
         tomcat.setBaseDirectory(fleet.lab.path("tomcat").toFile());
         WebServer server = tomcat.getWebServer(context -> {
-            var filter = context.addFilter("gate", new GateFilter(agent, WAITING_LIMIT, List.of("/healthz")));
+            var filter = context.addFilter("gate", gate);
             filter.setAsyncSupported(true);
             filter.addMappingForUrlPatterns(EnumSet.allOf(DispatcherType.class), false, "/*");
             var servlet = context.addServlet("work", new Work());
@@ -66,6 +79,57 @@ class ServletIT extends HttpGateCase {
         assertThat(Http.get(url + "/async-inner?a").status()).isEqualTo(503);
         pause.release();
         fleet.assertDrains("http");
+    }
+
+    @Test
+    void aBurstBeyondThePoolAndItsConnectionsWaitsWhileProbesAnswerAndAllIsGivenBack() throws Exception {
+        var protocol = new AtomicReference<AbstractProtocol<?>>();
+        TomcatServletWebServerFactory tomcat = new TomcatServletWebServerFactory(0);
+        tomcat.addConnectorCustomizers(connector -> {
+            protocol.set((AbstractProtocol<?>) connector.getProtocolHandler());
+            protocol.get().setMinSpareThreads(1);
+            protocol.get().setMaxThreads(1);
+            protocol.get().setMaxConnections(8);
+        });
+        agent.gate("http").waitingLimit(Gate.DEFAULT_WAITING_LIMIT);
+        String small = "http://127.0.0.1:" + serve(tomcat, new GateFilter(agent));
+        Fleet.Pause pause = fleet.pause("http");
+        var parked = IntStream.range(0, 40)
+                .mapToObj(id -> Fleet.getLater(small + "/work?" + id))
+                .toList();
+        Fleet.awaitWaiting(agent, parked.size());
+        assertThat(Http.get(small + "/healthz?probe").status()).isEqualTo(200);
+
+        pause.release();
+        assertThat(parked).allMatch(reply -> reply.join().isOk());
+        assertThat(ran).hasSize(parked.size() + 1).doesNotHaveDuplicates();
+        var threads = (ThreadPoolExecutor) protocol.get().getExecutor();
+        Lab.await("the lent threads have gone", () -> threads.getPoolSize() == 1);
+        assertThat(threads.getMaximumPoolSize()).isEqualTo(1);
+        assertThat(protocol.get().getMaxConnections()).isEqualTo(8);
+    }
+
+    @Test
+    void aPoolThatCannotGrowKeepsAThreadForProbes() throws Exception {
+        ExecutorService four = Executors.newFixedThreadPool(4);
+        fleet.lab.own(four::shutdownNow);
+        Executor sizeless = Executors.unconfigurableExecutorService(four);
+        TomcatServletWebServerFactory tomcat = new TomcatServletWebServerFactory(0);
+        tomcat.addProtocolHandlerCustomizers(protocol -> protocol.setExecutor(sizeless));
+        agent.gate("http").waitingLimit(Gate.DEFAULT_WAITING_LIMIT);
+        String fixed = "http://127.0.0.1:" + serve(tomcat, new GateFilter(agent));
+        Fleet.Pause pause = fleet.pause("http");
+        var replies = IntStream.range(0, 8)
+                .mapToObj(id -> Fleet.getLater(fixed + "/work?" + id))
+                .toList();
+        Lab.await(
+                "each waits or is refused",
+                () -> replies.stream().filter(CompletableFuture::isDone).count()
+                                + agent.gates().get(0).waiting()
+                        == replies.size());
+        assertThat(agent.gates().get(0).waiting()).isLessThan(4);
+        assertThat(Http.get(fixed + "/healthz?probe").status()).isEqualTo(200);
+        assertThat(pause.release().toString()).contains("unless a waiting limit is set");
     }
 
     private final class Work extends HttpServlet {

@@ -63,7 +63,11 @@ class StarterIT extends FleetCase {
 
     @Test
     void healthAnswersWhileMoreRequestsWantTheDatabaseThanTomcatHasThreads(CapturedOutput output) throws Exception {
-        start(fleet.coordinator.url());
+        start(
+                fleet.coordinator.url(),
+                "server.tomcat.threads.max=4",
+                "server.tomcat.threads.min-spare=4",
+                "fleetpoint.http.waiting-limit=6");
         assertThat(context.getBean(DataSource.class)).isInstanceOf(HikariDataSource.class);
         Fleet.Pause pause = fleet.pause("jdbc:shop");
         var replies =

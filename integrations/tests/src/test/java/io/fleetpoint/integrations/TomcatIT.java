@@ -57,6 +57,11 @@ class TomcatIT extends FleetCase {
         assertThat(later.join().status()).isEqualTo(200);
         fleet.assertDrains("http");
 
+        assertThat(Http.get(url + "/overdue?overdue").status()).isEqualTo(500);
+        fleet.assertWorkIsInside("http");
+        Http.get(url + "/healthz/finish");
+        fleet.assertDrains("http");
+
         assertWaitsAt("orders", "/place");
         assertWaitsAt("jdbc", "/driver");
         assertWaitsAt("jdbc", "/tomcat");

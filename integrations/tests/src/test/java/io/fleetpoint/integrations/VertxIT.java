@@ -67,6 +67,22 @@ class VertxIT extends HttpGateCase {
     }
 
     @Test
+    void aRequestWhoseClientHasLeftIsInsideUntilTheApplicationDropsIt() throws Exception {
+        try (Socket client = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            client.getOutputStream()
+                    .write("GET /later?a HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.UTF_8));
+            Lab.await("it runs", () -> !answers.isEmpty());
+        }
+        System.gc();
+        fleet.assertWorkIsInside("http");
+        answers.clear();
+        Lab.await("its pass is closed", () -> {
+            System.gc();
+            return agent.gates().get(0).inside() == 0;
+        });
+    }
+
+    @Test
     void aParkedRequestWhoseClientLeavesNeverRuns() throws Exception {
         Fleet.Pause pause = fleet.pause("http");
         try (Socket client = new Socket(InetAddress.getLoopbackAddress(), port)) {

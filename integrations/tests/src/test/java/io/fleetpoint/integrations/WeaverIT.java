@@ -90,22 +90,15 @@ class WeaverIT extends FleetCase {
     }
 
     @Test
-    void aDataSourceWithItsOwnConnectionTypeIsGatedThroughItsInterfaceUntilItIsCalledPastThat() throws Exception {
+    void aDataSourceWithItsOwnConnectionTypeIsGatedWhenCalledByItsClass() throws Exception {
         Program worker = startMain(NarrowSource.class, "jdbc");
         worker.await("has borrowed", () -> worker.output().contains("borrowed"));
         awaitIncomplete(worker, "jdbc", "");
         fleet.assertWorkIsInside("jdbc");
-        assertThat(fleet.coordinator
-                        .gates(fleet.app, "jdbc")
-                        .get(0)
-                        .path("warning")
-                        .asText())
-                .endsWith("NarrowSource#getConnection: only calls through its interface are gated");
 
         Files.createFile(fleet.lab.path("go"));
 
-        awaitIncomplete(worker, "jdbc", "could not weave");
-        assertThat(fleet.refusal("jdbc")).contains("NarrowSource#getConnection: it was not called as a DataSource");
+        fleet.assertDrains("jdbc");
     }
 
     /** An empty start waits for a gate that is complete. */

@@ -7,13 +7,14 @@ import io.fleetpoint.calls.internal.Probes;
 import io.fleetpoint.calls.internal.Refusals;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.PlatformHandler;
+import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Puts requests behind the gate {@code http} until their response ends. A waiting request takes no thread. Mount it
@@ -21,7 +22,6 @@ import java.util.concurrent.TimeUnit;
  */
 public final class GateHandler implements PlatformHandler {
     private static final String PASS = "io.fleetpoint.pass";
-    private static final long ABANDONED_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final long ABANDONED_CHECK_MILLIS = 20;
     private static final long UNHEARD_CHECK_MILLIS = 1000;
 
@@ -129,14 +129,21 @@ public final class GateHandler implements PlatformHandler {
         request.addBodyEndHandler(end -> vertx.cancelTimer(watch));
     }
 
-    /** The client has left, but its work goes on until the application answers. Vert.x has no event for that. */
+    /**
+     * The client has left, but its work goes on until the application answers, or has dropped the response and so never
+     * will. Vert.x has no event for either.
+     */
     private static void closeWhenAnswered(RoutingContext request, Pass pass) {
-        Vertx vertx = request.vertx();
-        long leftNanos = System.nanoTime();
-        vertx.setPeriodic(ABANDONED_CHECK_MILLIS, timer -> {
-            if (request.response().ended() || System.nanoTime() - leftNanos > ABANDONED_LIMIT_NANOS) {
-                vertx.cancelTimer(timer);
+        checkLater(request.vertx(), new WeakReference<>(request.response()), pass, ABANDONED_CHECK_MILLIS);
+    }
+
+    private static void checkLater(Vertx vertx, WeakReference<HttpServerResponse> abandoned, Pass pass, long millis) {
+        vertx.setTimer(millis, timer -> {
+            HttpServerResponse response = abandoned.get();
+            if (response == null || response.ended()) {
                 pass.close();
+            } else {
+                checkLater(vertx, abandoned, pass, Math.min(UNHEARD_CHECK_MILLIS, millis + millis / 10));
             }
         });
     }

@@ -28,6 +28,15 @@ final class Advices {
         }
     }
 
+    static final class OnAsyncTask {
+        private OnAsyncTask() {}
+
+        @Advice.OnMethodEnter
+        static void enter(@Advice.Argument(value = 0, readOnly = false) Runnable task) {
+            task = Bridge.installed.carryRequest(task);
+        }
+    }
+
     static final class OnRequest {
         private OnRequest() {}
 
@@ -45,29 +54,87 @@ final class Advices {
         }
     }
 
-    static final class OnNarrowBorrow {
-        private OnNarrowBorrow() {}
-
-        @Advice.OnMethodEnter
-        static void enter(@Advice.This Object dataSource) {
-            Bridge.installed.enterNarrowBorrow(dataSource);
-        }
-    }
-
     static final class OnBorrow {
         private OnBorrow() {}
 
         @Advice.OnMethodEnter
-        static @Nullable Object enter(@Advice.This Object dataSource) throws Exception {
-            return Bridge.installed.enterBorrow(dataSource);
+        static @Nullable Object enter(@Advice.This Object source, @Advice.Origin("#m") String method) throws Exception {
+            return Bridge.installed.enterBorrow(source, method);
         }
 
         @Advice.OnMethodExit(onThrowable = Throwable.class)
         static void leave(
                 @Advice.Enter @Nullable Object entered,
+                @Advice.Origin("#r") String declaredType,
                 @Advice.Return(readOnly = false, typing = Assigner.Typing.DYNAMIC) @Nullable Object connection) {
             if (entered != null) {
-                connection = Bridge.installed.leaveBorrow(entered, connection);
+                connection = Bridge.installed.leaveBorrow(entered, connection, declaredType);
+            }
+        }
+    }
+
+    static final class OnAsyncBorrow {
+        private OnAsyncBorrow() {}
+
+        @Advice.OnMethodEnter
+        static void enter(@Advice.Origin("#t\\##m") String method) {
+            Bridge.installed.enterAsyncBorrow(method);
+        }
+    }
+
+    static final class OnClose {
+        private OnClose() {}
+
+        @Advice.OnMethodEnter
+        static @Nullable AutoCloseable enter(@Advice.This Object connection) {
+            return Bridge.installed.enterClose(connection);
+        }
+
+        @Advice.OnMethodExit(onThrowable = Throwable.class)
+        static void leave(@Advice.Enter @Nullable AutoCloseable lease) throws Exception {
+            if (lease != null) {
+                lease.close();
+            }
+        }
+    }
+
+    static final class OnNewPool {
+        private OnNewPool() {}
+
+        @Advice.OnMethodExit
+        static void leave(@Advice.This Object pool) {
+            Bridge.installed.sawPool(pool);
+        }
+    }
+
+    static final class OnTransactionManager {
+        private OnTransactionManager() {}
+
+        @Advice.OnMethodEnter
+        static void enter(@Advice.This Object manager) {
+            Bridge.installed.sawTransactionManager(manager);
+        }
+    }
+
+    static final class OnHealth {
+        private OnHealth() {}
+
+        @Advice.OnMethodEnter
+        static Object enter() {
+            return Bridge.installed.enterHealth();
+        }
+
+        @Advice.OnMethodExit(onThrowable = Throwable.class)
+        static void leave(
+                @Advice.Enter Object entered,
+                @Advice.This Object indicator,
+                @Advice.Return(readOnly = false, typing = Assigner.Typing.DYNAMIC) @Nullable Object health,
+                @Advice.Thrown(readOnly = false) @Nullable Throwable failure)
+                throws Exception {
+            Object instead = Bridge.installed.leaveHealth(entered, indicator, health);
+            if (instead != null) {
+                health = instead;
+                failure = null;
             }
         }
     }

@@ -20,12 +20,28 @@ public abstract class Bridge {
     /** Returns what is left to throw. */
     public abstract @Nullable Throwable leaveRequest(Object entered, @Nullable Throwable failure);
 
-    /** Null if the call is not gated. */
-    public abstract @Nullable Object enterBorrow(Object dataSource) throws Exception;
+    /** The task, with the pass of the request that starts it. */
+    public abstract Runnable carryRequest(Runnable task);
 
-    /** A {@code getConnection} has begun whose return type leaves no room for a gated connection. */
-    public abstract void enterNarrowBorrow(Object dataSource);
+    /** Null if the call is no borrow. */
+    public abstract @Nullable Object enterBorrow(Object source, String method) throws Exception;
 
     /** Returns the connection to hand out; that is null if the borrow failed. */
-    public abstract @Nullable Object leaveBorrow(Object entered, @Nullable Object connection);
+    public abstract @Nullable Object leaveBorrow(Object entered, @Nullable Object connection, String declaredType);
+
+    /** A borrow has begun whose connection arrives later, out of the gate's reach. */
+    public abstract void enterAsyncBorrow(String method);
+
+    /** Returns what to close after the connection, or null. */
+    public abstract @Nullable AutoCloseable enterClose(Object connection);
+
+    public abstract void sawPool(Object pool);
+
+    public abstract void sawTransactionManager(Object manager);
+
+    public abstract Object enterHealth();
+
+    /** Returns what to answer instead, or null. */
+    public abstract @Nullable Object leaveHealth(Object entered, Object indicator, @Nullable Object health)
+            throws Exception;
 }

@@ -16,7 +16,8 @@ final class Coverage {
 
     Coverage(List<Site> unmatched) {
         this.unmatched = new ArrayList<>(unmatched);
-        unmatched.forEach(site -> reportUnmatched(site.gate()));
+        this.unmatched.removeIf(site -> site.need() != Site.Need.MUST_MATCH);
+        this.unmatched.forEach(site -> reportUnmatched(site.gate()));
     }
 
     synchronized List<Site> unmatched() {
@@ -27,6 +28,11 @@ final class Coverage {
         if (unmatched.remove(site) && !failed.contains(site.gate())) {
             reportUnmatched(site.gate());
         }
+    }
+
+    /** Work has passed the gate, by whichever site. */
+    synchronized void reached(Gate gate) {
+        unmatched().stream().filter(site -> site.gate().equals(gate)).forEach(this::matched);
     }
 
     synchronized void failed(Gate gate, String what, String why) {

@@ -1,13 +1,12 @@
 package io.fleetpoint.weaver;
 
-import io.fleetpoint.agent.Gate;
 import io.fleetpoint.calls.internal.Probes;
-import io.fleetpoint.calls.internal.ServletGate;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -20,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * What to weave.
  *
  * @param gates each gate's method patterns, which are none for {@code http} and {@code jdbc}
- * @param threads how many threads may wait at gates
+ * @param waitingLimit how many threads may wait, if the user has said
  */
-record Plan(Map<String, List<MethodPattern>> gates, int threads, Probes probes) {
+record Plan(Map<String, List<MethodPattern>> gates, OptionalInt waitingLimit, Probes probes) {
     static final String HTTP = "http";
     static final String JDBC = "jdbc";
 
@@ -39,18 +38,13 @@ record Plan(Map<String, List<MethodPattern>> gates, int threads, Probes probes) 
         return new Plan(
                 gates,
                 setting.apply("waitingLimit", "WAITING_LIMIT")
-                        .map(Plan::limit)
-                        .orElse(gates.containsKey(HTTP) ? ServletGate.WAITING_LIMIT : Gate.DEFAULT_WAITING_LIMIT),
+                        .map(text -> OptionalInt.of(limit(text)))
+                        .orElse(OptionalInt.empty()),
                 Probes.parse(setting.apply("ungated", "UNGATED").orElse(null)));
     }
 
     String firstGate() {
         return gates.keySet().iterator().next();
-    }
-
-    /** A request waits at {@code http} or at one of the gates behind it, so those share the threads. */
-    int waitingLimit(String gate) {
-        return gate.equals(HTTP) || !gates.containsKey(HTTP) ? threads : threads / (gates.size() - 1);
     }
 
     private static Map<String, List<MethodPattern>> gates(String text) {

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pattern as the user wrote it
  * @param onlyClass the class that the pattern names, if it has no star there
- * @param outOfReach methods of the same classes that are gated only when a woven one calls them
  */
 record Site(
         Gate gate,
@@ -21,9 +20,19 @@ record Site(
         @Nullable String onlyClass,
         Predicate<String> className,
         ElementMatcher<MethodDescription> methods,
-        ElementMatcher<MethodDescription> outOfReach,
+        Need need,
         ElementMatcher<TypeDescription> type,
         Advice advice) {
+    /** What the gate lacks without this site. */
+    enum Need {
+        /** The gate is incomplete until a class matches, and once one cannot be woven. */
+        MUST_MATCH,
+        /** The gate is incomplete once a class cannot be woven. */
+        IF_PRESENT,
+        /** No work gets past the gate for want of it. */
+        OPTIONAL
+    }
+
     boolean isIn(TypeDescription candidate) {
         return !candidate.getDeclaredMethods().filter(methods).isEmpty() && type.matches(candidate);
     }

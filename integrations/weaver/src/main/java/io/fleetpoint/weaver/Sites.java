@@ -4,43 +4,76 @@ import static net.bytebuddy.matcher.ElementMatchers.any;
 import static net.bytebuddy.matcher.ElementMatchers.hasSuperType;
 import static net.bytebuddy.matcher.ElementMatchers.named;
 import static net.bytebuddy.matcher.ElementMatchers.namedOneOf;
-import static net.bytebuddy.matcher.ElementMatchers.none;
-import static net.bytebuddy.matcher.ElementMatchers.not;
 import static net.bytebuddy.matcher.ElementMatchers.returns;
 import static net.bytebuddy.matcher.ElementMatchers.takesArgument;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
+import io.fleetpoint.agent.internal.gate.Gates;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import net.bytebuddy.asm.Advice;
 import net.bytebuddy.description.method.MethodDescription;
+import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.matcher.ElementMatcher;
 import net.bytebuddy.matcher.ElementMatchers;
 
 /** Turns a plan into sites, and declares its gates before any class has matched. */
 final class Sites {
+    private static final ElementMatcher<TypeDescription> SERVLETS_AND_FILTERS = hasSuperType(namedOneOf(
+            "jakarta.servlet.Servlet", "jakarta.servlet.Filter", "javax.servlet.Servlet", "javax.servlet.Filter"));
+
+    /** The containers' filter chains and the usual servlet, which spares a look into every other class. */
+    private static final Pattern REQUEST_ENTRY =
+            Pattern.compile("org\\.apache\\.catalina\\.core\\.ApplicationFilterChain"
+                    + "|org\\.eclipse\\.jetty\\..*ServletHandler\\$.*Chain.*"
+                    + "|io\\.undertow\\.servlet\\.handlers\\.FilterHandler\\$.*"
+                    + "|(jakarta|javax)\\.servlet\\.http\\.HttpServlet");
+
     private Sites() {}
 
     static List<Site> of(Plan plan, Fleetpoint agent) {
         List<Site> sites = new ArrayList<>();
         plan.gates().forEach((name, patterns) -> {
-            Gate gate = agent.gate(name).waitingLimit(plan.waitingLimit(name));
+            Gate gate = agent.gate(name);
+            plan.waitingLimit().ifPresent(gate::waitingLimit);
             switch (name) {
-                case Plan.HTTP -> sites.add(requests(gate));
-                case Plan.JDBC -> sites.add(borrows(gate));
+                case Plan.HTTP -> sites.add(requests(gate, type -> true, SERVLETS_AND_FILTERS));
+                case Plan.JDBC -> sites.addAll(JdbcSites.of(gate));
                 default -> patterns.forEach(pattern -> sites.add(methods(gate, pattern)));
             }
         });
+        // These sites need not ever match, so what is said of them goes to a gate that nobody can pause.
+        Gate unpaused = Gates.inert().gate(Plan.HTTP);
+        // Without http, requests still wait at the other gates, so their threads must be known.
+        sites.add(
+                plan.gates().containsKey(Plan.HTTP)
+                        ? asyncTasks(unpaused)
+                        : requests(unpaused, REQUEST_ENTRY.asMatchPredicate(), any()));
         return sites;
     }
 
-    private static Site requests(Gate gate) {
+    /** Such a task may outlive its request, which the container ends at a timeout or when the client leaves. */
+    private static Site asyncTasks(Gate gate) {
         return new Site(
                 gate,
                 gate.name(),
                 null,
-                name -> true,
+                name -> name.contains("AsyncContext"),
+                withCode(false).and(named("start")).and(takesArgument(0, Runnable.class)),
+                Site.Need.OPTIONAL,
+                hasSuperType(namedOneOf("jakarta.servlet.AsyncContext", "javax.servlet.AsyncContext")),
+                Advice.to(Advices.OnAsyncTask.class));
+    }
+
+    private static Site requests(Gate gate, Predicate<String> className, ElementMatcher<TypeDescription> type) {
+        return new Site(
+                gate,
+                gate.name(),
+                null,
+                className,
                 withCode(false)
                         .and(namedOneOf("service", "doFilter"))
                         .and(takesArgument(
@@ -48,31 +81,9 @@ final class Sites {
                         .and(takesArgument(
                                 1, namedOneOf("jakarta.servlet.ServletResponse", "javax.servlet.ServletResponse")))
                         .and(returns(void.class)),
-                none(),
-                hasSuperType(namedOneOf(
-                        "jakarta.servlet.Servlet",
-                        "jakarta.servlet.Filter",
-                        "javax.servlet.Servlet",
-                        "javax.servlet.Filter")),
+                Site.Need.MUST_MATCH,
+                type,
                 Advice.to(Advices.OnRequest.class));
-    }
-
-    private static Site borrows(Gate gate) {
-        return new Site(
-                gate,
-                gate.name(),
-                null,
-                name -> true,
-                withCode(false).and(named("getConnection")).and(returns(named("java.sql.Connection"))),
-                // The caller of an override with a narrower type could not be given a wrapper. Its bridge method is
-                // woven.
-                withCode(false)
-                        .and(named("getConnection"))
-                        .and(returns(hasSuperType(named("java.sql.Connection"))))
-                        .and(not(returns(named("java.sql.Connection")))),
-                // Tomcat's own pool inherits the method from a class that is no data source.
-                hasSuperType(namedOneOf("javax.sql.DataSource", "org.apache.tomcat.jdbc.pool.DataSourceProxy")),
-                Advice.to(Advices.OnBorrow.class));
     }
 
     private static Site methods(Gate gate, Plan.MethodPattern pattern) {
@@ -84,14 +95,14 @@ final class Sites {
                 withCode(true)
                         .and(method -> !method.isSynthetic()
                                 && pattern.method().matcher(method.getName()).matches()),
-                none(),
+                Site.Need.MUST_MATCH,
                 any(),
                 Advice.withCustomMapping()
                         .bind(Advices.GateName.class, gate.name())
                         .to(Advices.OnMethod.class));
     }
 
-    private static ElementMatcher.Junction<MethodDescription> withCode(boolean evenStatic) {
+    static ElementMatcher.Junction<MethodDescription> withCode(boolean evenStatic) {
         return ElementMatchers.<MethodDescription>isMethod()
                 .and(method -> !method.isAbstract() && !method.isNative() && (evenStatic || !method.isStatic()));
     }

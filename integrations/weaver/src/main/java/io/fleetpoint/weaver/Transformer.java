@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import net.bytebuddy.ByteBuddy;
-import net.bytebuddy.asm.Advice;
 import net.bytebuddy.description.type.TypeDefinition;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.dynamic.ClassFileLocator;
@@ -81,15 +80,12 @@ final class Transformer implements ClassFileTransformer {
             DynamicType.Builder<?> woven = byteBuddy.decorate(type, classes);
             for (Site site : found) {
                 woven = woven.visit(site.advice().on(site.methods()));
-                if (!type.getDeclaredMethods().filter(site.outOfReach()).isEmpty()) {
-                    woven = woven.visit(Advice.to(Advices.OnNarrowBorrow.class).on(site.outOfReach()));
-                    site.gate().warn(name + "#getConnection: only calls through its interface are gated");
-                }
             }
             byte[] changed = woven.make(types).getBytes();
             found.forEach(coverage::matched);
             return changed;
         } catch (RuntimeException | LinkageError e) {
+            found.removeIf(site -> site.need() == Site.Need.OPTIONAL);
             found.forEach(site -> coverage.failed(site.gate(), name, e.toString()));
             return null;
         }

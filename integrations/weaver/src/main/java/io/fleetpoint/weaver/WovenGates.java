@@ -1,11 +1,14 @@
 package io.fleetpoint.weaver;
 
 import io.fleetpoint.agent.Fleetpoint;
-import io.fleetpoint.agent.Pass;
+import io.fleetpoint.agent.Gate;
+import io.fleetpoint.calls.PassExecutor;
 import io.fleetpoint.calls.internal.ServletGate;
-import io.fleetpoint.jdbc.internal.Connections;
-import java.sql.Connection;
+import io.fleetpoint.calls.internal.pool.ContainerThreads;
+import io.fleetpoint.jdbc.internal.HealthCheck;
+import io.fleetpoint.jdbc.internal.TransactionManagers;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The agent's side of the bridge. */
@@ -15,13 +18,15 @@ final class WovenGates extends Bridge {
 
     private final Fleetpoint agent;
     private final @Nullable ServletGate http;
+    private final ContainerThreads threads;
     private final @Nullable Borrows jdbc;
+    private final HealthIndicators indicators = new HealthIndicators();
 
     private WovenGates(Plan plan, Fleetpoint agent, Coverage coverage) {
         this.agent = agent;
-        http = plan.gates().containsKey(Plan.HTTP)
-                ? new ServletGate(agent.gate(Plan.HTTP), plan.waitingLimit(Plan.HTTP), plan.probes())
-                : null;
+        Gate requests = plan.gates().containsKey(Plan.HTTP) ? agent.gate(Plan.HTTP) : null;
+        http = requests == null ? null : new ServletGate(requests, plan.probes());
+        threads = new ContainerThreads(agent, requests, plan.waitingLimit());
         jdbc = plan.gates().containsKey(Plan.JDBC) ? new Borrows(agent.gate(Plan.JDBC), coverage) : null;
     }
 
@@ -36,6 +41,7 @@ final class WovenGates extends Bridge {
 
     @Override
     public @Nullable Object enterRequest(Object request, Object response) {
+        threads.serving(request);
         if (http == null || IN_REQUEST.get()) {
             return null;
         }
@@ -52,6 +58,11 @@ final class WovenGates extends Bridge {
     }
 
     @Override
+    public Runnable carryRequest(Runnable task) {
+        return PassExecutor.carry(task, List.of(agent.gate(Plan.HTTP)));
+    }
+
+    @Override
     public @Nullable Throwable leaveRequest(Object entered, @Nullable Throwable failure) {
         if (!(entered instanceof ServletGate.Visit visit)) {
             return failure;
@@ -65,28 +76,47 @@ final class WovenGates extends Bridge {
     }
 
     @Override
-    public @Nullable Object enterBorrow(Object dataSource) throws SQLException {
-        return jdbc == null ? null : jdbc.enter(dataSource);
+    public @Nullable Object enterBorrow(Object source, String method) throws SQLException {
+        return jdbc == null ? null : jdbc.enter(source, method);
     }
 
     @Override
-    public void enterNarrowBorrow(Object dataSource) {
+    public @Nullable Object leaveBorrow(Object entered, @Nullable Object connection, String declaredType) {
+        return jdbc == null ? connection : jdbc.leave((Borrows.Borrow) entered, connection, declaredType);
+    }
+
+    @Override
+    public void enterAsyncBorrow(String method) {
         if (jdbc != null) {
-            jdbc.enterNarrow(dataSource);
+            jdbc.enterAsync(method);
         }
     }
 
     @Override
-    public @Nullable Object leaveBorrow(Object entered, @Nullable Object connection) {
-        Pass pass = (Pass) entered;
-        Connection gated = null;
-        try {
-            gated = connection == null ? null : Connections.closing(pass, (Connection) connection);
-            return gated;
-        } finally {
-            if (gated == null) {
-                pass.close();
-            }
+    public @Nullable AutoCloseable enterClose(Object connection) {
+        return jdbc == null ? null : jdbc.closing(connection);
+    }
+
+    @Override
+    public void sawPool(Object pool) {
+        if (jdbc != null) {
+            jdbc.built(pool);
         }
+    }
+
+    @Override
+    public void sawTransactionManager(Object manager) {
+        TransactionManagers.add(manager);
+    }
+
+    @Override
+    public Object enterHealth() {
+        return HealthCheck.begin();
+    }
+
+    @Override
+    public @Nullable Object leaveHealth(Object entered, Object indicator, @Nullable Object health)
+            throws ReflectiveOperationException {
+        return indicators.leave((HealthCheck) entered, indicator, health);
     }
 }

@@ -10,17 +10,14 @@ import org.jspecify.annotations.Nullable;
  * more, which lasts until it completes.
  */
 public final class ServletGate {
-    /** Three quarters of the 200 threads that Tomcat and Jetty have by default: probes and guests need the rest. */
-    public static final int WAITING_LIMIT = 150;
-
     /** The request attribute with the latest pass that was made for the request. */
     public static final String PASS = "io.fleetpoint.pass";
 
     private final Gate gate;
     private final Probes probes;
 
-    public ServletGate(Gate gate, int waitingLimit, Probes probes) {
-        this.gate = gate.acceptCalls().waitingLimit(waitingLimit);
+    public ServletGate(Gate gate, Probes probes) {
+        this.gate = gate.acceptCalls();
         this.probes = probes;
     }
 

@@ -1,29 +1,21 @@
 package io.fleetpoint.jdbc.internal;
 
-import io.fleetpoint.agent.Gate;
-import io.fleetpoint.agent.GateClosedException;
-import io.fleetpoint.agent.Pass;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.SQLException;
-import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ties a pass to a connection. Statements and metadata are wrapped too, so that their {@code getConnection()} leads
- * back to the connection that closes the pass. Result sets are not: that would tax every column that is read.
+ * Ties a lease to a connection. Statements and metadata are wrapped too, so that their {@code getConnection()} leads
+ * back to the connection that ends the lease. Result sets are not: that would tax every column that is read.
  */
-public final class Connections {
-    private static final String UNABLE_TO_CONNECT = "08001";
-
+final class Connections {
     /** A wrapper keeps the driver's own interfaces, to which applications cast. */
     private static final ClassValue<Class<?>[]> INTERFACES = new ClassValue<>() {
         @Override
@@ -36,18 +28,13 @@ public final class Connections {
 
     private Connections() {}
 
-    /** Enters the gate, and refuses as JDBC's callers expect. */
-    public static Pass enter(Gate gate) throws SQLException {
-        try {
-            return gate.enter();
-        } catch (GateClosedException refused) {
-            throw new SQLTransientConnectionException(refused.getMessage(), UNABLE_TO_CONNECT, refused);
-        }
+    /** The same connection, which ends the lease after it closes. */
+    static Object closing(Lease lease, Object connection) {
+        return new Wrapper(connection, lease, null).proxy();
     }
 
-    /** The same connection, which closes the pass after itself. */
-    public static Connection closing(Pass pass, Connection connection) {
-        return (Connection) new Wrapper(connection, pass, null).proxy();
+    static Class<?>[] interfacesOf(Object target) {
+        return INTERFACES.get(target.getClass());
     }
 
     private static void collectInterfaces(Class<?> type, Set<Class<?>> found) {
@@ -68,9 +55,9 @@ public final class Connections {
 
     /** Stands for a connection, or, if it has an owner, for something that the owner made. */
     private record Wrapper(
-            Object target, Pass pass, @Nullable Object owner) implements InvocationHandler {
+            Object target, Lease lease, @Nullable Object owner) implements InvocationHandler {
         Object proxy() {
-            return Proxy.newProxyInstance(target.getClass().getClassLoader(), INTERFACES.get(target.getClass()), this);
+            return Proxy.newProxyInstance(target.getClass().getClassLoader(), interfacesOf(target), this);
         }
 
         @Override
@@ -88,17 +75,20 @@ public final class Connections {
 
         private @Nullable Object onConnection(Object proxy, Method method, Object[] arguments) throws Throwable {
             if (method.getName().equals("close") && arguments == null) {
-                try (pass) {
+                try {
+                    lease.closing();
                     return forward(method, null);
+                } finally {
+                    lease.end();
                 }
             }
             Object result = forward(method, arguments);
-            if (method.getName().equals("abort") && ((Connection) target).isClosed()) {
-                pass.close();
+            if (method.getName().equals("abort")) {
+                lease.endIfOver();
             }
             return (result instanceof Statement || result instanceof DatabaseMetaData)
                             && method.getDeclaringClass() == Connection.class
-                    ? new Wrapper(result, pass, proxy).proxy()
+                    ? new Wrapper(result, lease, proxy).proxy()
                     : result;
         }
 
@@ -108,11 +98,7 @@ public final class Connections {
         }
 
         private @Nullable Object forward(Method method, Object @Nullable [] arguments) throws Throwable {
-            try {
-                return method.invoke(target, arguments);
-            } catch (InvocationTargetException e) {
-                throw e.getTargetException();
-            }
+            return Members.forward(target, method, arguments);
         }
     }
 }

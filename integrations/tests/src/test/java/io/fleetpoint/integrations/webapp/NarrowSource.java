@@ -3,10 +3,9 @@ package io.fleetpoint.integrations.webapp;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
-import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.AbstractDataSource;
 
-/** A data source that declares a connection type of its own, as Druid's does; and a program that keeps one borrowed, and later borrows by that type. */
+/** A data source that declares a connection type of its own, as Druid's does; and a program that keeps one borrowed. */
 public final class NarrowSource extends AbstractDataSource {
     public interface Narrow extends Connection {}
 
@@ -22,12 +21,10 @@ public final class NarrowSource extends AbstractDataSource {
     }
 
     public static void main(String[] unused) throws InterruptedException, SQLException {
-        DataSource source = new NarrowSource();
-        try (Connection unusedConnection = source.getConnection()) {
+        try (Narrow unusedConnection = new NarrowSource().getConnection()) {
             System.out.println("borrowed");
             LateLoader.awaitGo();
-            new NarrowSource().getConnection().close();
-            Thread.sleep(Long.MAX_VALUE);
         }
+        Thread.sleep(Long.MAX_VALUE);
     }
 }

@@ -16,6 +16,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.Semaphore;
 import javax.sql.DataSource;
 import org.h2.jdbcx.JdbcDataSource;
 
@@ -23,6 +24,7 @@ import org.h2.jdbcx.JdbcDataSource;
 @WebServlet(value = "/*", asyncSupported = true, loadOnStartup = 1)
 public final class ShopServlet extends HttpServlet {
     private final Map<String, DataSource> sources = new HashMap<>();
+    private final Semaphore finish = new Semaphore(0);
     private volatile AsyncContext unanswered;
 
     @Override
@@ -46,6 +48,12 @@ public final class ShopServlet extends HttpServlet {
             case "/later" -> {
                 unanswered = request.startAsync();
                 write(id);
+            }
+            case "/healthz/finish" -> finish.release();
+            case "/overdue" -> {
+                AsyncContext async = request.startAsync();
+                async.setTimeout(1);
+                async.start(finish::acquireUninterruptibly);
             }
             case "/place" -> placeOrder(id);
             default -> response.getWriter().print(session(sources.get(request.getPathInfo()), id));

@@ -1,4 +1,4 @@
-package io.fleetpoint.kafka;
+package io.fleetpoint.kafka.internal;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
@@ -12,7 +12,9 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,11 @@ final class Polls<K, V> implements AutoCloseable {
     private final Gate gate;
     private final Consumer<K, V> consumer;
     private final Set<TopicPartition> pausedByGate = new HashSet<>();
+    private final Set<TopicPartition> delivered = new HashSet<>();
+
+    /** Partitions that the application has had records from and has paused since: it may have kept some. */
+    private final Set<TopicPartition> kept = new HashSet<>();
+
     private @Nullable Pass inHand;
 
     /** A place among the gate's waiting work, which only tells when it opens. */
@@ -37,8 +44,60 @@ final class Polls<K, V> implements AutoCloseable {
         this.consumer = consumer;
     }
 
-    ConsumerRecords<K, V> poll(Duration timeout) {
-        finishRecords();
+    ConsumerRecords<K, V> poll(Duration timeout, PollLoop loop) {
+        ConsumerRecords<K, V> records;
+        if (inHand != null && loop.isWorking(!kept.isEmpty())) {
+            loop.sleep();
+            records = consumer.poll(timeout);
+        } else {
+            finishRecords();
+            loop.sleep();
+            records = loop.retriesKeptRecords() && !kept.isEmpty() ? fetchAndEnter(timeout, loop) : fetch(timeout);
+        }
+        if (!records.isEmpty()) {
+            delivered.addAll(records.partitions());
+            if (!kept.isEmpty()) {
+                kept.retainAll(consumer.assignment());
+            }
+        }
+        return records;
+    }
+
+    private ConsumerRecords<K, V> fetchAndEnter(Duration timeout, PollLoop loop) {
+        ConsumerRecords<K, V> records;
+        try {
+            records = fetch(timeout);
+        } catch (WakeupException woken) {
+            pollUntilInside(loop);
+            throw woken;
+        }
+        pollUntilInside(loop);
+        return records;
+    }
+
+    /** Neither a return nor a wake-up may end this early, since the loop takes either as its turn to retry. */
+    private void pollUntilInside(PollLoop loop) {
+        boolean woken = false;
+        while (inHand == null && !enter()) {
+            if (loop.isStopping()) {
+                throw new KafkaException("Stopped while the gate " + gate.name() + " is closed");
+            }
+            try {
+                ConsumerRecords<K, V> records = consumer.poll(SLICE);
+                if (!records.isEmpty()) {
+                    putBack(records);
+                }
+            } catch (WakeupException e) {
+                woken = true;
+            }
+            resumeIfOpen();
+        }
+        if (woken) {
+            throw new WakeupException();
+        }
+    }
+
+    private ConsumerRecords<K, V> fetch(Duration timeout) {
         long startNanos = System.nanoTime();
         Duration left = timeout;
         do {
@@ -58,9 +117,15 @@ final class Polls<K, V> implements AutoCloseable {
         return paused;
     }
 
-    /** The application has paused or resumed these itself, which the end of a pause must not undo. */
-    void leaveToApplication(Collection<TopicPartition> partitions) {
+    /** The end of a pause must not undo this. */
+    void applicationPaused(Collection<TopicPartition> partitions) {
         partitions.forEach(pausedByGate::remove);
+        partitions.stream().filter(delivered::contains).forEach(kept::add);
+    }
+
+    void applicationResumed(Collection<TopicPartition> partitions) {
+        partitions.forEach(pausedByGate::remove);
+        partitions.forEach(kept::remove);
     }
 
     @Override
@@ -72,6 +137,14 @@ final class Polls<K, V> implements AutoCloseable {
     }
 
     private boolean admit(ConsumerRecords<K, V> records) {
+        if (enter()) {
+            return true;
+        }
+        putBack(records);
+        return false;
+    }
+
+    private boolean enter() {
         if (waiting == null) {
             CompletableFuture<Pass> entry = gate.enterAsync();
             if (entry.isDone() && !entry.isCompletedExceptionally()) {
@@ -82,7 +155,6 @@ final class Polls<K, V> implements AutoCloseable {
             }
             waitFor(entry);
         }
-        putBack(records);
         return false;
     }
 

@@ -1,0 +1,7 @@
+package io.fleetpoint.integrations;
+
+class LibraryPoolsIT extends PoolsCase {
+    LibraryPoolsIT() {
+        super("library");
+    }
+}

@@ -1,0 +1,7 @@
+package io.fleetpoint.integrations;
+
+class StarterPoolsIT extends BootPoolsCase {
+    StarterPoolsIT() {
+        super("starter");
+    }
+}
