@@ -17,5 +17,7 @@ if [[ -z ${PG_BIN:-} ]]; then
   PG_BIN=$(dirname "$initdb")
 fi
 
+# With a common pool of one thread, the HTTP client starts a thread for every response.
 exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dpostgres.bin="$PG_BIN" \
+  -Djava.util.concurrent.ForkJoinPool.common.parallelism=2 \
   -cp "$jar:$(<examples/target/classpath)" "io.fleetpoint.examples.$1" "${@:2}"

@@ -18,6 +18,11 @@ done
 # The fence: whoever starts this server again gets a standby, which takes no writes.
 : >"$PRIMARY_DATA/standby.signal"
 
+# Stands for the time that Patroni, an operator or a DNS record takes.
+if ((${PROMOTION_DELAY:-0} > 0)); then
+  sleep "$PROMOTION_DELAY"
+fi
+
 control=$("$PG_BIN/pg_controldata" "$PRIMARY_DATA")
 if ! [[ $control =~ cluster\ state:\ +shut\ down$'\n'.*Latest\ checkpoint\ location:\ +([0-9A-F/]+) ]]; then
   echo "the primary did not shut down cleanly; nothing was promoted" >&2
