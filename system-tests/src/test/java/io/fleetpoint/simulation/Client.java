@@ -2,9 +2,9 @@ package io.fleetpoint.simulation;
 
 import static io.fleetpoint.simulation.Violation.Promise.P4;
 
-import io.fleetpoint.coordinator.core.Grant;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.model.Permissions;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import java.util.function.Consumer;
 
 /** A caller's HTTP client. A request that it gives up on may still arrive, and take effect. */
@@ -21,16 +21,16 @@ final class Client {
     private final World world;
     private final Timeline time;
     private final String name;
-    private final Grant grant;
+    private final Permissions grant;
 
     /** It prefers the node that answered last, which keeps a deposed leader in business. */
     private Replica last;
 
     Client(World world, String role) {
-        this(world, role, Grant.ALL);
+        this(world, role, Permissions.ALL);
     }
 
-    private Client(World world, String role, Grant grant) {
+    private Client(World world, String role, Permissions grant) {
         this.grant = grant;
         this.world = world;
         this.time = world.time;
@@ -40,7 +40,8 @@ final class Client {
 
     /** One with a token of its own. */
     static Client operator(World world) {
-        return new Client(world, "operator", new Grant("operator", Grant.ALL.role(), Grant.ALL.scope()));
+        return new Client(
+                world, "operator", new Permissions("operator", Permissions.ALL.role(), Permissions.ALL.scope()));
     }
 
     void askOnce(Request request) {

@@ -1,6 +1,6 @@
 package io.fleetpoint.simulation;
 
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.LogRecord;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,6 +4,7 @@ import static io.fleetpoint.simulation.Violation.Promise.P1;
 import static io.fleetpoint.simulation.Violation.Promise.P2;
 import static io.fleetpoint.simulation.Violation.Promise.P4;
 
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.log.Ending;
 import io.fleetpoint.coordinator.log.LogRecord;
 import java.util.ArrayList;
@@ -234,7 +235,7 @@ final class HoldOracle {
                     .leader()
                     .core
                     .ended(success.operationId())
-                    .filter(found -> found.operation().state().equals("succeeded"))
+                    .filter(found -> found.operation().state() == OperationState.SUCCEEDED)
                     .isPresent();
             for (Worker worker : world.living()) {
                 Safepoint safepoint = success.safepoint();

@@ -3,9 +3,9 @@ package io.fleetpoint.simulation;
 import static io.fleetpoint.simulation.Violation.Promise.P4;
 
 import io.fleetpoint.coordinator.api.OperationRequest;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

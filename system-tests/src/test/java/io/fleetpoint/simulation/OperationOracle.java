@@ -4,10 +4,13 @@ import static io.fleetpoint.simulation.Violation.Promise.P1;
 import static io.fleetpoint.simulation.Violation.Promise.P4;
 import static io.fleetpoint.simulation.Violation.Promise.P5;
 
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Outcome;
 import io.fleetpoint.coordinator.api.Report;
-import io.fleetpoint.coordinator.core.Effect;
-import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.api.Verdict;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.coordinator.log.Submitted;
@@ -28,7 +31,7 @@ final class OperationOracle {
         private final Worker worker;
         private final long from = world.time.now();
         private long to = Long.MAX_VALUE;
-        private String state = "unknown";
+        private Outcome state = Outcome.UNKNOWN;
 
         private Run(Worker worker) {
             this.worker = worker;
@@ -36,7 +39,7 @@ final class OperationOracle {
 
         void returned(boolean succeeded) {
             to = world.time.now();
-            state = succeeded ? "succeeded" : "failed";
+            state = succeeded ? Outcome.SUCCEEDED : Outcome.FAILED;
         }
     }
 
@@ -122,20 +125,20 @@ final class OperationOracle {
 
     /** A worker that turns up late takes a success back, and may be heard of before the answer that it corrects. */
     private static boolean corrects(OperationView later, OperationView earlier) {
-        return earlier.state().equals("succeeded")
-                && !later.state().equals("succeeded")
+        return earlier.state() == OperationState.SUCCEEDED
+                && later.state() != OperationState.SUCCEEDED
                 && later.endedAt().equals(earlier.endedAt())
                 && later.error().contains("joined later");
     }
 
     private void ended(long id, OperationView view) {
         Spec spec = submissions.get(id).getSpec();
-        switch (Objects.requireNonNullElse(view.verdict(), "")) {
-            case "broken" ->
+        switch (Objects.requireNonNullElse(view.verdict(), Verdict.INTACT)) {
+            case BROKEN ->
                 world.reached.add(
-                        view.state().equals("cancelled") ? Situation.PAUSE_CANCELLED : Situation.PAUSE_BROKEN);
-            case "unconfirmed" -> world.reached.add(Situation.PAUSE_UNCONFIRMED);
-            case "aborted" -> world.reached.add(Situation.PAUSE_ABORTED);
+                        view.state() == OperationState.CANCELLED ? Situation.PAUSE_CANCELLED : Situation.PAUSE_BROKEN);
+            case UNCONFIRMED -> world.reached.add(Situation.PAUSE_UNCONFIRMED);
+            case ABORTED -> world.reached.add(Situation.PAUSE_ABORTED);
             default -> {}
         }
         boolean within = !spec.getWithin().isEmpty();
@@ -144,7 +147,7 @@ final class OperationOracle {
                 .map(Map.Entry::getValue)
                 .toList();
         // A roll promises nothing of the workers outside a batch.
-        if (view.state().equals("succeeded")
+        if (view.state() == OperationState.SUCCEEDED
                 && !bodies.isEmpty()
                 && (within || view.mode().equals("safepoint"))) {
             world.holds.succeeded(
@@ -205,7 +208,7 @@ final class OperationOracle {
                 if (report == null) {
                     throw P4.broken("operation " + id + " names a report that nobody kept");
                 }
-                checkReport(id, found.operation().state().equals("succeeded"), report);
+                checkReport(id, found.operation().state() == OperationState.SUCCEEDED, report);
             }
         }
     }
@@ -214,11 +217,11 @@ final class OperationOracle {
         Set<Run> reported = new HashSet<>();
         for (Report.AgentResult result : report.agents()) {
             Run run = runs.get(Slot.of(id, result.instanceId(), Objects.requireNonNullElse(result.part(), 0)));
-            String truth = run == null ? "not-run" : run.state;
+            Outcome truth = run == null ? Outcome.NOT_RUN : run.state;
             reported.add(run);
-            if (result.state().equals("unknown")) {
+            if (result.state() == Outcome.UNKNOWN) {
                 world.reached.add(Situation.OUTCOME_UNKNOWN);
-            } else if (!result.state().equals(truth)) {
+            } else if (result.state() != truth) {
                 throw P5.broken("operation " + id + " reports " + result + ", but the truth is " + truth);
             }
             if (succeeded) {

@@ -4,9 +4,10 @@ import static io.fleetpoint.simulation.Violation.Promise.P4;
 
 import io.fleetpoint.cli.pause.CallersLease;
 import io.fleetpoint.coordinator.api.PauseRequest;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.api.Verdict;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import java.util.List;
 
 /**
@@ -174,8 +175,8 @@ final class PauseCaller {
             client.askOnce(new Request.ReleasePause(ref(), hold.key));
         }
         client.ask(new Request.ReleasePause(ref(), hold.key), answer -> {
-            String verdict = verdictOf(answer.reply());
-            if ("intact".equals(verdict)) {
+            Verdict verdict = verdictOf(answer.reply());
+            if (verdict == Verdict.INTACT) {
                 world.holds.calledIntact(hold);
                 if (byName) {
                     world.reached.add(Situation.INTACT_BY_NAME);
@@ -189,7 +190,7 @@ final class PauseCaller {
         });
     }
 
-    private String verdictOf(Reply reply) {
+    private Verdict verdictOf(Reply reply) {
         if (reply instanceof Reply.Released released) {
             world.operations.shown(released.holder().operation());
             return released.holder().operation().verdict();

@@ -3,13 +3,13 @@ package io.fleetpoint.simulation;
 import static io.fleetpoint.simulation.Violation.Promise.P4;
 
 import com.google.protobuf.ByteString;
-import io.fleetpoint.coordinator.core.Effect;
-import io.fleetpoint.coordinator.core.Event;
-import io.fleetpoint.coordinator.core.Grant;
-import io.fleetpoint.coordinator.core.Moment;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Moment;
+import io.fleetpoint.coordinator.core.model.Permissions;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.log.Snapshot;
 import java.time.Duration;
@@ -182,7 +182,7 @@ final class Replica {
         }
     }
 
-    void ask(long caller, Request request, Grant grant, Consumer<Reply> answer) {
+    void ask(long caller, Request request, Permissions grant, Consumer<Reply> answer) {
         callers.put(caller, answer);
         tell(new Event.Asked(caller, request, grant));
     }

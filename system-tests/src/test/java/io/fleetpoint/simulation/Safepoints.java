@@ -1,6 +1,6 @@
 package io.fleetpoint.simulation;
 
-import io.fleetpoint.coordinator.core.ledger.Ledger;
+import io.fleetpoint.coordinator.core.state.DurableState;
 import io.fleetpoint.coordinator.log.Began;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Operation;
@@ -20,7 +20,7 @@ import java.util.Set;
 final class Safepoints {
     final KnownWorkers known;
     private final World world;
-    private final Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
+    private final DurableState ledger = new DurableState(Snapshot.getDefaultInstance());
     private final Map<Long, Safepoint> byId = new LinkedHashMap<>();
     private final Map<Long, Safepoint> byOperation = new HashMap<>();
     private final Map<Long, Hold> holders = new HashMap<>();

@@ -10,7 +10,7 @@ import io.fleetpoint.agent.internal.protocol.Ports;
 import io.fleetpoint.agent.internal.protocol.Profile;
 import io.fleetpoint.agent.internal.protocol.Result;
 import io.fleetpoint.agent.internal.protocol.Upload;
-import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.proto.link.ToAgent;
 import java.time.Duration;
 import java.util.HashMap;

@@ -122,7 +122,7 @@ public final class Swarm implements AutoCloseable {
                     say(FromAgent.newBuilder()
                             .setAccount(Account.newBuilder()
                                     .setSafepointId(command.getResume().getSafepointId())
-                                    .setEnding(Account.Ending.RESUMED)
+                                    .setEnding(Account.HoldEnd.RESUMED)
                                     .setUnbroken(true)
                                     .addGates("work")));
                 }

@@ -7,6 +7,7 @@ import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.Shell;
 import io.fleetpoint.cli.view.PauseViews;
 import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.Verdict;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -35,7 +36,7 @@ public final class ReleaseCommand extends ClientCommand {
                                     : Hold.releaseOf(pause).once());
             show(answer, Receipt.class, receipt -> PauseViews.receipt(shell.out(), receipt, ""));
             Receipt receipt = answer.as(Receipt.class);
-            if (!"intact".equals(receipt.verdict())) {
+            if (receipt.verdict() != Verdict.INTACT) {
                 return Exit.NOT_INTACT;
             }
             return receipt.resumeFailed() ? Exit.RESUME_FAILED : Exit.OK;

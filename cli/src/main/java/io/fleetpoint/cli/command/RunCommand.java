@@ -7,6 +7,7 @@ import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Shell;
 import io.fleetpoint.cli.view.OperationViews;
 import io.fleetpoint.coordinator.api.OperationRequest;
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.api.OperationView;
 import java.time.Duration;
 import java.util.List;
@@ -143,7 +144,7 @@ public final class RunCommand extends ClientCommand {
     }
 
     private static boolean succeeded(OperationView operation) {
-        return operation.state().equals("succeeded");
+        return operation.state() == OperationState.SUCCEEDED;
     }
 
     private OperationRequest request() {

@@ -14,6 +14,7 @@ import io.fleetpoint.cli.view.Table;
 import io.fleetpoint.cli.view.Words;
 import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.Verdict;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -133,7 +134,7 @@ final class Audit {
     }
 
     private static void requireIntact(Receipt receipt) {
-        if (!"intact".equals(receipt.verdict())) {
+        if (receipt.verdict() != Verdict.INTACT) {
             throw new Failure("pause " + receipt.id() + " was " + receipt.verdict() + ": " + receipt.detail());
         }
     }

@@ -6,9 +6,11 @@ import io.fleetpoint.cli.client.Coordinators;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.view.Words;
 import io.fleetpoint.coordinator.api.HoldView;
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.api.Verdict;
 import io.fleetpoint.proto.Text;
 import java.time.Duration;
 import java.util.List;
@@ -71,7 +73,10 @@ public final class Hold {
     /** The promise as it stands now: the time that has passed is taken off. */
     public HoldView view() {
         return new HoldView(
-                id, "held", TimeUnit.NANOSECONDS.toMillis(lease.leftNanos(System.nanoTime())), participants);
+                id,
+                OperationState.HELD,
+                TimeUnit.NANOSECONDS.toMillis(lease.leftNanos(System.nanoTime())),
+                participants);
     }
 
     public String describe() {
@@ -84,16 +89,16 @@ public final class Hold {
         try {
             Answer answer = releaseAnswer();
             if (answer.status() == 409) {
-                return Receipt.of(id, "broken", answer.problem().detail(), null, Report.EMPTY);
+                return Receipt.of(id, Verdict.BROKEN, answer.problem().detail(), null, Report.EMPTY);
             }
             Receipt receipt = answer.as(Receipt.class);
-            return receipt.repeated() && "intact".equals(receipt.verdict())
+            return receipt.repeated() && receipt.verdict() == Verdict.INTACT
                     ? receipt.asBroken("something else released the pause before the command had ended")
                     : receipt;
         } catch (Failure failure) {
             String detail =
                     "the release got no receipt, and the agents resume by their own deadline: " + failure.reason();
-            return Receipt.of(id, "unconfirmed", detail, null, Report.EMPTY);
+            return Receipt.of(id, Verdict.UNCONFIRMED, detail, null, Report.EMPTY);
         }
     }
 
@@ -116,7 +121,7 @@ public final class Hold {
                 return new Renewal.Extended();
             }
             Problem problem = answer.problem();
-            boolean broken = answer.status() == 409 && !"unconfirmed".equals(problem.verdict());
+            boolean broken = answer.status() == 409 && problem.verdict() != Verdict.UNCONFIRMED;
             return broken ? new Renewal.Broken(problem.detail()) : new Renewal.Unconfirmed(problem.detail());
         } catch (Coordinators.Unanswered e) {
             return new Renewal.Unconfirmed("no answer from " + e.getMessage());
@@ -137,7 +142,7 @@ public final class Hold {
 
     private static HoldView promise(Answer answer) {
         HoldView view = answer.as(HoldView.class);
-        if (!"held".equals(view.state())) {
+        if (view.state() != OperationState.HELD) {
             throw new Failure("the coordinator's answer does not say held: " + Text.quote(answer.body()));
         }
         return view;

@@ -5,6 +5,7 @@ import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Shell;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.Verdict;
 import io.fleetpoint.proto.Text;
 import java.io.IOException;
 import java.util.List;
@@ -76,11 +77,11 @@ public final class PausedRun {
             broken = keeper.broken();
         }
         Receipt receipt = hold.release();
-        if (broken != null && "intact".equals(receipt.verdict())) {
+        if (broken != null && receipt.verdict() == Verdict.INTACT) {
             receipt = receipt.asBroken(broken);
         }
         boolean saved = receipts.ended(receipt, commandExit);
-        if (!"intact".equals(receipt.verdict()) || watch.endedCommand()) {
+        if (receipt.verdict() != Verdict.INTACT || watch.endedCommand()) {
             if (!receipts.json()) {
                 shell.complain((watch.endedCommand()
                                 ? "the command was ended, and exited with "

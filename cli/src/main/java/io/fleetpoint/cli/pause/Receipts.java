@@ -11,6 +11,7 @@ import io.fleetpoint.cli.view.StragglerViews;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.StragglerView;
+import io.fleetpoint.coordinator.api.Verdict;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
@@ -21,7 +22,7 @@ public record Receipts(Shell shell, boolean json, @Nullable OutputFile file) {
     /** What is saved when there was no hold, so that an earlier run's receipt is not taken for this one's. */
     private record Aborted(
             @Nullable String id,
-            String verdict,
+            Verdict verdict,
             String detail,
             long waited,
             long refused,
@@ -32,7 +33,7 @@ public record Receipts(Shell shell, boolean json, @Nullable OutputFile file) {
         List<StragglerView> stragglers = Objects.requireNonNullElse(problem.stragglers(), List.of());
         Aborted aborted = new Aborted(
                 problem.id(),
-                "aborted",
+                Verdict.ABORTED,
                 problem.detail(),
                 Objects.requireNonNullElse(problem.waited(), 0L),
                 Objects.requireNonNullElse(problem.refused(), 0L),

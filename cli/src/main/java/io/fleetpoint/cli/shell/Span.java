@@ -46,6 +46,10 @@ public record Span(String text, String style) {
     }
 
     /** A state or a verdict, in the colour of what it means. */
+    public static Span state(Enum<?> state) {
+        return state(state.toString());
+    }
+
     public static Span state(String word) {
         return switch (word) {
             case "connected", "succeeded", "intact", "leader" -> good(word);

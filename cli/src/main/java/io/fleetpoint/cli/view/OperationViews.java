@@ -3,6 +3,7 @@ package io.fleetpoint.cli.view;
 import io.fleetpoint.cli.shell.Printer;
 import io.fleetpoint.cli.shell.Span;
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Outcome;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.Timings;
 import io.fleetpoint.proto.Text;
@@ -10,11 +11,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Operations and what their agents reported. */
 public final class OperationViews {
-    private static final Set<String> OUTCOMES = Set.of("succeeded", "failed", "skipped", "not-run", "unknown");
+    private static final Set<String> OUTCOMES =
+            Stream.of(Outcome.values()).map(Outcome::toString).collect(Collectors.toSet());
 
     private OperationViews() {}
 

@@ -3,6 +3,7 @@ package io.fleetpoint.cli.view;
 import io.fleetpoint.cli.shell.Printer;
 import io.fleetpoint.cli.shell.Span;
 import io.fleetpoint.coordinator.api.Receipt;
+import io.fleetpoint.coordinator.api.Verdict;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,7 @@ public final class PauseViews {
                 Span.doubtful(
                         receipt.refused() == 0
                                 ? ""
-                                : (receipt.verdict().equals("intact") ? ", but " : ", and ")
+                                : (receipt.verdict() == Verdict.INTACT ? ", but " : ", and ")
                                         + refusals(receipt.refused())),
                 Span.plain(receipt.detail() == null ? "" : ": " + receipt.detail()));
 

@@ -1,6 +1,6 @@
 package io.fleetpoint.coordinator.access;
 
-import io.fleetpoint.coordinator.core.Grant;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.proto.Sha256;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
@@ -16,24 +16,24 @@ public final class Tokens {
 
     /** One token. */
     public static final class Bearer {
-        public static final Bearer ANYONE = new Bearer(Grant.ALL, "");
+        public static final Bearer ANYONE = new Bearer(Permissions.ALL, "");
 
-        private final Grant grant;
+        private final Permissions permissions;
         private final byte[] digest;
 
-        public Bearer(Grant grant, String token) {
-            this.grant = grant;
+        public Bearer(Permissions permissions, String token) {
+            this.permissions = permissions;
             this.digest = digestOf(token);
         }
 
-        public Grant grant() {
-            return grant;
+        public Permissions permissions() {
+            return permissions;
         }
 
         private boolean isSameAs(Bearer other) {
-            return grant.role() == other.grant.role()
-                    && grant.scope().isWithin(other.grant.scope())
-                    && other.grant.scope().isWithin(grant.scope())
+            return permissions.role() == other.permissions.role()
+                    && permissions.scope().isWithin(other.permissions.scope())
+                    && other.permissions.scope().isWithin(permissions.scope())
                     && MessageDigest.isEqual(digest, other.digest);
         }
     }
@@ -61,8 +61,8 @@ public final class Tokens {
     public void replace(List<Bearer> bearers) {
         Map<String, Bearer> next = new HashMap<>();
         for (Bearer bearer : bearers) {
-            Bearer old = byName.get(bearer.grant.name());
-            next.put(bearer.grant.name(), old != null && old.isSameAs(bearer) ? old : bearer);
+            Bearer old = byName.get(bearer.permissions.name());
+            next.put(bearer.permissions.name(), old != null && old.isSameAs(bearer) ? old : bearer);
         }
         byName = next;
     }
@@ -79,7 +79,7 @@ public final class Tokens {
 
     /** Whether a token that was accepted earlier is still in force, unchanged. */
     public boolean honours(Bearer bearer) {
-        return !required || bearer.equals(byName.get(bearer.grant.name()));
+        return !required || bearer.equals(byName.get(bearer.permissions.name()));
     }
 
     private static byte[] digestOf(String token) {

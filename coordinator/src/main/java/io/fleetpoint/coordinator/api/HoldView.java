@@ -9,4 +9,4 @@ import java.util.List;
  * @param validForMillis counted from before the request was sent
  * @param participants the names of the agents that the promise covers
  */
-public record HoldView(String id, String state, long validForMillis, List<String> participants) {}
+public record HoldView(String id, OperationState state, long validForMillis, List<String> participants) {}

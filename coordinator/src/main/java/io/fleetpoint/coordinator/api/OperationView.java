@@ -7,9 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An operation. Times are ISO-8601.
  *
- * @param state queued, running, held, succeeded, partial, failed, cancelled or expired
  * @param name a pause's name
- * @param verdict an ended pause's: intact, broken, unconfirmed, or aborted if it never held
+ * @param verdict set once a pause has ended
  * @param requests how many requests it stands for
  * @param waited how much work waited at the gates of its stop; like {@code refused}, 0 until it has ended
  * @param agents empty while it is queued, in lists and events, and once its report is gone
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record OperationView(
         String id,
         String type,
-        String state,
+        OperationState state,
         String selector,
         String mode,
         String priority,
@@ -31,7 +30,7 @@ public record OperationView(
         String requestedBy,
         @Nullable String reason,
         @Nullable String error,
-        @Nullable String verdict,
+        @Nullable Verdict verdict,
         int requests,
         @Nullable String safepointId,
         @Nullable Timings timings,
@@ -40,7 +39,7 @@ public record OperationView(
         List<AgentState> agents,
         @Nullable String agentsWarning) {
 
-    /** {@code progress} is for people, and only given while a body runs or uploads. */
+    /** {@code state} is an outcome, a verdict, or a step on the way to one. {@code progress} is for people, and only given while a body runs or uploads. */
     public record AgentState(
             String name, String state, @Nullable String progress) {
         public AgentState(String name, String state) {

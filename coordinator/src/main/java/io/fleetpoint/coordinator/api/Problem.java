@@ -17,7 +17,7 @@ public record Problem(
         int status,
         String detail,
         @Nullable String id,
-        @Nullable String verdict,
+        @Nullable Verdict verdict,
         @Nullable List<StragglerView> stragglers,
         @Nullable Long waited,
         @Nullable Long refused) {
@@ -30,7 +30,7 @@ public record Problem(
         return new Problem(title, status, detail, Long.toString(operationId), verdict, stragglers, waited, refused);
     }
 
-    public Problem withVerdict(String holdVerdict) {
+    public Problem withVerdict(Verdict holdVerdict) {
         return new Problem(title, status, detail, id, holdVerdict, stragglers, waited, refused);
     }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Receipt(
         String id,
-        String verdict,
+        Verdict verdict,
         @Nullable String detail,
         boolean resumeFailed,
         boolean repeated,
@@ -32,7 +32,7 @@ public record Receipt(
     /** One participant's account. Its timings are by its own clock, and null if it gave none. */
     public record AgentReceipt(
             String name,
-            String verdict,
+            Verdict verdict,
             @Nullable String detail,
             boolean late,
             List<String> gates,
@@ -49,10 +49,10 @@ public record Receipt(
 
     /** The receipt of an ended pause. One that never held is broken. */
     public static Receipt of(OperationView pause, Report report) {
-        String verdict = pause.verdict();
+        Verdict verdict = pause.verdict();
         Receipt receipt = of(
                 pause.id(),
-                verdict == null || verdict.equals("aborted") ? "broken" : verdict,
+                verdict == null || verdict == Verdict.ABORTED ? Verdict.BROKEN : verdict,
                 pause.error(),
                 pause.timings(),
                 report);
@@ -60,8 +60,8 @@ public record Receipt(
     }
 
     public static Receipt of(
-            String id, String verdict, @Nullable String detail, @Nullable Timings timings, Report report) {
-        boolean resumeFailed = verdict.equals("intact") && detail != null;
+            String id, Verdict verdict, @Nullable String detail, @Nullable Timings timings, Report report) {
+        boolean resumeFailed = verdict == Verdict.INTACT && detail != null;
         return new Receipt(
                 id,
                 verdict,
@@ -128,7 +128,7 @@ public record Receipt(
     public Receipt asBroken(String why) {
         return new Receipt(
                 id,
-                "broken",
+                Verdict.BROKEN,
                 why,
                 false,
                 repeated,

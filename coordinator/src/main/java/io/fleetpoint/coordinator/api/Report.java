@@ -26,7 +26,6 @@ public record Report(
     /**
      * One run of a body.
      *
-     * @param state succeeded, skipped, failed, not-run, or unknown if its outcome was not heard
      * @param payloadNode the node that stored its payload; null if there is none
      * @param lastSeenAt set when the outcome is unknown
      */
@@ -34,7 +33,7 @@ public record Report(
             String name,
             String instanceId,
             @Nullable Integer part,
-            String state,
+            Outcome state,
             @Nullable String message,
             Map<String, Object> facts,
             @Nullable String payloadNode,
@@ -81,10 +80,12 @@ public record Report(
     public List<OperationView.AgentState> states() {
         return agents.isEmpty()
                 ? accounts.stream()
-                        .map(a -> new OperationView.AgentState(a.name(), a.verdict()))
+                        .map(a -> new OperationView.AgentState(
+                                a.name(), a.verdict().toString()))
                         .toList()
                 : agents.stream()
-                        .map(a -> new OperationView.AgentState(a.name(), a.state()))
+                        .map(a ->
+                                new OperationView.AgentState(a.name(), a.state().toString()))
                         .toList();
     }
 }

@@ -2,11 +2,18 @@ package io.fleetpoint.coordinator.core;
 
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.core.catalogue.Schedule;
-import io.fleetpoint.coordinator.core.ledger.Applied;
-import io.fleetpoint.coordinator.core.ledger.Checkpoint;
-import io.fleetpoint.coordinator.core.ledger.Ledger;
-import io.fleetpoint.coordinator.core.ledger.Views;
-import io.fleetpoint.coordinator.core.presence.Sighting;
+import io.fleetpoint.coordinator.core.leader.BugReports;
+import io.fleetpoint.coordinator.core.leader.Leader;
+import io.fleetpoint.coordinator.core.model.AgentSnapshot;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Gauges;
+import io.fleetpoint.coordinator.core.model.Moment;
+import io.fleetpoint.coordinator.core.model.OperationViews;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.state.AppliedRecord;
+import io.fleetpoint.coordinator.core.state.DurableState;
+import io.fleetpoint.coordinator.core.state.RecordRollback;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.log.Led;
 import io.fleetpoint.coordinator.log.LogRecord;
@@ -34,13 +41,13 @@ public final class VmThread {
     private static final int ID_OFFSETS = 900_000;
 
     private final Consumer<Effect> effects;
-    private final Checkpoint checkpoint = new Checkpoint();
-    private Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
+    private final RecordRollback rollback = new RecordRollback();
+    private DurableState state = new DurableState(Snapshot.getDefaultInstance());
     private List<Schedule> schedules = List.of();
     private long electedTerm = NOT_ELECTED;
     private Duration redialWait = REDIAL_WAIT;
     private long roomBytes;
-    private @Nullable Leadership leadership;
+    private @Nullable Leader leader;
 
     public VmThread(Consumer<Effect> effects) {
         this.effects = effects;
@@ -57,8 +64,8 @@ public final class VmThread {
     }
 
     public void on(Event event, Moment now) {
-        if (leadership != null) {
-            leadership.advanceTo(now);
+        if (leader != null) {
+            leader.advanceTo(now);
         }
         if (event instanceof Event.Committed committed) {
             committed.records().forEach(record -> apply(record, now));
@@ -69,11 +76,11 @@ public final class VmThread {
         } else if (event instanceof Event.Room room) {
             roomBytes = room.bytes();
         }
-        if (leadership != null) {
+        if (leader != null) {
             try {
-                leadership.on(event);
+                leader.on(event);
             } catch (RuntimeException bug) {
-                Bugs.report(bug, event, effects);
+                BugReports.report(bug, event, effects);
                 stepDown();
             }
         } else if (event instanceof Event.Asked asked) {
@@ -91,7 +98,7 @@ public final class VmThread {
                 .setTerm(elected.term())
                 .setNode(elected.node())
                 .setClusterId(elected.clusterId())
-                .setFormat(Ledger.FORMAT)
+                .setFormat(DurableState.FORMAT)
                 .setIdOffset(Math.floorMod(elected.clusterId().hashCode(), ID_OFFSETS));
         effects.accept(new Effect.Propose(
                 elected.term(),
@@ -102,36 +109,35 @@ public final class VmThread {
         if (record.hasLed() && record.getLed().getTerm() > electedTerm) {
             resign();
         }
-        Applied applied;
+        AppliedRecord applied;
         try {
-            applied = ledger.apply(record);
+            applied = state.apply(record);
         } catch (RuntimeException bug) {
             if (record.getBodyCase() == LogRecord.BodyCase.BODY_NOT_SET) {
                 // Newer nodes did apply it, so to go on would be to differ from them.
                 throw bug;
             }
-            Bugs.report(bug, record, leading(), effects);
+            BugReports.report(bug, record, leading(), effects);
             stepDown();
-            ledger = checkpoint.skipRecord();
+            state = rollback.skipRecord();
             return;
         }
-        checkpoint.applied(record, ledger);
+        rollback.applied(record, state);
         try {
             react(record, applied, now);
         } catch (RuntimeException bug) {
-            Bugs.report(bug, record, leading(), effects);
+            BugReports.report(bug, record, leading(), effects);
             stepDown();
         }
         applied.changes().forEach(change -> effects.accept(new Effect.Changed(change, leading())));
         applied.retired().forEach(id -> effects.accept(new Effect.Retired(id)));
     }
 
-    private void react(LogRecord record, Applied applied, Moment now) {
-        if (leadership != null) {
-            leadership.applied(record, applied);
+    private void react(LogRecord record, AppliedRecord applied, Moment now) {
+        if (leader != null) {
+            leader.applied(record, applied);
         } else if (record.hasLed() && record.getLed().getTerm() == electedTerm) {
-            leadership =
-                    new Leadership(new Term(ledger, effects, () -> roomBytes, now), schedules, redialWait.toMillis());
+            leader = new Leader(state, effects, now, () -> roomBytes, schedules, redialWait.toMillis());
         }
     }
 
@@ -144,79 +150,79 @@ public final class VmThread {
     }
 
     private void resign() {
-        if (leadership != null) {
-            leadership.resign();
+        if (leader != null) {
+            leader.resign();
         }
-        leadership = null;
+        leader = null;
         electedTerm = NOT_ELECTED;
     }
 
     /** Whether this node serves requests and agents. */
     public boolean leading() {
-        return leadership != null;
+        return leader != null;
     }
 
     /** How many records have been applied. */
     public long position() {
-        return ledger.position();
+        return state.position();
     }
 
     public Snapshot snapshot() {
-        return ledger.snapshot();
+        return state.snapshot();
     }
 
     /** Replaces all durable state. */
     public void restore(Snapshot snapshot) {
         resign();
-        ledger = new Ledger(snapshot);
-        checkpoint.reset(snapshot);
+        state = new DurableState(snapshot);
+        rollback.reset(snapshot);
     }
 
     /** The latest leader that the applied log names. */
     public Led led() {
-        return ledger.led();
+        return state.led();
     }
 
     public List<Node> nodes() {
-        return ledger.nodes();
+        return state.nodes();
     }
 
     public Gauges gauges(Moment now) {
-        if (leadership == null) {
+        if (leader == null) {
             return Gauges.NONE;
         }
-        leadership.advanceTo(now);
-        return leadership.gauges();
+        leader.advanceTo(now);
+        return leader.gauges();
     }
 
     /** Every agent, in no order; empty unless this node leads. */
-    public Optional<List<Sighting>> sightings() {
-        return Optional.ofNullable(leadership).map(Leadership::sightings);
+    public Optional<List<AgentSnapshot>> agentSnapshots() {
+        return Optional.ofNullable(leader).map(Leader::agentSnapshots);
     }
 
     /** The operation, if this node knows it to have ended. Only a correction changes it, so any node may serve it. */
     public Optional<Reply.Found> ended(long operationId) {
-        return Optional.ofNullable(ledger.operations().find(operationId))
+        return Optional.ofNullable(state.operations().find(operationId))
                 .filter(Operation::hasConclusion)
-                .map(Views::found);
+                .map(OperationViews::found);
     }
 
     public Optional<Enrolled> agent(String instanceId) {
-        return Optional.ofNullable(ledger.roster().get(instanceId));
+        return Optional.ofNullable(state.roster().get(instanceId));
     }
 
     /** The most payloads that a running operation can have: those of its earlier batches, and one from each other agent. */
     public int payloadsExpected(long operationId) {
-        Operation operation = ledger.operations().get(operationId);
+        Operation operation = state.operations().get(operationId);
         long stored = operation.getOutcomesList().stream()
                 .filter(outcome -> !outcome.getPayloadNode().isEmpty())
                 .count();
         return (int) stored
-                + ledger.stages().get(operation.getStageId()).getMembersCount()
+                + state.stages().get(operation.getStageId()).getMembersCount()
                 + operation.getRemainingCount();
     }
 
     public boolean wantsPayload(long operationId, String instanceId) {
-        return leadership != null && leadership.wantsPayload(operationId, instanceId);
+        return leader != null && leader.wantsPayload(operationId, instanceId);
     }
 }

@@ -1,7 +1,7 @@
 package io.fleetpoint.coordinator.events;
 
 import io.fleetpoint.coordinator.api.Change;
-import io.fleetpoint.coordinator.core.Footprint;
+import io.fleetpoint.coordinator.core.model.HeapEstimate;
 import java.util.Collection;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -18,10 +18,10 @@ public final class RecentEvents {
 
     public void add(Change change) {
         changes.put(EventId.of(change), change);
-        bytes += Footprint.of(change);
+        bytes += HeapEstimate.of(change);
         while (changes.size() > KEPT || bytes > KEPT_BYTES) {
             Map.Entry<EventId, Change> oldest = changes.pollFirstEntry();
-            bytes -= Footprint.of(oldest.getValue());
+            bytes -= HeapEstimate.of(oldest.getValue());
             forgotten = oldest.getKey();
         }
     }

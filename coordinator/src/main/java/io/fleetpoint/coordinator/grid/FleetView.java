@@ -4,8 +4,8 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import io.fleetpoint.coordinator.api.AgentList;
 import io.fleetpoint.coordinator.api.AgentView;
-import io.fleetpoint.coordinator.core.ledger.Views;
-import io.fleetpoint.coordinator.core.presence.Sighting;
+import io.fleetpoint.coordinator.core.model.AgentSnapshot;
+import io.fleetpoint.coordinator.core.model.OperationViews;
 import io.fleetpoint.coordinator.core.selector.Selector;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.proto.link.Heartbeat;
@@ -35,11 +35,11 @@ public final class FleetView implements AutoCloseable {
     private static final int MAX_BYTES = 16 << 20;
 
     private final Grid grid;
-    private final Supplier<CompletableFuture<Optional<List<Sighting>>>> leader;
+    private final Supplier<CompletableFuture<Optional<List<AgentSnapshot>>>> leader;
     private final Thread publisher = new Thread(this::run, "fleetpoint-grid-view");
 
     /** {@code leader} yields the fleet if this node leads. */
-    public FleetView(Grid grid, Supplier<CompletableFuture<Optional<List<Sighting>>>> leader) {
+    public FleetView(Grid grid, Supplier<CompletableFuture<Optional<List<AgentSnapshot>>>> leader) {
         this.grid = grid;
         this.leader = leader;
         publisher.setDaemon(true);
@@ -50,11 +50,12 @@ public final class FleetView implements AutoCloseable {
     }
 
     private void run() {
-        List<Sighting> shown = List.of();
+        List<AgentSnapshot> shown = List.of();
         long shownAtMillis = 0;
         try {
             for (long gapMillis = GAP_MILLIS; ; Thread.sleep(gapMillis)) {
-                List<Sighting> fleet = grid.member().isUp() ? leader.get().get().orElse(null) : null;
+                List<AgentSnapshot> fleet =
+                        grid.member().isUp() ? leader.get().get().orElse(null) : null;
                 long now = System.currentTimeMillis();
                 if (fleet != null && (Math.abs(now - shownAtMillis) >= REFRESH_MILLIS || !fleet.equals(shown))) {
                     byte[] view = encode(now, fleet);
@@ -73,11 +74,11 @@ public final class FleetView implements AutoCloseable {
         }
     }
 
-    static byte[] encode(long atMillis, List<Sighting> fleet) throws IOException {
+    static byte[] encode(long atMillis, List<AgentSnapshot> fleet) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         CodedOutputStream out = CodedOutputStream.newInstance(bytes);
         out.writeInt64NoTag(atMillis);
-        for (Sighting sighting : fleet) {
+        for (AgentSnapshot sighting : fleet) {
             if (bytes.size() > MAX_BYTES) {
                 break;
             }
@@ -97,10 +98,10 @@ public final class FleetView implements AutoCloseable {
             return Optional.empty();
         }
         CodedInputStream in = CodedInputStream.newInstance(view);
-        String asOf = Views.instant(in.readInt64());
+        String asOf = OperationViews.instant(in.readInt64());
         List<AgentView> agents = new ArrayList<>();
         while (!in.isAtEnd()) {
-            Sighting sighting = new Sighting(
+            AgentSnapshot sighting = new AgentSnapshot(
                     Enrolled.parseFrom(in.readBytes()),
                     in.readBool(),
                     in.readInt64(),

@@ -1,8 +1,8 @@
 package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.vertx.core.Future;
 
 /** The roster, and the two routes that agents use themselves. */
@@ -41,11 +41,11 @@ final class AgentRoutes {
     }
 
     private Future<?> store(Call call) {
-        if (!call.grant().scope().matchesAll()
+        if (!call.permissions().scope().matchesAll()
                 && backend.loop()
                         .core()
                         .agent(call.path("instance"))
-                        .filter(call.grant()::sees)
+                        .filter(call.permissions()::sees)
                         .isEmpty()) {
             throw new ProblemException(410, "no agent within this token's selector has that instance id");
         }

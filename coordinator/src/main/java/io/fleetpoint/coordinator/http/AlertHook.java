@@ -2,9 +2,9 @@ package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Names;
@@ -53,7 +53,7 @@ final class AlertHook {
                 try {
                     Spec spec =
                             dumpOf(call, selector(sources, labels), labels.getOrDefault("alertname", "without a name"));
-                    Spec own = call.grant().confine(spec);
+                    Spec own = call.permissions().confine(spec);
                     wanted.putIfAbsent(own.getSelector(), own);
                 } catch (IllegalArgumentException unusable) {
                     skipped.add(String.valueOf(unusable.getMessage()));

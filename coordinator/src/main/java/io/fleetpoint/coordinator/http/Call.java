@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Grant;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.model.Permissions;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.loop.Switchboard;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -29,8 +29,8 @@ record Call(
 
     private static final long READING_MILLIS = 120_000;
 
-    Grant grant() {
-        return bearer.grant();
+    Permissions permissions() {
+        return bearer.permissions();
     }
 
     HttpServerRequest request() {
@@ -51,7 +51,7 @@ record Call(
 
     String requestedBy() {
         String address = backend.peering().client().clientOf(request());
-        return grant().name().isEmpty() ? address : grant().name() + " at " + address;
+        return permissions().name().isEmpty() ? address : permissions().name() + " at " + address;
     }
 
     boolean isFromPeer() {
@@ -72,7 +72,7 @@ record Call(
         if (routing.response().closed()) {
             throw new ProblemException(400, "the client has gone");
         }
-        Switchboard.Asking asking = backend.switchboard().ask(question, grant());
+        Switchboard.Asking asking = backend.switchboard().ask(question, permissions());
         // The connection outlives the answer, and must not keep it on the heap.
         Runnable leave = asking.leave();
         routing.addEndHandler(ended -> leave.run());
@@ -92,7 +92,7 @@ record Call(
     }
 
     Future<Void> answer(int status, Object value) {
-        return answer(status, "application/json", Json.write(value, grant()));
+        return answer(status, "application/json", Json.write(value, permissions()));
     }
 
     Future<Void> answer(int status, String contentType, Buffer content) {

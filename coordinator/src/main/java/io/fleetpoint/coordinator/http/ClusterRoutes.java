@@ -2,8 +2,8 @@ package io.fleetpoint.coordinator.http;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.relay.LeaderWatch;
 import io.vertx.core.Future;

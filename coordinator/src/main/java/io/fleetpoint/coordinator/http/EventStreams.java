@@ -3,7 +3,7 @@ package io.fleetpoint.coordinator.http;
 import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.api.Change;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Grant;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.events.EventId;
 import io.fleetpoint.coordinator.events.RecentEvents;
 import io.vertx.core.Future;
@@ -106,7 +106,7 @@ final class EventStreams {
         while (changes.hasNext() && chunk.length() < MAX_CHUNK_BYTES) {
             Change change = changes.next();
             stream.cursor = EventId.of(change);
-            Grant reader = stream.bearer.grant();
+            Permissions reader = stream.bearer.permissions();
             if (!reader.sees(change)) {
                 continue;
             }

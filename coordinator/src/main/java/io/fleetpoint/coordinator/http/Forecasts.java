@@ -1,9 +1,10 @@
 package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.Forecast;
+import io.fleetpoint.coordinator.api.Outcome;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.Timings;
-import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.core.text.Phrases;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.proto.Text;
 import java.util.Comparator;
@@ -23,7 +24,7 @@ final class Forecasts {
                 .filter(result -> maxPauseMillis.containsKey(result.instanceId()))
                 .toList();
         List<String> silent = held.stream()
-                .filter(result -> !result.state().equals("succeeded"))
+                .filter(result -> result.state() != Outcome.SUCCEEDED)
                 .map(result -> result.name() + ": " + result.message())
                 .toList();
         if (!silent.isEmpty() || held.size() < maxPauseMillis.size()) {

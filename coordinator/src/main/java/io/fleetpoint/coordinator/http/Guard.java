@@ -3,7 +3,7 @@ package io.fleetpoint.coordinator.http;
 import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Role;
-import io.fleetpoint.coordinator.core.Grant;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.relay.PeerClient;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.http.HttpServerRequest;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one door: every request, link and stream passes here before its handler runs. What depends on an operation's
- * type or selector is left to the {@link Grant} that it hands out. Used only on the loop.
+ * type or selector is left to the {@link Permissions} that it hands out. Used only on the loop.
  */
 public final class Guard {
     private static final int MAX_OPEN_PER_TOKEN = 5000;
@@ -76,18 +76,18 @@ public final class Guard {
                     401,
                     shown.matches() ? "the token is not known" : "this server needs a token, as Authorization: Bearer");
         }
-        Grant grant = bearer.grant();
-        grant.require(role, route.method() + " " + route.path());
+        Permissions permissions = bearer.permissions();
+        permissions.require(role, route.method() + " " + route.path());
         if ((route.rule() == Rule.WHOLE_FLEET_VIEWER || route.rule() == Rule.WHOLE_FLEET_ADMIN)
-                && !grant.scope().matchesAll()) {
+                && !permissions.scope().matchesAll()) {
             throw new ProblemException(
                     403,
-                    route.path() + " is about the whole fleet, and token " + grant.name() + " is limited to "
-                            + grant.scope());
+                    route.path() + " is about the whole fleet, and token " + permissions.name() + " is limited to "
+                            + permissions.scope());
         }
         // Links and uploads have limits of their own, and nothing may stand between a caller and the end of a pause.
         if (role != Role.AGENT && !route.path().startsWith("/v1/pauses/")) {
-            count(routing, grant.name());
+            count(routing, permissions.name());
         }
         return bearer;
     }

@@ -28,7 +28,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.type.LogicalType;
 import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Grant;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
@@ -95,7 +95,7 @@ final class Json {
     }
 
     /** Leaves out what an error says of agents beyond the reader's selector. */
-    static Buffer write(Object value, Grant reader) {
+    static Buffer write(Object value, Permissions reader) {
         return write(value, reader.scope().matchesAll() ? MAPPER : CONFINED);
     }
 

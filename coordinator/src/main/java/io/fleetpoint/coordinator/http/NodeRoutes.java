@@ -2,8 +2,8 @@ package io.fleetpoint.coordinator.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.metrics.Metrics;
 import io.vertx.core.Future;
@@ -32,9 +32,13 @@ final class NodeRoutes {
     }
 
     Future<?> identify(Call call) {
-        Grant grant = call.grant();
+        Permissions permissions = call.permissions();
         return call.answer(
-                200, new Caller(grant.name(), grant.role().word(), grant.scope().toString()));
+                200,
+                new Caller(
+                        permissions.name(),
+                        permissions.role().word(),
+                        permissions.scope().toString()));
     }
 
     record Caller(String name, String role, String selector) {}

@@ -2,9 +2,9 @@ package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.api.OperationView;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.Spec;
 import io.vertx.core.Future;
 

@@ -2,7 +2,7 @@ package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Grant;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
@@ -21,12 +21,12 @@ final class Problems {
     private Problems() {}
 
     /** From here on, the request's errors are written for this reader. */
-    static void addressTo(RoutingContext routing, Grant reader) {
+    static void addressTo(RoutingContext routing, Permissions reader) {
         routing.put(READER, reader);
     }
 
     static void send(RoutingContext routing, Throwable failure) {
-        Grant reader = routing.get(READER, Grant.ALL);
+        Permissions reader = routing.get(READER, Permissions.ALL);
         HttpServerRequest request = routing.request();
         HttpServerResponse response = routing.response();
         if (response.ended() || response.closed()) {
@@ -49,7 +49,7 @@ final class Problems {
         discardBody(routing);
     }
 
-    static Future<Void> write(HttpServerResponse response, Problem problem, Grant reader) {
+    static Future<Void> write(HttpServerResponse response, Problem problem, Permissions reader) {
         if (problem.status() == 429 || problem.status() == 503) {
             response.putHeader("Retry-After", "1");
         }

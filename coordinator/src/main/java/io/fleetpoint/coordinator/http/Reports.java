@@ -4,7 +4,7 @@ import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.Report;
-import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.results.Finder;
 import io.vertx.core.Future;
 import java.util.Optional;

@@ -9,7 +9,7 @@ import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Receipt;
-import io.fleetpoint.coordinator.core.Grant;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.peers.Identity;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
@@ -142,7 +142,7 @@ public final class RestApi implements AutoCloseable {
     private Future<?> serve(RoutingContext routing, Route route) {
         Tokens.Bearer bearer =
                 backend.guard().admit(routing, route, backend.peering().client().vouchesFor(routing.request()));
-        Problems.addressTo(routing, bearer.grant());
+        Problems.addressTo(routing, bearer.permissions());
         Allowance.Share held = allowanceOf(route).open();
         routing.addEndHandler(ended -> held.close());
         Query query = Query.parse(routing.request().uri());
@@ -205,7 +205,7 @@ public final class RestApi implements AutoCloseable {
         } else {
             problem = Problem.of(400, "the request is not valid HTTP/1.1");
         }
-        Problems.write(request.response(), problem, Grant.ALL)
+        Problems.write(request.response(), problem, Permissions.ALL)
                 .onComplete(sent -> request.connection().close());
     }
 

@@ -1,6 +1,7 @@
 package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.OperationRequest;
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
@@ -8,10 +9,10 @@ import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.Role;
 import io.fleetpoint.coordinator.api.StragglerView;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.catalogue.Catalogue;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.dump.DumpResult;
 import io.fleetpoint.coordinator.dump.DumpView;
 import io.fleetpoint.coordinator.printout.Histogram;
@@ -66,7 +67,8 @@ final class ResultRoutes {
                 ? backend.loop()
                         .core()
                         .ended(Long.parseLong(id))
-                        .filter(found -> call.grant().covers(found.operation().selector()))
+                        .filter(found ->
+                                call.permissions().covers(found.operation().selector()))
                 : Optional.empty();
     }
 
@@ -91,7 +93,9 @@ final class ResultRoutes {
         return call.ask(submit, Reply.Found.class).compose(found -> {
             OperationView operation = found.operation();
             call.locate(operation.id());
-            if (operation.ended() && !List.of("succeeded", "partial").contains(operation.state())) {
+            if (operation.ended()
+                    && !List.of(OperationState.SUCCEEDED, OperationState.PARTIAL)
+                            .contains(operation.state())) {
                 throw noResult(operation);
             }
             return send(call, found);
@@ -100,7 +104,7 @@ final class ResultRoutes {
 
     private Future<Void> send(Call call, Reply.Found found) {
         OperationView operation = found.operation();
-        call.grant().requireResult(operation.type());
+        call.permissions().requireResult(operation.type());
         if (!operation.ended()) {
             throw problem(
                     409,
@@ -206,7 +210,7 @@ final class ResultRoutes {
     }
 
     private static Report shown(Call call, Report report) {
-        return call.grant().role().includes(Role.DIAGNOSTICS) ? report : report.withoutStacks();
+        return call.permissions().role().includes(Role.DIAGNOSTICS) ? report : report.withoutStacks();
     }
 
     private Payloads payloads(OperationView operation) {

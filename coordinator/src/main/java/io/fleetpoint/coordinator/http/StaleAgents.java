@@ -2,9 +2,9 @@ package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.AgentList;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
-import io.fleetpoint.coordinator.core.ledger.Views;
+import io.fleetpoint.coordinator.core.model.OperationViews;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.core.selector.Selector;
 import io.fleetpoint.coordinator.grid.FleetView;
 import io.vertx.core.Future;
@@ -29,12 +29,12 @@ final class StaleAgents {
         String selector = call.query().get("selector", "");
         FleetView view = backend.fleet();
         if (view == null || backend.loop().core().leading()) {
-            String now = Views.instant(System.currentTimeMillis());
+            String now = OperationViews.instant(System.currentTimeMillis());
             return call.ask(new Request.ListAgents(selector), Reply.Agents.class)
                     .compose(reply ->
                             call.answer(200, new AgentList(reply.agents().agents(), now)));
         }
-        Selector parsed = call.grant().narrow(selector);
+        Selector parsed = call.permissions().narrow(selector);
         return streamer.send(call, "application/json", out -> {
             AgentList agents = view.read(parsed)
                     .orElseThrow(() -> new ProblemException(

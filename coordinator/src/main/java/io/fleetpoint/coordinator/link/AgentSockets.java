@@ -3,7 +3,7 @@ package io.fleetpoint.coordinator.link;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.fleetpoint.coordinator.access.Tokens;
-import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.link.Refusal;
 import io.fleetpoint.proto.link.ToAgent;
@@ -118,7 +118,7 @@ public final class AgentSockets {
         if (!connection.heard) {
             connection.heard = true;
             vertx.cancelTimer(connection.helloTimer);
-            if (!connection.bearer.grant().admits(frame.getBytes())) {
+            if (!connection.bearer.permissions().admits(frame.getBytes())) {
                 String reason = "its labels do not match its token's selector";
                 send(
                         connection.id,

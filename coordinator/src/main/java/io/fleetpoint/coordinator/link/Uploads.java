@@ -1,7 +1,7 @@
 package io.fleetpoint.coordinator.link;
 
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.results.ResultStore;
 import io.fleetpoint.proto.Link;

@@ -1,8 +1,8 @@
 package io.fleetpoint.coordinator.loop;
 
-import io.fleetpoint.coordinator.core.Effect;
-import io.fleetpoint.coordinator.core.Event;
-import io.fleetpoint.coordinator.core.Footprint;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.HeapEstimate;
 
 /** The heap taken by records that this node has proposed and not yet applied. */
 final class Backlog {
@@ -12,13 +12,13 @@ final class Backlog {
 
     void note(Effect effect) {
         if (effect instanceof Effect.Propose propose) {
-            bytes += Footprint.of(propose.record());
+            bytes += HeapEstimate.of(propose.record());
         }
     }
 
     void note(Event event) {
         if (event instanceof Event.Committed committed) {
-            committed.records().forEach(record -> bytes = Math.max(0, bytes - Footprint.of(record)));
+            committed.records().forEach(record -> bytes = Math.max(0, bytes - HeapEstimate.of(record)));
         } else if (event instanceof Event.Elected || event instanceof Event.Deposed) {
             bytes = 0;
         }

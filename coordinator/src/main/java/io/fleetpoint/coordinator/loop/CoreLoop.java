@@ -1,9 +1,9 @@
 package io.fleetpoint.coordinator.loop;
 
-import io.fleetpoint.coordinator.core.Effect;
-import io.fleetpoint.coordinator.core.Event;
-import io.fleetpoint.coordinator.core.Moment;
 import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Moment;
 import io.vertx.core.Context;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,7 +1,7 @@
 package io.fleetpoint.coordinator.loop;
 
-import io.fleetpoint.coordinator.core.Event;
-import io.fleetpoint.coordinator.core.Footprint;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.HeapEstimate;
 import io.fleetpoint.coordinator.log.LogRecord;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -22,7 +22,7 @@ public final class Feed {
     /** Blocks while the loop is behind, so never call this on the loop. */
     public void pass(List<LogRecord> records, Runnable onApplied) {
         int bytes = (int)
-                Math.min(MAX_BYTES, records.stream().mapToLong(Footprint::of).sum());
+                Math.min(MAX_BYTES, records.stream().mapToLong(HeapEstimate::of).sum());
         int taken = awaitRoom(bytes) ? bytes : 0;
         loop.execute(() -> {
             loop.tell(new Event.Committed(records));

@@ -2,10 +2,10 @@ package io.fleetpoint.coordinator.loop;
 
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.Event;
-import io.fleetpoint.coordinator.core.Grant;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Permissions;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;
@@ -37,14 +37,14 @@ public final class Switchboard {
         this.backlogged = backlogged;
     }
 
-    public Asking ask(Request request, Grant grant) {
+    public Asking ask(Request request, Permissions permissions) {
         if (request instanceof Request.Submit && (backlogged.getAsBoolean() || loop.isBacklogged())) {
             throw new ProblemException(503, "the log's disk is not keeping up; try again shortly");
         }
         long caller = ++lastCaller;
         Promise<Reply> reply = Promise.promise();
         waiting.put(caller, reply);
-        Event.Asked asked = new Event.Asked(caller, request, grant);
+        Event.Asked asked = new Event.Asked(caller, request, permissions);
         if (!request.onlyReads()) {
             loop.tell(asked);
         } else {

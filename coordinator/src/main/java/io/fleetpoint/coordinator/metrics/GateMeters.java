@@ -2,7 +2,7 @@ package io.fleetpoint.coordinator.metrics;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetpoint.coordinator.core.Gauges.GateTotals;
+import io.fleetpoint.coordinator.core.model.Gauges.GateTotals;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;

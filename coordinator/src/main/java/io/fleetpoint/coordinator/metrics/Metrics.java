@@ -1,11 +1,13 @@
 package io.fleetpoint.coordinator.metrics;
 
 import io.fleetpoint.coordinator.api.Change;
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.Timings;
-import io.fleetpoint.coordinator.core.Gauges;
+import io.fleetpoint.coordinator.api.Verdict;
 import io.fleetpoint.coordinator.core.catalogue.Catalogue;
+import io.fleetpoint.coordinator.core.model.Gauges;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Counts what this node decides as leader, on the loop; any thread may scrape. */
 public final class Metrics implements AutoCloseable {
@@ -80,9 +83,11 @@ public final class Metrics implements AutoCloseable {
         gauge("holds", "Pauses that are held now", () -> reading.gauges().holds())
                 .register(registry);
         // A series must exist at zero for its first increase to show in a rate.
-        List.of("intact", "broken", "unconfirmed", "aborted").forEach(this::pauses);
+        List.of(Verdict.values()).forEach(this::pauses);
         for (String type : Catalogue.names()) {
-            List.of("succeeded", "partial", "failed", "cancelled", "expired").forEach(state -> operations(type, state));
+            Stream.of(OperationState.values())
+                    .filter(OperationState::hasEnded)
+                    .forEach(state -> operations(type, state));
         }
         for (String type : List.of("pause", "force-safepoint")) {
             reaching(type);
@@ -123,7 +128,7 @@ public final class Metrics implements AutoCloseable {
         if (change.kind().equals("request-merged")) {
             merged.increment();
         } else if (change.kind().equals(Change.CORRECTED)) {
-            pauses("unconfirmed").increment();
+            pauses(Verdict.UNCONFIRMED).increment();
         } else if (operation != null && operation.ended() && change.kind().equals("operation-" + operation.state())) {
             operations(operation.type(), operation.state()).increment();
             if (operation.verdict() != null) {
@@ -163,17 +168,17 @@ public final class Metrics implements AutoCloseable {
         return Gauge.builder("fleetpoint." + name, value).description(description);
     }
 
-    private Counter operations(String type, String state) {
+    private Counter operations(String type, OperationState state) {
         return Counter.builder("fleetpoint.operations")
                 .description("Operations that ended")
-                .tags("type", type, "state", state)
+                .tags("type", type, "state", state.toString())
                 .register(registry);
     }
 
-    private Counter pauses(String verdict) {
+    private Counter pauses(Verdict verdict) {
         return Counter.builder("fleetpoint.pauses")
                 .description("Pauses that ended")
-                .tag("verdict", verdict)
+                .tag("verdict", verdict.toString())
                 .register(registry);
     }
 

@@ -1,7 +1,7 @@
 package io.fleetpoint.coordinator.relay;
 
-import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.peers.Membership;
 import io.fleetpoint.coordinator.raft.Cluster;

@@ -3,7 +3,7 @@ package io.fleetpoint.coordinator.results;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
-import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.grid.Replicas;
 import io.fleetpoint.proto.Text;
 import java.io.ByteArrayInputStream;

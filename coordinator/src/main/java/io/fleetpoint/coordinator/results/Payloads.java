@@ -13,9 +13,9 @@ public interface Payloads {
     /** Why a result has no payload. */
     static String whyNone(Report.AgentResult result) {
         String reason = switch (result.state()) {
-            case "unknown" -> "no answer";
-            case "succeeded" -> "its result was not stored";
-            default -> result.state();
+            case UNKNOWN -> "no answer";
+            case SUCCEEDED -> "its result was not stored";
+            default -> result.state().toString();
         };
         String message = result.message();
         return message == null || message.isEmpty() ? reason : reason + ": " + message;

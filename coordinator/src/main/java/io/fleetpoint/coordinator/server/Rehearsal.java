@@ -3,13 +3,13 @@ package io.fleetpoint.coordinator.server;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.fleetpoint.coordinator.api.OperationRequest;
 import io.fleetpoint.coordinator.api.PauseRequest;
-import io.fleetpoint.coordinator.core.Effect;
-import io.fleetpoint.coordinator.core.Event;
-import io.fleetpoint.coordinator.core.Moment;
-import io.fleetpoint.coordinator.core.Reply;
-import io.fleetpoint.coordinator.core.Request;
 import io.fleetpoint.coordinator.core.VmThread;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Moment;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.proto.link.Account;
@@ -92,7 +92,7 @@ final class Rehearsal {
             tell(frame(FromAgent.newBuilder()
                     .setAccount(Account.newBuilder()
                             .setSafepointId(command.getResume().getSafepointId())
-                            .setEnding(Account.Ending.RESUMED)
+                            .setEnding(Account.HoldEnd.RESUMED)
                             .setUnbroken(true)
                             .addGates(NAME))));
         }

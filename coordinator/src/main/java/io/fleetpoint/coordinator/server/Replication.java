@@ -2,7 +2,7 @@ package io.fleetpoint.coordinator.server;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetpoint.coordinator.core.presence.Sighting;
+import io.fleetpoint.coordinator.core.model.AgentSnapshot;
 import io.fleetpoint.coordinator.grid.FleetView;
 import io.fleetpoint.coordinator.grid.Grid;
 import io.fleetpoint.coordinator.grid.Replicas;
@@ -22,7 +22,7 @@ final class Replication implements AutoCloseable {
 
     Replication(@Nullable Membership cluster, Retention retention) {
         grid = cluster == null ? null : new Grid(cluster, retention.age());
-        fleet = grid == null ? null : new FleetView(grid, this::sightings);
+        fleet = grid == null ? null : new FleetView(grid, this::agentSnapshots);
     }
 
     Replicas replicas() {
@@ -42,9 +42,9 @@ final class Replication implements AutoCloseable {
         }
     }
 
-    private CompletableFuture<Optional<List<Sighting>>> sightings() {
+    private CompletableFuture<Optional<List<AgentSnapshot>>> agentSnapshots() {
         CoreLoop running = requireNonNull(loop);
-        return CompletableFuture.supplyAsync(() -> running.core().sightings(), running);
+        return CompletableFuture.supplyAsync(() -> running.core().agentSnapshots(), running);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.access.Tokens;
-import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.coordinator.http.Backend;
 import io.fleetpoint.coordinator.http.Guard;
 import io.fleetpoint.coordinator.http.RestApi;

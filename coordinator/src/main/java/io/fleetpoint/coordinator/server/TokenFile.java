@@ -2,7 +2,7 @@ package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.api.Role;
-import io.fleetpoint.coordinator.core.Grant;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.core.selector.Selector;
 import io.fleetpoint.proto.Names;
 import java.nio.file.Path;
@@ -34,10 +34,10 @@ final class TokenFile {
         Set<String> secrets = new HashSet<>();
         for (YamlValue item : list.items("is a list, each entry starting with '- name:'")) {
             Entry entry = new Entry(item, item.fields(List.of("name", "role", "token", "selector")));
-            Grant grant = entry.grant();
+            Permissions permissions = entry.permissions();
             String token = entry.token();
-            bearers.add(new Tokens.Bearer(grant, token));
-            if (!names.add(grant.name()) || !secrets.add(token) || bearers.size() > MAX_TOKENS) {
+            bearers.add(new Tokens.Bearer(permissions, token));
+            if (!names.add(permissions.name()) || !secrets.add(token) || bearers.size() > MAX_TOKENS) {
                 throw new StartupException(item.place() + ": each of at most " + MAX_TOKENS
                         + " entries needs a name and a token of its own");
             }
@@ -47,7 +47,7 @@ final class TokenFile {
 
     /** No message repeats a value, since it may be a misplaced token. */
     private record Entry(YamlValue item, Map<String, YamlValue> fields) {
-        Grant grant() {
+        Permissions permissions() {
             String word = text("role");
             Role role = Stream.of(Role.values())
                     .filter(each -> each.word().equals(word))
@@ -61,7 +61,7 @@ final class TokenFile {
             }
             try {
                 // A key with no value must not pass for the whole fleet.
-                return new Grant(
+                return new Permissions(
                         name, role, Selector.typed(fields.containsKey("selector") ? text("selector") : Names.ALL));
             } catch (IllegalArgumentException e) {
                 throw mustBe("selector", "like app=billing, in quotes if it starts with ! or *, or be left out");

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.fleetpoint.coordinator.api.Change;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Problem;
-import io.fleetpoint.coordinator.core.Effect;
-import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.coordinator.events.RecentEvents;
 import io.fleetpoint.coordinator.http.Backend;
 import io.fleetpoint.coordinator.log.LogRecord;
@@ -17,6 +17,7 @@ import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.loop.Feed;
 import io.fleetpoint.coordinator.raft.Proposer;
 import io.fleetpoint.coordinator.raft.ReplicatedLog;
+import io.fleetpoint.proto.Text;
 import io.vertx.core.Context;
 import java.util.List;
 import java.util.Set;
@@ -121,6 +122,9 @@ final class Wiring implements ReplicatedLog.Listener {
             }
         } else if (effect instanceof Effect.Note note) {
             LOG.info("{}", note.line());
+        } else if (effect instanceof Effect.PauseChanged pause) {
+            LOG.atDebug().log(
+                    () -> "Pause " + pause.safepointId() + " is " + pause.state() + ": " + Text.oneLine(pause.cause()));
         } else if (effect instanceof Effect.Bug bug) {
             LOG.error("The coordinator hit an internal error while {}, and goes on", bug.during(), bug.cause());
         } else if (effect instanceof Effect.StepDown stepDown) {

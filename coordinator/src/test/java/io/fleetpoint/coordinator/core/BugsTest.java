@@ -3,6 +3,11 @@ package io.fleetpoint.coordinator.core;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fleetpoint.coordinator.api.OperationState;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Moment;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.Began;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Snapshot;
@@ -15,8 +20,8 @@ import org.junit.jupiter.api.Test;
 
 /** Each value here is one that no route lets through, and stands for a bug that nobody has found yet. */
 class BugsTest {
-    private final Rig rig = new Rig();
-    private final Puppet agent = rig.join("a", "billing");
+    private final CoreHarness rig = new CoreHarness();
+    private final ScriptedAgent agent = rig.join("a", "billing");
 
     @BeforeEach
     void expectBugs() {
@@ -35,30 +40,31 @@ class BugsTest {
     void anyOtherRequestThatThrowsCostsTheTermButNotTheHold() {
         String pause = rig.hold("*", agent);
 
-        long caller = rig.ask(new Request.Submit(Ask.of("gc").spec(), null, 0));
+        long caller = rig.ask(new Request.Submit(OperationBuilder.of("gc").spec(), null, 0));
 
         assertThat(rig.problem(caller).status()).isEqualTo(500);
         assertThat(rig.mishaps).hasExactlyElementsOfTypes(Effect.Bug.class, Effect.StepDown.class);
         assertThat(rig.core.leading()).isFalse();
         assertThat(agent.heard).noneMatch(ToAgent::hasResume);
         rig.failOver();
-        assertThat(rig.operation(pause).state()).isEqualTo("held");
+        assertThat(rig.operation(pause).state()).isEqualTo(OperationState.HELD);
     }
 
     @Test
     void anOperationThatCannotBePlannedFailsAndTheQueueMovesOn() {
-        Spec unreadable = Ask.of("gc").spec().toBuilder().setSelector("(").build();
+        Spec unreadable =
+                OperationBuilder.of("gc").spec().toBuilder().setSelector("(").build();
 
         String id = rig.found(rig.ask(new Request.Submit(unreadable, "", 0))).id();
 
-        assertThat(rig.operation(id).state()).isEqualTo("failed");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.FAILED);
         assertThat(rig.mishaps).hasExactlyElementsOfTypes(Effect.Bug.class);
         rig.hold("*", agent);
     }
 
     @Test
     void aRecordThatThrowsHalfWayLeavesNoTraceHereOrInAReplay() {
-        Spec large = Ask.action("flush")
+        Spec large = OperationBuilder.action("flush")
                 .selector("app=none")
                 .param("text", "x".repeat(8000))
                 .spec();
@@ -66,7 +72,8 @@ class BugsTest {
             rig.ask(new Request.Submit(large, "", 0));
         }
         Snapshot before = rig.core.snapshot();
-        Spec unshowable = Ask.of("gc").spec().toBuilder().setPriority(7).build();
+        Spec unshowable =
+                OperationBuilder.of("gc").spec().toBuilder().setPriority(7).build();
 
         rig.committing = false;
         long caller = rig.ask(new Request.Submit(unshowable, "key", 0));

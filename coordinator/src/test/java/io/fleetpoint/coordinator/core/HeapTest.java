@@ -3,7 +3,10 @@ package io.fleetpoint.coordinator.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.coordinator.api.OperationPage;
-import io.fleetpoint.coordinator.core.ledger.Ledger;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
+import io.fleetpoint.coordinator.core.state.DurableState;
 import io.fleetpoint.coordinator.events.RecentEvents;
 import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.Dropped;
@@ -36,7 +39,7 @@ class HeapTest {
         Map.<Supplier<Spec>, Integer>of(HeapTest::manyParams, 500, HeapTest::wideText, 3000)
                 .forEach((spec, count) -> {
                     long bytes = retainedBy(() -> {
-                        Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
+                        DurableState ledger = new DurableState(Snapshot.getDefaultInstance());
                         RecentEvents events = new RecentEvents();
                         for (int i = 0; i < count; i++) {
                             ledger.apply(submitted(spec.get(), "")).changes().forEach(events::add);
@@ -51,8 +54,8 @@ class HeapTest {
 
     @Test
     void tenThousandOrdinaryOperationsStillFitTheHistory() {
-        Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
-        Spec spec = Ask.action("reindex")
+        DurableState ledger = new DurableState(Snapshot.getDefaultInstance());
+        Spec spec = OperationBuilder.action("reindex")
                 .selector("app=billing,zone=eu-west-1")
                 .param("table", "invoices")
                 .spec();
@@ -66,13 +69,14 @@ class HeapTest {
 
     @Test
     void aNodeThatStartsFromASnapshotRetiresWhatTheOthersDo() {
-        Ledger first = new Ledger(Snapshot.getDefaultInstance());
-        Ledger second = first;
+        DurableState first = new DurableState(Snapshot.getDefaultInstance());
+        DurableState second = first;
         Spec heavy = manyParams();
         for (int i = 0; i < 400; i++) {
-            second = i % 150 == 0 ? new Ledger(first.snapshot()) : second;
+            second = i % 150 == 0 ? new DurableState(first.snapshot()) : second;
             for (LogRecord record : List.of(
-                    submitted(i % 3 == 0 ? Ask.of("gc").spec() : heavy, "k" + i), dropped(first.position() + 1))) {
+                    submitted(i % 3 == 0 ? OperationBuilder.of("gc").spec() : heavy, "k" + i),
+                    dropped(first.position() + 1))) {
                 assertThat(second.apply(record).retired())
                         .isEqualTo(first.apply(record).retired());
             }
@@ -83,7 +87,7 @@ class HeapTest {
 
     @Test
     void aPageOfLargeOperationsEndsEarlyAndSaysWhereToGoOn() {
-        Rig rig = new Rig();
+        CoreHarness rig = new CoreHarness();
         for (int i = 0; i < 60; i++) {
             rig.ask(new Request.Submit(manyParams(), "", 0));
         }
@@ -98,15 +102,15 @@ class HeapTest {
         assertThat(listed).isEqualTo(60);
     }
 
-    private static OperationPage page(Rig rig, String cursor) {
+    private static OperationPage page(CoreHarness rig, String cursor) {
         return ((Reply.Page) rig.replies.get(rig.ask(new Request.ListOperations("", "", 1000, cursor)))).page();
     }
 
     @Test
     void aQueueOfLargeOperationsFillsUpAndStillTakesARetryAndAPause() {
-        Rig rig = new Rig();
-        Puppet busy = rig.join("a", "billing");
-        Puppet free = rig.join("b", "search");
+        CoreHarness rig = new CoreHarness();
+        ScriptedAgent busy = rig.join("a", "billing");
+        ScriptedAgent free = rig.join("b", "search");
         Spec first = manyParams().toBuilder().setSelector("app=billing").build();
         String id = rig.found(rig.ask(new Request.Submit(first, "key", 0))).id();
         long last = 0;
@@ -123,10 +127,10 @@ class HeapTest {
 
     @Test
     void idempotencyKeysStayWithinTheirBytes() {
-        Spec merging = Ask.of("gc").spec();
+        Spec merging = OperationBuilder.of("gc").spec();
 
         long bytes = retainedBy(() -> {
-            Ledger ledger = new Ledger(Snapshot.getDefaultInstance());
+            DurableState ledger = new DurableState(Snapshot.getDefaultInstance());
             for (int i = 0; i < 50_000; i++) {
                 ledger.apply(submitted(merging, "\u4e16".repeat(250) + i));
             }
@@ -138,8 +142,8 @@ class HeapTest {
 
     @Test
     void theRosterStaysWithinItsBytesAndTakesBackThoseItHas() {
-        Rig rig = new Rig();
-        Puppet early = rig.join("early", "billing");
+        CoreHarness rig = new CoreHarness();
+        ScriptedAgent early = rig.join("early", "billing");
 
         long bytes = retainedBy(() -> crowd(rig, 1300, i -> {
             Hello.Builder hello = hello(i);
@@ -157,7 +161,7 @@ class HeapTest {
 
     @Test
     void heartbeatsStayWithinTheirBytesAndLeaveRoomForOrdinaryAgents() {
-        Rig rig = new Rig();
+        CoreHarness rig = new CoreHarness();
         Heartbeat huge = Heartbeat.newBuilder()
                 .addGates(GateState.newBuilder().setName("db").setWarning("w".repeat(500_000)))
                 .build();
@@ -165,7 +169,7 @@ class HeapTest {
         long bytes = retainedBy(() -> {
             crowd(rig, 100, i -> hello(i).setHeartbeat(huge));
             for (int i = 0; i < 100; i++) {
-                Puppet agent = rig.join("grows" + i, "billing");
+                ScriptedAgent agent = rig.join("grows" + i, "billing");
                 agent.say(FromAgent.newBuilder().setHeartbeat(huge));
             }
             return rig;
@@ -175,7 +179,7 @@ class HeapTest {
         assertThat(rig.join("late", "billing").heard).anyMatch(ToAgent::hasWelcome);
     }
 
-    private static Rig crowd(Rig rig, int count, IntFunction<Hello.Builder> hello) {
+    private static CoreHarness crowd(CoreHarness rig, int count, IntFunction<Hello.Builder> hello) {
         for (int i = 0; i < count; i++) {
             rig.send(new Event.Frame(
                     rig.next(),
@@ -192,7 +196,7 @@ class HeapTest {
     }
 
     private static Spec manyParams() {
-        Spec.Builder spec = Ask.action("flush").spec().toBuilder();
+        Spec.Builder spec = OperationBuilder.action("flush").spec().toBuilder();
         for (int i = 0; i < 700; i++) {
             spec.putParams("p" + i, "");
         }
@@ -201,7 +205,9 @@ class HeapTest {
 
     /** One character beyond Latin-1 makes the JVM spend two bytes on each of the others. */
     private static Spec wideText() {
-        return Ask.action("flush").param("text", "\u4e16" + "x".repeat(8000)).spec();
+        return OperationBuilder.action("flush")
+                .param("text", "\u4e16" + "x".repeat(8000))
+                .spec();
     }
 
     private static LogRecord submitted(Spec spec, String key) {

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseRequest;
+import io.fleetpoint.coordinator.api.Verdict;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Close;
 import java.util.List;
@@ -14,8 +17,8 @@ import org.junit.jupiter.api.Test;
 
 /** Every answer is about the caller's own hold. */
 class HoldersTest {
-    final Rig rig = new Rig();
-    final Puppet a = rig.join("a", "billing");
+    final CoreHarness rig = new CoreHarness();
+    final ScriptedAgent a = rig.join("a", "billing");
 
     @Test
     void theGatesOpenWhenTheLastHolderHasReleased() {
@@ -24,13 +27,13 @@ class HoldersTest {
         long early = rig.ask(new Request.ReleasePause(first));
         assertThat(rig.replies).doesNotContainKey(early);
         acknowledge();
-        assertThat(rig.found(early).verdict()).isEqualTo("intact");
+        assertThat(rig.found(early).verdict()).isEqualTo(Verdict.INTACT);
         assertThat(a.heard(RESUME)).isEmpty();
         assertThat(rig.problem(rig.ask(new Request.RenewPause(first))).detail()).contains("it was released");
 
-        a.account(Account.Ending.EXPIRED, false);
-        assertThat(rig.operation(second).verdict()).isEqualTo("broken");
-        assertThat(rig.operation(first).verdict()).isEqualTo("intact");
+        a.account(Account.HoldEnd.EXPIRED, false);
+        assertThat(rig.operation(second).verdict()).isEqualTo(Verdict.BROKEN);
+        assertThat(rig.operation(first).verdict()).isEqualTo(Verdict.INTACT);
     }
 
     @Test
@@ -41,8 +44,8 @@ class HoldersTest {
         rig.failOver();
         a.connect();
         acknowledge();
-        assertThat(rig.operation(first).verdict()).isEqualTo("intact");
-        assertThat(release(second, "").verdict()).isEqualTo("intact");
+        assertThat(rig.operation(first).verdict()).isEqualTo(Verdict.INTACT);
+        assertThat(release(second, "").verdict()).isEqualTo(Verdict.INTACT);
     }
 
     @Test
@@ -53,10 +56,10 @@ class HoldersTest {
             long early = rig.ask(new Request.ReleasePause("nightly", "pod-1"));
             acknowledge();
             assertThat(((Reply.Receipted) rig.replies.get(early)).receipt().verdict())
-                    .isEqualTo("intact");
+                    .isEqualTo(Verdict.INTACT);
         }
         assertThat(a.heard(RESUME)).isEmpty();
-        assertThat(release("nightly", "pod-2").verdict()).isEqualTo("intact");
+        assertThat(release("nightly", "pod-2").verdict()).isEqualTo(Verdict.INTACT);
     }
 
     @Test
@@ -75,7 +78,7 @@ class HoldersTest {
         String first = hold();
         rig.ask(new Request.Cancel(share()));
         a.resume();
-        assertThat(rig.operation(first).verdict()).isEqualTo("broken");
+        assertThat(rig.operation(first).verdict()).isEqualTo(Verdict.BROKEN);
     }
 
     @Test
@@ -94,23 +97,23 @@ class HoldersTest {
                 .contains("pause " + lapsed);
         int resumes = a.heard(RESUME).size();
         assertThat(rig.problem(rig.ask(new Request.ReleasePause("nightly"))).verdict())
-                .isEqualTo("unconfirmed");
+                .isEqualTo(Verdict.UNCONFIRMED);
         assertThat(a.heard(RESUME))
                 .as("that may have been the leftover's release")
                 .hasSize(resumes);
-        a.account(Account.Ending.EXPIRED, false);
+        a.account(Account.HoldEnd.EXPIRED, false);
 
         hold();
-        assertThat(release("nightly", "").verdict()).isEqualTo("intact");
+        assertThat(release("nightly", "").verdict()).isEqualTo(Verdict.INTACT);
     }
 
     @Test
     void aLeftoverThatHasHeardItsVerdictLeavesNoDoubt() {
         lapse();
         assertThat(rig.found(rig.ask(new Request.ReleasePause("nightly"))).verdict())
-                .isEqualTo("broken");
+                .isEqualTo(Verdict.BROKEN);
         hold();
-        assertThat(release("nightly", "").verdict()).isEqualTo("intact");
+        assertThat(release("nightly", "").verdict()).isEqualTo(Verdict.INTACT);
     }
 
     @Test
@@ -147,7 +150,7 @@ class HoldersTest {
         hold();
         long caller = rig.pause(
                 new PauseRequest("app=billing", List.of("db"), "nightly", null, "60s", null, null, null, null));
-        a.acknowledge(60 * Rig.SECOND);
+        a.acknowledge(60 * CoreHarness.SECOND);
         long promised = rig.held(caller).validForMillis();
         rig.failOver();
         Close close = rig.join("late", "billing").last(WELCOME).getWelcome().getClose();
@@ -172,12 +175,12 @@ class HoldersTest {
 
     private String lapse() {
         String id = hold();
-        a.account(Account.Ending.EXPIRED, false);
+        a.account(Account.HoldEnd.EXPIRED, false);
         return id;
     }
 
     private void acknowledge() {
-        a.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
     }
 
     private OperationView release(String ref, String key) {

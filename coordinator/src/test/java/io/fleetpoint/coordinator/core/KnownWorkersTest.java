@@ -7,6 +7,8 @@ import static io.fleetpoint.proto.link.ToAgent.BodyCase.WELCOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.coordinator.api.AgentView;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.proto.link.Done;
 import io.fleetpoint.proto.link.Goodbye;
 import java.time.Instant;
@@ -18,9 +20,9 @@ import org.junit.jupiter.api.Test;
 
 /** A worker is known until it is proved dead or forgotten, and no safepoint leaves it out. */
 class KnownWorkersTest {
-    final Rig rig = new Rig();
-    final Puppet a = rig.join("a", "billing");
-    final Puppet b = rig.join("b", "billing");
+    final CoreHarness rig = new CoreHarness();
+    final ScriptedAgent a = rig.join("a", "billing");
+    final ScriptedAgent b = rig.join("b", "billing");
 
     @Test
     void aWorkerWithGatesThatIsCutOffNeverExpires() {
@@ -39,8 +41,8 @@ class KnownWorkersTest {
 
     @Test
     void oneWithoutGatesExpiresUnlessItHasMadeOneSince() {
-        Puppet tool = rig.join("tool", "billing", agent -> agent.gates = List.of());
-        Puppet lazy = rig.join("lazy", "billing", agent -> agent.gates = List.of());
+        ScriptedAgent tool = rig.join("tool", "billing", agent -> agent.gates = List.of());
+        ScriptedAgent lazy = rig.join("lazy", "billing", agent -> agent.gates = List.of());
         lazy.gates = List.of("db");
         lazy.beat();
         rig.failOver();
@@ -52,7 +54,7 @@ class KnownWorkersTest {
     @Test
     void aNameEvictsNobodyAndTheRefusalForgetsNoOtherAppsNamesake() {
         b.disconnect();
-        Puppet namesake = rig.join("b", "search");
+        ScriptedAgent namesake = rig.join("b", "search");
         namesake.disconnect();
         rig.pass(10_000);
         assertThat(rig.problem(rig.pause("app=billing")).detail()).endsWith("fleetpoint forget -l 'app=billing'");
@@ -88,7 +90,7 @@ class KnownWorkersTest {
 
     @Test
     void anAgentOfTheFirstReleaseCannotProveItsExitAndTheRefusalSaysSo() {
-        Puppet old = rig.join("old", "billing", agent -> {
+        ScriptedAgent old = rig.join("old", "billing", agent -> {
             agent.provesExit = false;
             agent.clusterId = "";
         });
@@ -130,7 +132,7 @@ class KnownWorkersTest {
     @Test
     void aLaterAgentOnItsHostProvesAKilledWorkerDead() {
         b.disconnect();
-        Puppet successor = rig.join("c", "billing", agent -> agent.witnesses = List.of(b));
+        ScriptedAgent successor = rig.join("c", "billing", agent -> agent.witnesses = List.of(b));
         assertThat(successor.last(WELCOME).getWelcome().getSpentLockSecretsCount())
                 .isOne();
         long caller = rig.pause("app=billing");
@@ -145,7 +147,7 @@ class KnownWorkersTest {
         rig.pass(10_000);
         rig.failOver();
         a.connect();
-        String id = rig.submit(Ask.of("thread-dump"));
+        String id = rig.submit(OperationBuilder.of("thread-dump"));
         a.finish(Done.Outcome.SUCCEEDED);
         rig.pass(Event.TICK_MILLIS);
         assertThat(rig.operation(id).ended()).isTrue();
@@ -155,7 +157,7 @@ class KnownWorkersTest {
     void aLostAgentTakesNoLiveOnesPlaceInARoll() {
         a.disconnect();
         rig.pass(10_000);
-        rig.submit(Ask.action("flush").rolling("0s", 0));
+        rig.submit(OperationBuilder.action("flush").rolling("0s", 0));
         assertThat(b.actionsRun()).containsExactly("flush");
     }
 
@@ -164,7 +166,7 @@ class KnownWorkersTest {
         String value = "v".repeat(128);
         Map<String, String> labels =
                 IntStream.range(0, 63).boxed().collect(Collectors.toMap(i -> "k".repeat(120) + i, i -> value));
-        Puppet last;
+        ScriptedAgent last;
         do {
             last = rig.join("big", "batch", agent -> agent.labels = labels);
             rig.agents.remove(last);
@@ -181,11 +183,11 @@ class KnownWorkersTest {
 
     @Test
     void aNewClusterWaitsForRunningAgentsBeforeItsFirstSafepoint() {
-        Rig fresh = new Rig(VmThread.REDIAL_WAIT);
-        Puppet first = fresh.join("first", "billing");
+        CoreHarness fresh = new CoreHarness(VmThread.REDIAL_WAIT);
+        ScriptedAgent first = fresh.join("first", "billing");
         long caller = fresh.pause("app=billing");
         fresh.pass(4000);
-        Puppet second = fresh.join("second", "billing", agent -> agent.clusterId = "emptied");
+        ScriptedAgent second = fresh.join("second", "billing", agent -> agent.clusterId = "emptied");
         fresh.pass(4000);
         assertThat(first.heard(CLOSE)).isEmpty();
         fresh.pass(1200);
@@ -196,7 +198,7 @@ class KnownWorkersTest {
 
     @Test
     void anAgentThatAnEarlierClusterStillHoldsIsRefusedButKnown() {
-        Puppet held = rig.join("held", "billing", agent -> {
+        ScriptedAgent held = rig.join("held", "billing", agent -> {
             agent.clusterId = "emptied";
             agent.holding = 7;
         });

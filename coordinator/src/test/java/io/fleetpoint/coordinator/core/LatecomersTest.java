@@ -5,7 +5,10 @@ import static io.fleetpoint.proto.link.ToAgent.BodyCase.RUN;
 import static io.fleetpoint.proto.link.ToAgent.BodyCase.WELCOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Verdict;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Done;
@@ -16,46 +19,46 @@ import org.junit.jupiter.api.Test;
 
 /** Workers that join during a safepoint, or after one that they should have been in. */
 class LatecomersTest {
-    final Rig rig = new Rig();
-    final Puppet a = rig.join("a", "billing");
+    final CoreHarness rig = new CoreHarness();
+    final ScriptedAgent a = rig.join("a", "billing");
 
     @Test
     void aLatecomerWithOtherGatesBreaksRenewalsAndTheReceipt() {
         String id = rig.hold("app=billing", a);
-        Puppet renamed = rig.join("renamed", "billing", agent -> agent.gates = List.of("database"));
+        ScriptedAgent renamed = rig.join("renamed", "billing", agent -> agent.gates = List.of("database"));
         renamed.seal();
         long renewal = rig.ask(new Request.RenewPause(id));
-        a.acknowledge(10 * Rig.SECOND);
-        renamed.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
+        renamed.acknowledge(10 * CoreHarness.SECOND);
         rig.pass(2100);
-        assertThat(rig.problem(renewal).verdict()).isEqualTo("broken");
+        assertThat(rig.problem(renewal).verdict()).isEqualTo(Verdict.BROKEN);
         assertThat(release(id, a, renamed).error()).isEqualTo("renamed: it has none of the paused gates");
     }
 
     @Test
     void aLatecomerThatNeverMakesAGateBreaksTheReceipt() {
         String id = rig.hold("app=billing", a);
-        Puppet bare = rig.join("bare", "billing", agent -> agent.gates = List.of());
+        ScriptedAgent bare = rig.join("bare", "billing", agent -> agent.gates = List.of());
         bare.seal();
-        assertThat(release(id, a, bare).verdict()).isEqualTo("broken");
+        assertThat(release(id, a, bare).verdict()).isEqualTo(Verdict.BROKEN);
     }
 
     @Test
     void aLatecomerThatIsStillStartingMayMakeItsGateLater() {
         String id = rig.hold("app=billing", a);
-        Puppet starting = rig.join("starting", "billing", agent -> agent.gates = List.of());
+        ScriptedAgent starting = rig.join("starting", "billing", agent -> agent.gates = List.of());
         starting.seal();
         rig.pass(5000);
         starting.gates = List.of("db");
         starting.beat();
-        assertThat(release(id, a, starting).verdict()).isEqualTo("intact");
+        assertThat(release(id, a, starting).verdict()).isEqualTo(Verdict.INTACT);
     }
 
     @Test
     void aWorkerWithOtherGatesThatJoinsJustAfterThePrologueStopsThePause() {
         rig.committing = false;
         long caller = rig.pause("app=billing");
-        Puppet renamed = rig.join("renamed", "billing", agent -> agent.gates = List.of("database"));
+        ScriptedAgent renamed = rig.join("renamed", "billing", agent -> agent.gates = List.of("database"));
         LogRecord joined = rig.proposed.removeLast();
         rig.commit();
         rig.proposed.addFirst(joined);
@@ -73,7 +76,7 @@ class LatecomersTest {
         String id = rig.hold("app=billing", a);
         long renewal = rig.ask(new Request.RenewPause(id));
         rig.join("silent", "billing");
-        a.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
         rig.pass(3000);
         assertThat(rig.problem(renewal).detail()).contains("unconfirmed", "silent");
     }
@@ -81,7 +84,7 @@ class LatecomersTest {
     @Test
     void aPauseIsNotHeldBeforeALatecomerOfItsDrainHasSealed() {
         long caller = rig.pause("app=billing");
-        Puppet late = rig.join("late", "billing");
+        ScriptedAgent late = rig.join("late", "billing");
         a.seal();
         assertThat(rig.log).noneMatch(LogRecord::hasHeld);
         late.seal();
@@ -93,69 +96,72 @@ class LatecomersTest {
         String id = rig.hold("app=billing", a);
         a.incomplete = "could not weave Ledger";
         a.beat();
-        assertThat(release(id, a).verdict()).isEqualTo("broken");
+        assertThat(release(id, a).verdict()).isEqualTo(Verdict.BROKEN);
         assertThat(rig.problem(rig.pause("app=billing")).detail())
                 .contains("a cannot be stopped", "could not weave Ledger");
     }
 
     @Test
     void aWorkerThatStartsDuringAnActionInSafepointModeIsHeldAndCounts() {
-        String id = rig.submit(Ask.action("flush").mode("safepoint"));
+        String id = rig.submit(OperationBuilder.action("flush").mode("safepoint"));
         a.seal();
-        Puppet late = rig.join("late", "billing");
+        ScriptedAgent late = rig.join("late", "billing");
         assertThat(late.last(WELCOME).getWelcome().getClose().getLate()).isTrue();
         late.stand(Standing.Phase.FAILED, 0, 0);
         assertThat(a.heard(RESUME)).as("its body is still running").isEmpty();
         a.finish(Done.Outcome.SUCCEEDED);
         a.resume();
-        late.account(Account.Ending.RESUMED, false);
+        late.account(Account.HoldEnd.RESUMED, false);
         assertThat(late.heard(RUN)).isEmpty();
-        assertThat(rig.operation(id).state()).isEqualTo("partial");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.PARTIAL);
     }
 
     @Test
     void anOperationWithinAPauseSucceedsOnlyOnTheWordOfAllThePausesWorkers() {
-        Puppet b = rig.join("b", "billing");
+        ScriptedAgent b = rig.join("b", "billing");
         String pause = rig.hold("app=billing", a, b);
         b.disconnect();
-        String id = rig.submit(Ask.action("flush").selector("name=a").within(pause));
+        String id =
+                rig.submit(OperationBuilder.action("flush").selector("name=a").within(pause));
         a.finish(Done.Outcome.SUCCEEDED);
-        a.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
         rig.pass(3100);
-        assertThat(rig.operation(id).state()).isEqualTo("partial");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.PARTIAL);
         assertThat(rig.operation(id).error())
                 .as("a token that sees only name=a may read this")
                 .isEqualTo("pause " + pause + " is unconfirmed; its receipt says why");
 
-        String wide = rig.submit(Ask.action("flush").selector("app=billing").within(pause));
+        String wide = rig.submit(
+                OperationBuilder.action("flush").selector("app=billing").within(pause));
         a.finish(Done.Outcome.SUCCEEDED);
         rig.pass(6000);
-        a.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
         rig.pass(3100);
         assertThat(rig.operation(wide).error()).contains("b: it did not acknowledge");
     }
 
     @Test
     void unknownWorkCorrectsJustTheReceiptsThatLeftItOut() {
-        Puppet other = rig.join("other", "search");
+        ScriptedAgent other = rig.join("other", "search");
         String before = release(rig.hold("app=billing", a), a).id();
         rig.pass(5000);
         long since = rig.wallMillis();
         String during = release(rig.hold("app=billing", a), a).id();
         String elsewhere = release(rig.hold("app=search", other), other).id();
-        String action = rig.submit(Ask.action("flush").selector("app=billing").mode("safepoint"));
+        String action = rig.submit(
+                OperationBuilder.action("flush").selector("app=billing").mode("safepoint"));
         a.seal();
         a.finish(Done.Outcome.SUCCEEDED);
         a.resume();
 
-        Puppet stalled = rig.join("stalled", "billing", agent -> agent.unknownWorkSinceMillis = since);
+        ScriptedAgent stalled = rig.join("stalled", "billing", agent -> agent.unknownWorkSinceMillis = since);
         String after = release(rig.hold("app=billing", a, stalled), a, stalled).id();
         rig.failOver();
         assertThat(Stream.of(before, during, elsewhere, after)
                         .map(id -> rig.operation(id).verdict()))
-                .containsExactly("intact", "unconfirmed", "intact", "intact");
+                .containsExactly(Verdict.INTACT, Verdict.UNCONFIRMED, Verdict.INTACT, Verdict.INTACT);
         assertThat(rig.operation(during).error()).contains("stalled joined later");
-        assertThat(rig.operation(action).state()).isEqualTo("partial");
+        assertThat(rig.operation(action).state()).isEqualTo(OperationState.PARTIAL);
     }
 
     @Test
@@ -163,25 +169,25 @@ class LatecomersTest {
         long release = rig.ask(new Request.ReleasePause(rig.hold("app=billing", a)));
         rig.join("stalled", "billing", agent -> agent.unknownWorkSinceMillis = 1);
         a.resume();
-        assertThat(rig.found(release).verdict()).isEqualTo("unconfirmed");
+        assertThat(rig.found(release).verdict()).isEqualTo(Verdict.UNCONFIRMED);
     }
 
     @Test
     void aForgottenWorkerThatReturnsCorrectsOnlyThePausesSinceItWasForgotten() {
-        Puppet b = rig.join("b", "billing");
+        ScriptedAgent b = rig.join("b", "billing");
         String with = release(rig.hold("app=billing", a, b), a, b).id();
         b.disconnect();
         rig.ask(new Request.Forget("b"));
         String without = release(rig.hold("app=billing", a), a).id();
         b.unknownWorkSinceMillis = 1;
         b.connect();
-        assertThat(rig.operation(with).verdict()).isEqualTo("intact");
-        assertThat(rig.operation(without).verdict()).isEqualTo("unconfirmed");
+        assertThat(rig.operation(with).verdict()).isEqualTo(Verdict.INTACT);
+        assertThat(rig.operation(without).verdict()).isEqualTo(Verdict.UNCONFIRMED);
     }
 
-    private OperationView release(String id, Puppet... participants) {
+    private OperationView release(String id, ScriptedAgent... participants) {
         long release = rig.ask(new Request.ReleasePause(id));
-        Stream.of(participants).forEach(Puppet::resume);
+        Stream.of(participants).forEach(ScriptedAgent::resume);
         return rig.found(release);
     }
 }

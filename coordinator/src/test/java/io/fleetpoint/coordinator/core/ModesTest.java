@@ -8,6 +8,9 @@ import static io.fleetpoint.proto.link.ToAgent.BodyCase.RESUME;
 import static io.fleetpoint.proto.link.ToAgent.BodyCase.RUN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetpoint.coordinator.api.OperationState;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Done;
 import io.fleetpoint.proto.link.FromAgent;
@@ -16,23 +19,23 @@ import org.junit.jupiter.api.Test;
 
 /** How a started operation runs: in parallel, in parts, rolling, or within a pause. */
 class ModesTest {
-    final Rig rig = new Rig();
-    final Puppet a = rig.join("a", "billing");
-    final Puppet b = rig.join("b", "billing");
+    final CoreHarness rig = new CoreHarness();
+    final ScriptedAgent a = rig.join("a", "billing");
+    final ScriptedAgent b = rig.join("b", "billing");
 
     @Test
     void anOutcomeThatWasNotHeardIsUnknown() {
-        String id = rig.submit(Ask.action("flush"));
+        String id = rig.submit(OperationBuilder.action("flush"));
         a.finish(SUCCEEDED);
         b.disconnect();
         rig.pass(7100);
-        assertThat(rig.operation(id).state()).isEqualTo("partial");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.PARTIAL);
         assertThat(rig.outcomes(id)).containsExactly("a succeeded", "b unknown");
     }
 
     @Test
     void aNewLeaderRepeatsTheSameTicket() {
-        String id = rig.submit(Ask.action("flush"));
+        String id = rig.submit(OperationBuilder.action("flush"));
         Ticket ticket = a.last(RUN).getRun().getTicket();
         rig.failOver();
         a.connect();
@@ -42,12 +45,12 @@ class ModesTest {
                 .allMatch(command -> command.getRun().getTicket().equals(ticket));
         a.finish(SUCCEEDED);
         b.finish(SUCCEEDED);
-        assertThat(rig.operation(id).state()).isEqualTo("succeeded");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.SUCCEEDED);
     }
 
     @Test
     void partsGoToWhoeverIsFreeAndALostWorkersPartIsNeverReassigned() {
-        String id = rig.submit(Ask.action("flush").param("parts", "4"));
+        String id = rig.submit(OperationBuilder.action("flush").param("parts", "4"));
         a.finish(SUCCEEDED);
         rig.failOver();
         a.connect();
@@ -61,7 +64,7 @@ class ModesTest {
 
     @Test
     void aRollWithdrawsSettlesRunsAndRestoresOneBatchAtATime() {
-        String id = rig.submit(Ask.action("flush").rolling("1s", 0));
+        String id = rig.submit(OperationBuilder.action("flush").rolling("1s", 0));
         assertThat(a.last(READINESS).getReadiness().getWithdrawMillis()).isPositive();
         rig.pass(980);
         assertThat(a.heard(RUN)).isEmpty();
@@ -77,18 +80,18 @@ class ModesTest {
 
     @Test
     void aBatchWhoseStopBrokeUnderItsBodyCountsAsAFailure() {
-        String id = rig.submit(Ask.action("flush").gates("db").rolling("0s", 0));
+        String id = rig.submit(OperationBuilder.action("flush").gates("db").rolling("0s", 0));
         a.seal();
-        a.account(Account.Ending.EXPIRED, false);
+        a.account(Account.HoldEnd.EXPIRED, false);
         a.finish(SUCCEEDED);
         assertThat(rig.outcomes(id)).containsExactly("a succeeded", "b not-run");
-        assertThat(rig.operation(id).state()).isEqualTo("failed");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.FAILED);
         assertThat(rig.operation(id).error()).contains("it ran, but a: its deadline passed");
     }
 
     @Test
     void aRollStopsAfterTooManyFailures() {
-        String id = rig.submit(Ask.action("flush").rolling("0s", 0));
+        String id = rig.submit(OperationBuilder.action("flush").rolling("0s", 0));
         a.finish(FAILED);
         assertThat(rig.outcomes(id)).containsExactly("a failed", "b not-run");
         assertThat(b.heard(RUN)).isEmpty();
@@ -96,8 +99,8 @@ class ModesTest {
 
     @Test
     void aPauseGetsInBetweenBatchesAndASecondRollDoesNot() {
-        rig.submit(Ask.action("first").rolling("0s", 0));
-        rig.submit(Ask.action("second").rolling("0s", 0));
+        rig.submit(OperationBuilder.action("first").rolling("0s", 0));
+        rig.submit(OperationBuilder.action("second").rolling("0s", 0));
         long pause = rig.pause("*");
         a.finish(SUCCEEDED);
         a.seal();
@@ -112,34 +115,34 @@ class ModesTest {
     @Test
     void anOperationWithinAPauseRunsUnderItsIdAndResumesNobody() {
         String pause = rig.hold("*", a, b);
-        String id = rig.submit(Ask.action("flush").within(pause));
+        String id = rig.submit(OperationBuilder.action("flush").within(pause));
         assertThat(Long.toString(a.last(RUN).getRun().getSafepointId()))
                 .isEqualTo(rig.operation(pause).safepointId());
         a.finish(SUCCEEDED);
         b.finish(SUCCEEDED);
-        a.acknowledge(10 * Rig.SECOND);
-        b.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
+        b.acknowledge(10 * CoreHarness.SECOND);
         rig.pass(Event.TICK_MILLIS);
-        assertThat(rig.operation(id).state()).isEqualTo("succeeded");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.SUCCEEDED);
         assertThat(a.heard(RESUME)).isEmpty();
     }
 
     @Test
     void cancellingItDoesNotHideThatTheHoldEndedFirst() {
-        String id = rig.submit(Ask.action("flush").within(rig.hold("*", a, b)));
+        String id = rig.submit(OperationBuilder.action("flush").within(rig.hold("*", a, b)));
         a.finish(SUCCEEDED);
         rig.ask(new Request.Cancel(id));
-        b.account(Account.Ending.EXPIRED, false);
+        b.account(Account.HoldEnd.EXPIRED, false);
         b.finish(SUCCEEDED);
-        assertThat(rig.operation(id).state()).isEqualTo("cancelled");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.CANCELLED);
     }
 
     @Test
     void itFailsIfAHoldExpiresUnderItEvenBeforeTheLogKnows() {
-        String id = rig.submit(Ask.action("flush").within(rig.hold("*", a, b)));
+        String id = rig.submit(OperationBuilder.action("flush").within(rig.hold("*", a, b)));
         a.finish(SUCCEEDED);
         rig.committing = false;
-        b.account(Account.Ending.EXPIRED, false);
+        b.account(Account.HoldEnd.EXPIRED, false);
         b.finish(SUCCEEDED);
         rig.commit();
         assertThat(rig.operation(id).error()).contains("ended before this operation did");
@@ -147,7 +150,7 @@ class ModesTest {
 
     @Test
     void aWorkerThatItsOwnHeapDumpFreezesIsNotLostButOneThatDiesInItIs() {
-        String id = rig.submit(Ask.of("heap-dump").rolling("0s", 0));
+        String id = rig.submit(OperationBuilder.of("heap-dump").rolling("0s", 0));
         rig.agents.remove(a);
         rig.pass(60_000);
         assertThat(rig.roster()).allMatch(agent -> agent.state().equals("connected"));
@@ -156,14 +159,14 @@ class ModesTest {
         a.disconnect();
         rig.pass(7100);
 
-        assertThat(rig.operation(id).state()).isEqualTo("failed");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.FAILED);
         assertThat(rig.outcomes(id)).containsExactly("a unknown", "b not-run");
     }
 
     @Test
     void anUploadShowsItsProgressAndOneThatTheAgentGaveUpEndsAtOnce() {
         rig.send(new Event.Room(1234));
-        String id = rig.submit(Ask.of("heap-dump").selector("name=a"));
+        String id = rig.submit(OperationBuilder.of("heap-dump").selector("name=a"));
         assertThat(a.last(RUN).getRun().getRoomBytes()).isEqualTo(1234);
         Done.Builder done = Done.newBuilder()
                 .setTicket(a.last(RUN).getRun().getTicket())
@@ -180,11 +183,11 @@ class ModesTest {
 
     @Test
     void aRecordingHoldsUpNoPause() {
-        String id = rig.submit(Ask.of("jfr").param("duration", "5m"));
+        String id = rig.submit(OperationBuilder.of("jfr").param("duration", "5m"));
         assertThat(a.last(RUN).getRun().getTimeoutMillis()).isGreaterThan(300_000);
 
         rig.hold("*", a, b);
 
-        assertThat(rig.operation(id).state()).isEqualTo("running");
+        assertThat(rig.operation(id).state()).isEqualTo(OperationState.RUNNING);
     }
 }

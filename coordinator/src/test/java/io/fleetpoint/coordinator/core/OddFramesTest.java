@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Moment;
 import io.fleetpoint.coordinator.log.Snapshot;
 import io.fleetpoint.proto.link.FromAgent;
 import io.fleetpoint.proto.link.ToAgent;
@@ -14,12 +16,12 @@ import org.junit.jupiter.api.Test;
 
 /** Agents send frames of every kind, filled with extreme values, into open stages. The rig fails on any exception. */
 class OddFramesTest {
-    private static final List<Ask> WORK = List.of(
-            Ask.action("flush").param("parts", "3"),
-            Ask.action("flush").mode("safepoint"),
-            Ask.of("gc").gates("db"),
-            Ask.of("thread-dump"),
-            Ask.of("force-safepoint"));
+    private static final List<OperationBuilder> WORK = List.of(
+            OperationBuilder.action("flush").param("parts", "3"),
+            OperationBuilder.action("flush").mode("safepoint"),
+            OperationBuilder.of("gc").gates("db"),
+            OperationBuilder.of("thread-dump"),
+            OperationBuilder.of("force-safepoint"));
 
     private Random random;
     private long safepointId;
@@ -29,8 +31,8 @@ class OddFramesTest {
         int reports = 0;
         for (int seed = 0; seed < Integer.getInteger("frames.seeds", 60); seed++) {
             random = new Random(seed);
-            Rig rig = new Rig();
-            List<Puppet> agents = List.of(rig.join("a", "billing"), rig.join("b", "billing"));
+            CoreHarness rig = new CoreHarness();
+            List<ScriptedAgent> agents = List.of(rig.join("a", "billing"), rig.join("b", "billing"));
             for (int step = 0; step < 200; step++) {
                 step(rig, agents.get(random.nextInt(2)));
             }
@@ -47,7 +49,7 @@ class OddFramesTest {
         assertThat(reports).as("stages that the frames took to their end").isGreaterThan(60);
     }
 
-    private void step(Rig rig, Puppet agent) {
+    private void step(CoreHarness rig, ScriptedAgent agent) {
         if (agent.connection == 0) {
             agent.connect();
         }
@@ -66,7 +68,7 @@ class OddFramesTest {
         }
     }
 
-    private void say(Rig rig, Puppet agent) {
+    private void say(CoreHarness rig, ScriptedAgent agent) {
         List<ToAgent> closes = agent.heard(ToAgent.BodyCase.CLOSE);
         safepointId =
                 closes.isEmpty() ? 0 : closes.get(closes.size() - 1).getClose().getSafepointId();

@@ -7,12 +7,17 @@ import static io.fleetpoint.proto.link.ToAgent.BodyCase.SEAL;
 import static io.fleetpoint.proto.link.ToAgent.BodyCase.WELCOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.StragglerView;
+import io.fleetpoint.coordinator.api.Verdict;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.proto.link.Account;
@@ -25,9 +30,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PauseTest {
-    final Rig rig = new Rig();
-    final Puppet a = rig.join("a", "billing");
-    final Puppet b = rig.join("b", "billing");
+    final CoreHarness rig = new CoreHarness();
+    final ScriptedAgent a = rig.join("a", "billing");
+    final ScriptedAgent b = rig.join("b", "billing");
 
     @Test
     void aReleasedHoldThatEveryoneConfirmsIsIntact() {
@@ -37,7 +42,7 @@ class PauseTest {
         assertThat(rig.replies).doesNotContainKey(release);
         b.resume();
 
-        assertThat(rig.found(release).verdict()).isEqualTo("intact");
+        assertThat(rig.found(release).verdict()).isEqualTo(Verdict.INTACT);
         assertThat(rig.found(rig.ask(new Request.ReleasePause(id)))).isEqualTo(rig.found(release));
         assertThat(rig.notes).singleElement().asString().contains("\"pause\"", "Reaching safepoint", "Outcome: intact");
     }
@@ -81,7 +86,7 @@ class PauseTest {
         assertThat(a.last(RESUME).getResume().getAborted()).isTrue();
         b.straggle("importer");
         a.resume();
-        b.account(Account.Ending.RESUMED, false);
+        b.account(Account.HoldEnd.RESUMED, false);
 
         assertThat(rig.problem(caller).detail()).contains("b did not drain within 2s", "importer");
         assertThat(rig.problem(caller).stragglers())
@@ -114,9 +119,9 @@ class PauseTest {
     @Test
     void thePromiseIsTheLeastTimeLeftLessOnePercentAndTheRoundsAge() {
         long renewal = rig.ask(new Request.RenewPause(rig.hold("app=billing", a, b)));
-        a.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
         rig.pass(100);
-        b.acknowledge(4 * Rig.SECOND);
+        b.acknowledge(4 * CoreHarness.SECOND);
         assertThat(rig.held(renewal).validForMillis()).isEqualTo(4000 - 40 - 100);
     }
 
@@ -125,13 +130,13 @@ class PauseTest {
         String id = rig.hold("app=billing", a, b);
         long first = rig.ask(new Request.RenewPause(id));
         long firstRound = b.last(RENEW).getRenew().getRound();
-        a.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
         rig.pass(3000);
-        assertThat(rig.problem(first).verdict()).isEqualTo("unconfirmed");
+        assertThat(rig.problem(first).verdict()).isEqualTo(Verdict.UNCONFIRMED);
 
         long second = rig.ask(new Request.RenewPause(id));
-        a.acknowledge(10 * Rig.SECOND);
-        b.stand(Standing.Phase.SEALED, firstRound, 10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
+        b.stand(Standing.Phase.SEALED, firstRound, 10 * CoreHarness.SECOND);
         assertThat(rig.replies).doesNotContainKey(second);
     }
 
@@ -144,7 +149,7 @@ class PauseTest {
         long release = rig.ask(new Request.ReleasePause(id));
         a.resume();
         rig.pass(1000);
-        assertThat(rig.found(release).verdict()).isEqualTo("unconfirmed");
+        assertThat(rig.found(release).verdict()).isEqualTo(Verdict.UNCONFIRMED);
 
         b.connect();
         assertThat(b.last(RESUME).getResume().getCause()).isEqualTo(Resume.Cause.RELEASED);
@@ -155,11 +160,11 @@ class PauseTest {
         String id = rig.hold("app=billing", a, b);
         b.disconnect();
         rig.pass(12_000);
-        a.account(Account.Ending.EXPIRED, false);
+        a.account(Account.HoldEnd.EXPIRED, false);
         rig.pass(1000);
         assertThat(rig.operation(id))
                 .extracting(OperationView::state, OperationView::verdict)
-                .containsExactly("expired", "broken");
+                .containsExactly(OperationState.EXPIRED, Verdict.BROKEN);
         b.connect();
         assertThat(b.last(RESUME).getResume().getCause()).isEqualTo(Resume.Cause.EXPIRED);
     }
@@ -167,14 +172,14 @@ class PauseTest {
     @Test
     void oneLapseBreaksTheVerdictAndResumesNobodyElse() {
         String id = rig.hold("app=billing", a, b);
-        a.account(Account.Ending.EXPIRED, false);
-        assertThat(rig.problem(rig.ask(new Request.RenewPause(id))).verdict()).isEqualTo("broken");
+        a.account(Account.HoldEnd.EXPIRED, false);
+        assertThat(rig.problem(rig.ask(new Request.RenewPause(id))).verdict()).isEqualTo(Verdict.BROKEN);
         assertThat(b.last(RENEW).getRenew().getLeaseMillis()).isEqualTo(10_000);
         assertThat(b.heard(RESUME)).isEmpty();
 
         long release = rig.ask(new Request.ReleasePause(id));
         b.resume();
-        assertThat(rig.found(release).verdict()).isEqualTo("broken");
+        assertThat(rig.found(release).verdict()).isEqualTo(Verdict.BROKEN);
     }
 
     @Test
@@ -182,7 +187,7 @@ class PauseTest {
         String id = rig.hold("app=billing", a, b);
         b.disconnect();
         rig.ask(new Request.RenewPause(id));
-        a.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
         rig.pass(2000);
         assertThat(a.heard(RENEW)).hasSize(5);
     }
@@ -192,10 +197,10 @@ class PauseTest {
         String id = rig.hold("app=billing", a, b);
         rig.committing = false;
         long renewal = rig.ask(new Request.RenewPause(id));
-        a.acknowledge(10 * Rig.SECOND);
-        b.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
+        b.acknowledge(10 * CoreHarness.SECOND);
         rig.pass(3000);
-        assertThat(rig.problem(renewal).verdict()).isEqualTo("unconfirmed");
+        assertThat(rig.problem(renewal).verdict()).isEqualTo(Verdict.UNCONFIRMED);
     }
 
     @Test
@@ -204,7 +209,7 @@ class PauseTest {
         rig.pass(2000);
         Stream.of(a, b).forEach(agent -> {
             agent.refused = 20;
-            agent.account(Account.Ending.RESUMED, false);
+            agent.account(Account.HoldEnd.RESUMED, false);
         });
         assertThat(rig.problem(caller).refused()).isEqualTo(40);
         assertThat(rig.operation(rig.problem(caller).id()).refused()).isEqualTo(40);
@@ -243,7 +248,7 @@ class PauseTest {
         a.resume();
         b.resume();
         Receipt receipt = Receipt.of(rig.found(release), Report.EMPTY);
-        assertThat(receipt.verdict()).isEqualTo("intact");
+        assertThat(receipt.verdict()).isEqualTo(Verdict.INTACT);
         assertThat(receipt.resumeFailed()).isTrue();
         assertThat(receipt.detail()).contains("b: onResume of gate db threw SQLException");
     }
@@ -258,14 +263,14 @@ class PauseTest {
         a.seal();
         b.seal();
         assertThat(rig.replies).doesNotContainKey(renewal);
-        a.acknowledge(10 * Rig.SECOND);
-        b.acknowledge(10 * Rig.SECOND);
+        a.acknowledge(10 * CoreHarness.SECOND);
+        b.acknowledge(10 * CoreHarness.SECOND);
         assertThat(rig.held(renewal).validForMillis()).isEqualTo(9900);
 
         long release = rig.ask(new Request.ReleasePause(id));
         a.resume();
         b.resume();
-        assertThat(rig.found(release).verdict()).isEqualTo("intact");
+        assertThat(rig.found(release).verdict()).isEqualTo(Verdict.INTACT);
     }
 
     @Test
@@ -280,29 +285,29 @@ class PauseTest {
     @Test
     void aNewcomerStartsHeldAndIsNamedOnceItHasAcknowledgedARenewal() {
         String id = rig.hold("app=billing", a, b);
-        Puppet c = rig.join("c", "billing");
+        ScriptedAgent c = rig.join("c", "billing");
         assertThat(c.last(WELCOME).getWelcome().getClose().getLate()).isTrue();
         assertThat(rig.join("d", "search").last(WELCOME).getWelcome().hasClose())
                 .isFalse();
         c.seal();
 
         long renewal = rig.ask(new Request.RenewPause(id));
-        Stream.of(a, b, c).forEach(agent -> agent.acknowledge(10 * Rig.SECOND));
+        Stream.of(a, b, c).forEach(agent -> agent.acknowledge(10 * CoreHarness.SECOND));
         assertThat(rig.held(renewal).participants()).containsExactly("a", "b", "c");
     }
 
     @Test
     void aNewcomerThatLetWorkInBreaksTheHold() {
         String id = rig.hold("app=billing", a, b);
-        Puppet c = rig.join("c", "billing");
+        ScriptedAgent c = rig.join("c", "billing");
         c.stand(Standing.Phase.FAILED, 0, 0);
-        assertThat(rig.problem(rig.ask(new Request.RenewPause(id))).verdict()).isEqualTo("broken");
+        assertThat(rig.problem(rig.ask(new Request.RenewPause(id))).verdict()).isEqualTo(Verdict.BROKEN);
 
         long release = rig.ask(new Request.ReleasePause(id));
         a.resume();
         b.resume();
-        c.account(Account.Ending.RESUMED, false);
-        assertThat(rig.found(release).verdict()).isEqualTo("broken");
+        c.account(Account.HoldEnd.RESUMED, false);
+        assertThat(rig.found(release).verdict()).isEqualTo(Verdict.BROKEN);
     }
 
     @Test
@@ -313,7 +318,7 @@ class PauseTest {
         a.connect();
         long release = rig.ask(new Request.ReleasePause(id));
         a.resume();
-        assertThat(rig.found(release).verdict()).isEqualTo("intact");
+        assertThat(rig.found(release).verdict()).isEqualTo(Verdict.INTACT);
     }
 
     @Test
@@ -322,10 +327,10 @@ class PauseTest {
         a.goodbye(true);
         b.goodbye(true);
         rig.pass(119_000);
-        Puppet c = rig.join("c", "billing");
+        ScriptedAgent c = rig.join("c", "billing");
         c.seal();
         long renewal = rig.ask(new Request.RenewPause(id));
-        c.acknowledge(10 * Rig.SECOND);
+        c.acknowledge(10 * CoreHarness.SECOND);
         assertThat(rig.held(renewal).participants()).contains("c");
         assertThat(rig.held(renewal).validForMillis()).isEqualTo(1000);
     }

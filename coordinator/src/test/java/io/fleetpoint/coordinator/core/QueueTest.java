@@ -6,8 +6,12 @@ import static io.fleetpoint.proto.link.ToAgent.BodyCase.RESUME;
 import static io.fleetpoint.proto.link.ToAgent.BodyCase.RUN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.core.catalogue.Schedule;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Moment;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.Operation;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,16 +19,16 @@ import org.junit.jupiter.api.Test;
 
 /** Which operation starts when, and which requests become one. */
 class QueueTest {
-    final Rig rig = new Rig();
-    final Puppet a = rig.join("a", "billing");
+    final CoreHarness rig = new CoreHarness();
+    final ScriptedAgent a = rig.join("a", "billing");
 
     @Test
     void aListIsServedByPriorityAndThenArrival() {
         String pause = rig.hold("*", a);
-        rig.submit(Ask.action("low").priority("low"));
-        rig.submit(Ask.action("first"));
-        rig.submit(Ask.action("second"));
-        rig.submit(Ask.action("high").priority("high"));
+        rig.submit(OperationBuilder.action("low").priority("low"));
+        rig.submit(OperationBuilder.action("first"));
+        rig.submit(OperationBuilder.action("second"));
+        rig.submit(OperationBuilder.action("high").priority("high"));
         release(pause);
         IntStream.range(0, 4).forEach(i -> a.finish(SUCCEEDED));
         assertThat(a.actionsRun()).containsExactly("high", "first", "second", "low");
@@ -33,10 +37,11 @@ class QueueTest {
     @Test
     void theMediumListGetsOneTurnForEveryTenSafepoints() {
         String pause = rig.hold("*", a);
-        rig.submit(Ask.action("medium-1"));
-        rig.submit(Ask.action("medium-2"));
+        rig.submit(OperationBuilder.action("medium-1"));
+        rig.submit(OperationBuilder.action("medium-2"));
         // Different drain timeouts keep them from merging or sharing a stop.
-        IntStream.range(0, 25).forEach(i -> rig.submit(Ask.of("force-safepoint").param("drainTimeout", (i + 1) + "s")));
+        IntStream.range(0, 25)
+                .forEach(i -> rig.submit(OperationBuilder.of("force-safepoint").param("drainTimeout", (i + 1) + "s")));
         a.heard.clear();
         release(pause);
         StringBuilder order = new StringBuilder();
@@ -55,10 +60,10 @@ class QueueTest {
 
     @Test
     void equalQueuedRequestsMergeAndTakeTheHigherPriorityButNeverJoinStartedWork() {
-        String running = rig.submit(Ask.of("gc"));
-        String queued = rig.submit(Ask.of("gc").priority("low"));
+        String running = rig.submit(OperationBuilder.of("gc"));
+        String queued = rig.submit(OperationBuilder.of("gc").priority("low"));
         assertThat(queued).isNotEqualTo(running);
-        assertThat(rig.submit(Ask.of("gc").priority("high"))).isEqualTo(queued);
+        assertThat(rig.submit(OperationBuilder.of("gc").priority("high"))).isEqualTo(queued);
         assertThat(rig.operation(queued))
                 .extracting(OperationView::requests, OperationView::priority)
                 .containsExactly(2, "high");
@@ -67,22 +72,25 @@ class QueueTest {
     @Test
     void actionsMergeOnlyUnderTheSameDedupKey() {
         rig.hold("*", a);
-        assertThat(rig.submit(Ask.action("flush"))).isNotEqualTo(rig.submit(Ask.action("flush")));
-        String keyed = rig.submit(Ask.action("flush").dedupKey("k"));
-        assertThat(rig.submit(Ask.action("flush").dedupKey("k"))).isEqualTo(keyed);
-        assertThat(rig.submit(Ask.action("other").dedupKey("k"))).isNotEqualTo(keyed);
+        assertThat(rig.submit(OperationBuilder.action("flush")))
+                .isNotEqualTo(rig.submit(OperationBuilder.action("flush")));
+        String keyed = rig.submit(OperationBuilder.action("flush").dedupKey("k"));
+        assertThat(rig.submit(OperationBuilder.action("flush").dedupKey("k"))).isEqualTo(keyed);
+        assertThat(rig.submit(OperationBuilder.action("other").dedupKey("k"))).isNotEqualTo(keyed);
     }
 
     @Test
     void anIdempotencyKeyOutlivesTheOperationAndTheLeader() {
-        Request.Submit submit = new Request.Submit(Ask.action("flush").spec(), "key", 0);
+        Request.Submit submit =
+                new Request.Submit(OperationBuilder.action("flush").spec(), "key", 0);
         String id = rig.found(rig.ask(submit)).id();
         a.finish(SUCCEEDED);
         rig.failOver();
         assertThat(rig.found(rig.ask(submit)))
                 .extracting(OperationView::id, OperationView::state)
-                .containsExactly(id, "succeeded");
-        assertThat(rig.problem(rig.ask(new Request.Submit(Ask.action("other").spec(), "key", 0)))
+                .containsExactly(id, OperationState.SUCCEEDED);
+        assertThat(rig.problem(rig.ask(new Request.Submit(
+                                OperationBuilder.action("other").spec(), "key", 0)))
                         .status())
                 .isEqualTo(422);
     }
@@ -91,7 +99,7 @@ class QueueTest {
     void differentSafepointOperationsShareOneStop() {
         String pause = rig.hold("*", a);
         List<String> ids = IntStream.range(0, 10)
-                .mapToObj(i -> rig.submit(Ask.action("a" + i).mode("safepoint")))
+                .mapToObj(i -> rig.submit(OperationBuilder.action("a" + i).mode("safepoint")))
                 .toList();
         release(pause);
         a.seal();
@@ -99,9 +107,7 @@ class QueueTest {
         a.resume();
 
         assertThat(a.heard(CLOSE)).hasSize(2);
-        assertThat(ids)
-                .map(rig::operation)
-                .allMatch(operation -> operation.state().equals("succeeded"));
+        assertThat(ids).map(rig::operation).allMatch(operation -> operation.state() == OperationState.SUCCEEDED);
         assertThat(ids.stream().map(id -> rig.operation(id).safepointId()).distinct())
                 .hasSize(1);
     }
@@ -109,14 +115,14 @@ class QueueTest {
     @Test
     void aSharedStopThatHasRunLongLeavesTheRestForTheNext() {
         String pause = rig.hold("*", a);
-        rig.submit(Ask.action("slow").mode("safepoint"));
-        String second = rig.submit(Ask.action("second").mode("safepoint"));
+        rig.submit(OperationBuilder.action("slow").mode("safepoint"));
+        String second = rig.submit(OperationBuilder.action("second").mode("safepoint"));
         release(pause);
         a.seal();
         rig.pass(1000);
         a.finish(SUCCEEDED);
         assertThat(a.heard(RESUME)).hasSize(2);
-        assertThat(rig.operation(second).state()).isEqualTo("queued");
+        assertThat(rig.operation(second).state()).isEqualTo(OperationState.QUEUED);
 
         a.resume();
         a.seal();
@@ -125,38 +131,39 @@ class QueueTest {
 
     @Test
     void operationsOnOtherAgentsAndDiagnosticsRunBesideAPause() {
-        Puppet b = rig.join("b", "search");
+        ScriptedAgent b = rig.join("b", "search");
         rig.hold("app=billing", a);
-        rig.submit(Ask.action("flush").selector("app=search"));
+        rig.submit(OperationBuilder.action("flush").selector("app=search"));
         assertThat(b.actionsRun()).containsExactly("flush");
-        rig.submit(Ask.of("thread-dump").selector("app=billing"));
+        rig.submit(OperationBuilder.of("thread-dump").selector("app=billing"));
         assertThat(a.last(RUN).getRun().getType()).isEqualTo("thread-dump");
     }
 
     @Test
     void nothingOvertakesAnOperationThatWantsItsAgents() {
-        Puppet b = rig.join("b", "search");
+        ScriptedAgent b = rig.join("b", "search");
         rig.hold("app=billing", a);
-        rig.submit(Ask.action("both"));
-        rig.submit(Ask.action("later").selector("app=search"));
+        rig.submit(OperationBuilder.action("both"));
+        rig.submit(OperationBuilder.action("later").selector("app=search"));
         assertThat(b.actionsRun()).isEmpty();
     }
 
     @Test
     void aQueuedOperationCanBeCancelledAndOtherwiseExpires() {
-        rig.submit(Ask.action("endless").param("timeout", "1h"));
-        String cancelled = rig.submit(Ask.action("cancelled"));
-        String expired = rig.submit(Ask.action("expired"));
-        assertThat(rig.found(rig.ask(new Request.Cancel(cancelled))).state()).isEqualTo("cancelled");
+        rig.submit(OperationBuilder.action("endless").param("timeout", "1h"));
+        String cancelled = rig.submit(OperationBuilder.action("cancelled"));
+        String expired = rig.submit(OperationBuilder.action("expired"));
+        assertThat(rig.found(rig.ask(new Request.Cancel(cancelled))).state()).isEqualTo(OperationState.CANCELLED);
         rig.pass(300_200);
-        assertThat(rig.operation(expired).state()).isEqualTo("expired");
+        assertThat(rig.operation(expired).state()).isEqualTo(OperationState.EXPIRED);
         assertThat(a.actionsRun()).containsExactly("endless");
     }
 
     @Test
     void theQueueAndTheHistoryAreBounded() {
-        rig.submit(Ask.action("endless").param("timeout", "1h"));
-        Request.Submit submit = new Request.Submit(Ask.action("more").spec(), "", 0);
+        rig.submit(OperationBuilder.action("endless").param("timeout", "1h"));
+        Request.Submit submit =
+                new Request.Submit(OperationBuilder.action("more").spec(), "", 0);
         rig.committing = false;
         List<Long> callers =
                 IntStream.rangeClosed(0, 10_000).mapToObj(i -> rig.ask(submit)).toList();
@@ -165,7 +172,7 @@ class QueueTest {
         assertThat(rig.problem(callers.get(10_000)).status()).isEqualTo(429);
 
         rig.jump(301_000);
-        rig.submit(Ask.action("nobody").selector("app=none"));
+        rig.submit(OperationBuilder.action("nobody").selector("app=none"));
         assertThat(rig.problem(rig.ask(new Request.Get(rig.found(callers.get(0)).id(), 0)))
                         .status())
                 .isEqualTo(404);
@@ -174,8 +181,8 @@ class QueueTest {
 
     @Test
     void aScheduleFiresOnceAPeriodAlsoAcrossAFailover() {
-        rig.schedules = List.of(
-                Schedule.of("5s", Ask.of("thread-dump").selector("app=none").request()));
+        rig.schedules = List.of(Schedule.of(
+                "5s", OperationBuilder.of("thread-dump").selector("app=none").request()));
         rig.failOver();
         rig.pass(7000);
         rig.failOver();
@@ -187,14 +194,14 @@ class QueueTest {
 
     @Test
     void aSnapshotRestoresTheSameState() {
-        rig.submit(Ask.of("gc"));
-        rig.submit(Ask.of("gc"));
-        rig.ask(new Request.Submit(Ask.action("flush").spec(), "key", 0));
+        rig.submit(OperationBuilder.of("gc"));
+        rig.submit(OperationBuilder.of("gc"));
+        rig.ask(new Request.Submit(OperationBuilder.action("flush").spec(), "key", 0));
         VmThread restored = new VmThread(effect -> {});
         restored.restore(rig.core.snapshot());
         int applied = rig.log.size();
 
-        rig.submit(Ask.of("gc"));
+        rig.submit(OperationBuilder.of("gc"));
         a.finish(SUCCEEDED);
         restored.on(new Event.Committed(rig.log.subList(applied, rig.log.size())), new Moment(0, 0));
         assertThat(restored.snapshot()).isEqualTo(rig.core.snapshot());

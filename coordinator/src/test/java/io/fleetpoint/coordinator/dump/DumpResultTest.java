@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fleetpoint.coordinator.api.OperationState;
 import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.Outcome;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.results.Payloads;
@@ -33,7 +35,7 @@ class DumpResultTest {
     private static final OperationView OPERATION = new OperationView(
             "7",
             "thread-dump",
-            "partial",
+            OperationState.PARTIAL,
             "*",
             "parallel",
             "normal",
@@ -109,7 +111,8 @@ class DumpResultTest {
     @Test
     void textPutsSilentAgentsAndDeadlocksBeforeTheGroups() throws IOException {
         answer("a", Dumps.deadlocked());
-        results.add(new Report.AgentResult("z", "i", null, "unknown", null, Map.of(), null, "2030-01-01T00:00:00Z"));
+        results.add(
+                new Report.AgentResult("z", "i", null, Outcome.UNKNOWN, null, Map.of(), null, "2030-01-01T00:00:00Z"));
 
         assertThat(write("text", null))
                 .containsSubsequence(
@@ -267,7 +270,7 @@ class DumpResultTest {
     }
 
     private void answer(String agent, byte[] payload) {
-        results.add(new Report.AgentResult(agent, "i", null, "succeeded", null, Map.of(), "node", null));
+        results.add(new Report.AgentResult(agent, "i", null, Outcome.SUCCEEDED, null, Map.of(), "node", null));
         stored.put(agent, payload);
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fleetpoint.coordinator.api.AgentList;
-import io.fleetpoint.coordinator.core.presence.Sighting;
+import io.fleetpoint.coordinator.core.model.AgentSnapshot;
 import io.fleetpoint.coordinator.core.selector.Selector;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.coordinator.peers.Address;
@@ -49,7 +49,7 @@ class GridTest {
         ServerSocket first = port();
         ServerSocket second = port();
         List<Peer> peers = List.of(peer("a", first), peer("b", second));
-        List<Sighting> fleet =
+        List<AgentSnapshot> fleet =
                 IntStream.range(0, 10_000).mapToObj(GridTest::sighting).toList();
         try (Grid survivor = grid(peers.get(1), peers)) {
             try (Grid writer = grid(peers.get(0), peers);
@@ -94,8 +94,8 @@ class GridTest {
         }
     }
 
-    private static Sighting sighting(int number) {
-        return new Sighting(
+    private static AgentSnapshot sighting(int number) {
+        return new AgentSnapshot(
                 Enrolled.newBuilder()
                         .setName("billing-" + number)
                         .setInstanceId(new UUID(number, number).toString())

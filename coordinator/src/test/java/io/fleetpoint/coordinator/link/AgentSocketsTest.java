@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import io.fleetpoint.coordinator.access.Tokens;
-import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.model.Event;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpServer;

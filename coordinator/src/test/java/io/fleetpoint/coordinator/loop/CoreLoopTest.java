@@ -2,9 +2,9 @@ package io.fleetpoint.coordinator.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.coordinator.core.Effect;
-import io.fleetpoint.coordinator.core.Event;
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Request;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -3,9 +3,9 @@ package io.fleetpoint.coordinator.loop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.fleetpoint.coordinator.core.Effect;
-import io.fleetpoint.coordinator.core.Grant;
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Permissions;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -42,7 +42,7 @@ class SwitchboardTest {
     }
 
     private Switchboard.Asking read(String name) {
-        Switchboard.Asking asking = switchboard.ask(new Request.ListAgents(""), Grant.ALL);
+        Switchboard.Asking asking = switchboard.ask(new Request.ListAgents(""), Permissions.ALL);
         asking.reply().onSuccess(reply -> trace.add(name));
         return asking;
     }

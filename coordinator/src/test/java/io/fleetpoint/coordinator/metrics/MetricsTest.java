@@ -2,7 +2,7 @@ package io.fleetpoint.coordinator.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.coordinator.core.Gauges;
+import io.fleetpoint.coordinator.core.model.Gauges;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

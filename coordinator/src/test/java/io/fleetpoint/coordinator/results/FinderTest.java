@@ -3,9 +3,10 @@ package io.fleetpoint.coordinator.results;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fleetpoint.coordinator.api.Outcome;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
-import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.grid.Replicas;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Node b reads what node a collected. */
 class FinderTest {
     private static final Report.AgentResult RESULT =
-            new Report.AgentResult("billing", "i", null, "succeeded", null, Map.of(), "a", null);
+            new Report.AgentResult("billing", "i", null, Outcome.SUCCEEDED, null, Map.of(), "a", null);
     private static final Report REPORT = new Report(List.of(RESULT), List.of(), List.of(), List.of());
     private static final Reply.Keeper KEEPER = new Reply.Keeper("a", 3);
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.fleetpoint.coordinator.api.Outcome;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.grid.Replicas;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ResultStoreTest {
     static final Report REPORT = new Report(
             List.of(new Report.AgentResult(
-                    "a", "i", null, "succeeded", null, Map.of("freed", 7L, "ran", true), "n", null)),
+                    "a", "i", null, Outcome.SUCCEEDED, null, Map.of("freed", 7L, "ran", true), "n", null)),
             List.of(),
             List.of(),
             List.of());

@@ -224,7 +224,7 @@ final class FakeAgent implements WebSocket.Listener, AutoCloseable {
         send(FromAgent.newBuilder()
                 .setAccount(Account.newBuilder()
                         .setSafepointId(id)
-                        .setEnding(Account.Ending.RESUMED)
+                        .setEnding(Account.HoldEnd.RESUMED)
                         .setUnbroken(!busy)
                         .addGates("work")));
     }

@@ -5,8 +5,8 @@ import static io.fleetpoint.coordinator.server.TokenServer.token;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.fleetpoint.coordinator.core.Event;
-import io.fleetpoint.coordinator.core.Request;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.proto.link.Done;
 import io.fleetpoint.proto.link.FromAgent;
 import io.fleetpoint.proto.link.ToAgent;

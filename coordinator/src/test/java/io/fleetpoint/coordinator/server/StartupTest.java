@@ -3,7 +3,8 @@ package io.fleetpoint.coordinator.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fleetpoint.coordinator.core.Reply;
+import io.fleetpoint.coordinator.api.OperationState;
+import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.peers.Address;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -85,7 +86,7 @@ class StartupTest {
                         reply -> (reply instanceof Reply.Released released ? released.holder() : (Reply.Found) reply)
                                 .operation()
                                 .state())
-                .containsExactly("succeeded", "succeeded");
+                .containsExactly(OperationState.SUCCEEDED, OperationState.SUCCEEDED);
     }
 
     @Test

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.fleetpoint.coordinator.core.Event;
+import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.coordinator.peers.Address;
 import io.fleetpoint.coordinator.raft.SnapshotPolicy;
 import java.net.URI;

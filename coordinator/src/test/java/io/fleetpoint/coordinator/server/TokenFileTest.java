@@ -3,7 +3,7 @@ package io.fleetpoint.coordinator.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fleetpoint.coordinator.core.Grant;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,8 +25,9 @@ class TokenFileTest {
                         + SECRET + "  \r\n    selector: app=billing\r\n";
 
         try (TokenWatch watch = new TokenWatch(Files.writeString(folder.resolve("tokens.yaml"), text))) {
-            Grant grant = watch.tokens().find(SECRET).grant();
-            assertThat(grant.name() + " " + grant.role() + " " + grant.scope()).isEqualTo("ci OPERATOR app=billing");
+            Permissions permissions = watch.tokens().find(SECRET).permissions();
+            assertThat(permissions.name() + " " + permissions.role() + " " + permissions.scope())
+                    .isEqualTo("ci OPERATOR app=billing");
             assertThat(watch.tokens().find(SECRET + "x")).isNull();
         }
     }

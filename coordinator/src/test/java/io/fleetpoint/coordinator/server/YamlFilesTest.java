@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fleetpoint.coordinator.access.Tokens;
-import io.fleetpoint.coordinator.core.Grant;
 import io.fleetpoint.coordinator.core.catalogue.Schedule;
+import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.log.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,8 +41,8 @@ class YamlFilesTest {
     }
 
     private static String describe(Tokens.Bearer bearer) {
-        Grant grant = bearer.grant();
-        return grant.name() + " " + grant.role().word() + " " + grant.scope();
+        Permissions permissions = bearer.permissions();
+        return permissions.name() + " " + permissions.role().word() + " " + permissions.scope();
     }
 
     @ParameterizedTest

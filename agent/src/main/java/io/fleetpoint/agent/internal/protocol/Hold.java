@@ -95,11 +95,11 @@ final class Hold {
     }
 
     /** Fixes the verdict. The first ending wins. It allocates nothing, so a full heap cannot delay an expiry. */
-    void end(Account.Ending ending, Gate.Outcome how, long nowNanos) {
+    void end(Account.HoldEnd ending, Gate.Outcome how, long nowNanos) {
         if (hasEnded()) {
             return;
         }
-        boolean unbroken = ending == Account.Ending.RESUMED && (isSealed() || (late && isDraining()));
+        boolean unbroken = ending == Account.HoldEnd.RESUMED && (isSealed() || (late && isDraining()));
         phase = Standing.Phase.RESUMING;
         outcome = how;
         endedNanos = nowNanos;

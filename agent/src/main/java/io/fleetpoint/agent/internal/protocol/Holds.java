@@ -95,7 +95,7 @@ final class Holds {
         boolean draining = due.isDraining();
         boolean resuming = due.resumeHooksQueued;
         try {
-            due.end(Account.Ending.EXPIRED, Gate.Outcome.EXPIRED, nowNanos);
+            due.end(Account.HoldEnd.EXPIRED, Gate.Outcome.EXPIRED, nowNanos);
             if (draining) {
                 reportStragglers(due, nowNanos);
             }
@@ -161,7 +161,7 @@ final class Holds {
             report(held, nowNanos);
         } else {
             boolean sealed = held.isSealed();
-            held.end(Account.Ending.RESUMED, outcomeOf(resume), nowNanos);
+            held.end(Account.HoldEnd.RESUMED, outcomeOf(resume), nowNanos);
             if (resume.getAborted() && !sealed) {
                 reportStragglers(held, nowNanos);
             }
@@ -179,7 +179,7 @@ final class Holds {
     /** For an agent that has left for good: what its hooks have stopped must still be resumed. */
     void giveUp(long nowNanos) {
         if (hold != null) {
-            hold.end(Account.Ending.UNKNOWN, Gate.Outcome.ABORTED, nowNanos);
+            hold.end(Account.HoldEnd.UNKNOWN, Gate.Outcome.ABORTED, nowNanos);
         }
     }
 
@@ -207,7 +207,7 @@ final class Holds {
     private void begin(Hold next, long nowNanos) {
         Hold old = hold;
         if (old != null) {
-            old.end(Account.Ending.SUPERSEDED, Gate.Outcome.ABORTED, nowNanos);
+            old.end(Account.HoldEnd.SUPERSEDED, Gate.Outcome.ABORTED, nowNanos);
             hooks.queueResume(old);
             // It stays the hold until the next one is: gates that no hold owns have no deadline.
             remember(old, nowNanos);

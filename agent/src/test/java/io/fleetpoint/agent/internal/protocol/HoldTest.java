@@ -79,7 +79,7 @@ class HoldTest extends AgentFixture {
         close(5, "a");
         now += nanos(DEADLINE_MILLIS);
         resume(5);
-        assertThat(account().getEnding()).isEqualTo(Account.Ending.EXPIRED);
+        assertThat(account().getEnding()).isEqualTo(Account.HoldEnd.EXPIRED);
         assertThat(account().getUnbroken()).isFalse();
     }
 
@@ -115,7 +115,7 @@ class HoldTest extends AgentFixture {
         CompletableFuture<Pass> waiting = a.enterAsync();
         elapse(1000);
         close(7, "a");
-        assertThat(account().getEnding()).isEqualTo(Account.Ending.SUPERSEDED);
+        assertThat(account().getEnding()).isEqualTo(Account.HoldEnd.SUPERSEDED);
         close(6, "b");
         resume(5);
         elapse(DEADLINE_MILLIS - 1);

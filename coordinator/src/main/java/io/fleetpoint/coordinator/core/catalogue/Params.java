@@ -3,8 +3,8 @@ package io.fleetpoint.coordinator.core.catalogue;
 import static io.fleetpoint.coordinator.core.catalogue.Fields.checked;
 import static io.fleetpoint.coordinator.core.catalogue.Fields.require;
 
-import io.fleetpoint.coordinator.core.Phrases;
 import io.fleetpoint.coordinator.core.catalogue.OperationType.Trait;
+import io.fleetpoint.coordinator.core.text.Phrases;
 import io.fleetpoint.coordinator.log.Spec;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.Durations;

@@ -3,7 +3,7 @@ package io.fleetpoint.coordinator.core.safepoint;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.StragglerView;
 import io.fleetpoint.coordinator.api.Timings;
-import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.api.Verdict;
 import io.fleetpoint.coordinator.log.Member;
 import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Text;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the leader has heard from one member of a safepoint. Every yes that Fleetpoint gives, whether {@code held}, a
- * renewal, a receipt or an operation's success, comes from {@link #verdict} on every member, through {@link Accounts}.
+ * renewal, a receipt or an operation's success, comes from {@link #verdict} on every member, through {@link FleetVerdict}.
  */
 final class Participant {
     /** In place of a round's number: judge by the accounts that followed the RESUME. */
@@ -36,7 +36,7 @@ final class Participant {
     Account account;
 
     @Nullable
-    GateGap gap;
+    UncoveredWork gap;
 
     long gapSinceNanos;
 
@@ -59,7 +59,7 @@ final class Participant {
         return member.getName();
     }
 
-    boolean original() {
+    boolean joinedBeforeClose() {
         return !member.getLate();
     }
 
@@ -82,11 +82,11 @@ final class Participant {
         if (account.getUnbroken() && gap == null && asOfRound == FINAL) {
             return Verdict.INTACT;
         }
-        return account.getEnding() == Account.Ending.UNKNOWN ? Verdict.UNCONFIRMED : Verdict.BROKEN;
+        return account.getEnding() == Account.HoldEnd.UNKNOWN ? Verdict.UNCONFIRMED : Verdict.BROKEN;
     }
 
     /** Why it is not intact. */
-    String trouble(long asOfRound) {
+    String problem(long asOfRound) {
         if (failure != null) {
             return clip(failure);
         }
@@ -115,12 +115,12 @@ final class Participant {
     Receipt.AgentReceipt receipt(long asOfRound) {
         Verdict verdict = verdict(asOfRound);
         Account told = account == null ? Account.getDefaultInstance() : account;
-        boolean timed = told.getEnding() != Account.Ending.UNKNOWN;
+        boolean timed = told.getEnding() != Account.HoldEnd.UNKNOWN;
         String whole = leftSealed ? "it exited while sealed" : null;
         return new Receipt.AgentReceipt(
                 name(),
-                Phrases.word(verdict),
-                verdict == Verdict.INTACT ? whole : trouble(asOfRound),
+                verdict,
+                verdict == Verdict.INTACT ? whole : problem(asOfRound),
                 member.getLate(),
                 clip(told.getGatesList(), Names.MAX_GATES),
                 clip(told.getHookFailuresList(), 16),

@@ -1,6 +1,6 @@
 package io.fleetpoint.coordinator.core.selector;
 
-import io.fleetpoint.coordinator.core.Phrases;
+import io.fleetpoint.coordinator.core.text.Phrases;
 import io.fleetpoint.coordinator.log.Enrolled;
 import io.fleetpoint.proto.Names;
 import java.util.Collection;

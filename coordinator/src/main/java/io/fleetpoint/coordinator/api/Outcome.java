@@ -1,0 +1,25 @@
+package io.fleetpoint.coordinator.api;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** How one agent's task went. */
+public enum Outcome {
+    /** It ran to its end. */
+    SUCCEEDED,
+    /** There was no need to run it. */
+    SKIPPED,
+    /** It ran, and reported an error. */
+    FAILED,
+    /** It did not start, and never will. */
+    NOT_RUN,
+    /** The agent did not say, so it may have run. */
+    UNKNOWN;
+
+    /** As the REST API, the metrics and messages spell it. */
+    @JsonValue
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

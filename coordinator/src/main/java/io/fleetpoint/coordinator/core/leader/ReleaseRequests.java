@@ -1,0 +1,117 @@
+package io.fleetpoint.coordinator.core.leader;
+
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.Verdict;
+import io.fleetpoint.coordinator.core.model.Permissions;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
+import io.fleetpoint.coordinator.core.state.AppliedRecord;
+import io.fleetpoint.coordinator.core.state.DurableState;
+import io.fleetpoint.coordinator.core.state.PauseHolders;
+import io.fleetpoint.coordinator.core.term.Outbox;
+import io.fleetpoint.coordinator.core.term.WaitingCallers;
+import io.fleetpoint.coordinator.log.Ending;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Release;
+import io.fleetpoint.coordinator.log.Status;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Commits callers' releases, and sees that each hears only about a hold that must be its own. */
+final class ReleaseRequests {
+    private final DurableState state;
+    private final Outbox outbox;
+    private final WaitingCallers callers;
+    private final OpenRuns runs;
+    private final Set<Long> proposed = new LinkedHashSet<>();
+
+    ReleaseRequests(DurableState state, Outbox outbox, WaitingCallers callers, OpenRuns runs) {
+        this.state = state;
+        this.outbox = outbox;
+        this.callers = callers;
+        this.runs = runs;
+    }
+
+    /** Returns false if the pause is open and was never held, so that there is nothing to release. */
+    boolean ask(long caller, Request.ReleasePause request, Operation pause, Permissions permissions) {
+        String name = pause.getSpec().getName();
+        Release.Builder builder = Release.newBuilder()
+                .setCaller(caller)
+                .setBy(permissions.name())
+                .setIdempotencyKey(permissions.own(request.idempotencyKey()));
+        boolean byName = request.ref().equals(name);
+        Release release = (byName ? builder.setName(name) : builder.setHolderId(pause.getId())).build();
+        boolean held = pause.getStatus() == Status.HELD;
+        if (held || state.holders().awaits(release, name)) {
+            proposed.add(caller);
+            outbox.propose(LogRecord.newBuilder()
+                    .setEnding(Ending.newBuilder()
+                            .setStageId(held ? pause.getStageId() : 0)
+                            .setCause(Ending.Cause.RELEASED)
+                            .setRelease(release)));
+        } else if (!pause.hasConclusion()) {
+            return false;
+        } else if (byName) {
+            outbox.refuse(caller, Problem.of(409, PauseHolders.noHolder(name)).withVerdict(Verdict.UNCONFIRMED));
+        } else {
+            answerById(release, pause);
+        }
+        return true;
+    }
+
+    void applied(Release release, AppliedRecord applied) {
+        long caller = release.getCaller();
+        if (!proposed.remove(caller)) {
+            return;
+        }
+        if (applied.refusal() != null) {
+            outbox.refuse(caller, applied.refusal());
+            return;
+        }
+        Operation holder = state.operations().get(applied.operationId());
+        if (release.getName().isEmpty()) {
+            answerById(release, holder);
+            return;
+        }
+        callers.awaitReceipt(caller, holder, false);
+        if (state.stages().holdOf(holder.getId()) != null) {
+            runs.receiptSoFar(holder, receipt -> callers.answer(caller, new Reply.Receipted(receipt)));
+        }
+    }
+
+    /** A receipt covers the time up to the first release, so it is no answer to anyone who may have worked on. */
+    private void answerById(Release asked, Operation holder) {
+        Release first = holder.getRelease();
+        if (holder.hasRelease() && (!first.getName().isEmpty() || !first.getBy().equals(asked.getBy()))) {
+            String how = first.getName().isEmpty() ? "with another token" : "by its name";
+            outbox.refuse(
+                    asked.getCaller(),
+                    Problem.of(
+                                    409,
+                                    "pause " + holder.getId() + " was released " + how + " before this release, so work"
+                                            + " may have run since; fleetpoint result " + holder.getId()
+                                            + " has the receipt up to then")
+                            .about(holder.getId())
+                            .withVerdict(Verdict.BROKEN));
+            return;
+        }
+        // Without a key there is no telling a retry from another release.
+        boolean repeated = holder.hasRelease()
+                && !asked.getIdempotencyKey().isEmpty()
+                && !asked.getIdempotencyKey().equals(first.getIdempotencyKey());
+        callers.awaitReceipt(asked.getCaller(), holder, repeated);
+    }
+
+    int count() {
+        return proposed.size();
+    }
+
+    void left(long caller) {
+        proposed.remove(caller);
+    }
+
+    void refuseAll(Problem problem) {
+        proposed.forEach(caller -> outbox.refuse(caller, problem));
+    }
+}

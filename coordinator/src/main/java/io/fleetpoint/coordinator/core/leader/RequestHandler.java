@@ -1,0 +1,276 @@
+package io.fleetpoint.coordinator.core.leader;
+
+import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.PauseList;
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.api.Verdict;
+import io.fleetpoint.coordinator.core.agents.AgentRemoval;
+import io.fleetpoint.coordinator.core.agents.FleetSummary;
+import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Permissions;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
+import io.fleetpoint.coordinator.core.schedule.DryRun;
+import io.fleetpoint.coordinator.core.state.AppliedRecord;
+import io.fleetpoint.coordinator.core.state.DurableState;
+import io.fleetpoint.coordinator.core.state.OperationQueue;
+import io.fleetpoint.coordinator.core.state.PauseHolders;
+import io.fleetpoint.coordinator.core.term.LeadershipCheck;
+import io.fleetpoint.coordinator.core.term.Outbox;
+import io.fleetpoint.coordinator.core.term.WaitingCallers;
+import io.fleetpoint.coordinator.log.Cancelled;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Release;
+import io.fleetpoint.coordinator.log.Stage;
+import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.coordinator.log.Submitted;
+import io.fleetpoint.proto.Text;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Serves callers' requests on the leader. Releases, renewals and cancellations never queue. */
+final class RequestHandler {
+    private static final int MAX_WAITING_CALLERS = 20_000;
+    private static final Problem CROWDED =
+            Problem.of(429, MAX_WAITING_CALLERS + " requests are already waiting; try again later");
+
+    private record Forgetting(AgentList views, long ticket) {}
+
+    private final DurableState state;
+    private final Outbox outbox;
+    private final LeadershipCheck leadership;
+    private final OperationQueue operations;
+    private final WaitingCallers callers;
+    private final OpenRuns runs;
+    private final FleetSummary summary;
+    private final AgentRemoval removal;
+    private final DryRun dryRun;
+    private final ReadBarrier readBarrier;
+    private final ReleaseRequests releases;
+    private final Map<Long, Request.Submit> submitting = new LinkedHashMap<>();
+    private final Map<Long, Forgetting> forgetting = new LinkedHashMap<>();
+
+    RequestHandler(
+            DurableState state,
+            Outbox outbox,
+            LeadershipCheck leadership,
+            WaitingCallers callers,
+            OpenRuns runs,
+            FleetSummary summary,
+            AgentRemoval removal,
+            DryRun dryRun) {
+        this.dryRun = dryRun;
+        this.state = state;
+        this.outbox = outbox;
+        this.leadership = leadership;
+        this.operations = state.operations();
+        this.callers = callers;
+        this.runs = runs;
+        this.summary = summary;
+        this.removal = removal;
+        this.readBarrier = new ReadBarrier(state, outbox, leadership);
+        this.releases = new ReleaseRequests(state, outbox, callers, runs);
+    }
+
+    void serve(Event.Asked asked) {
+        Request request = asked.request();
+        if (!readBarrier.mayBeStale(request)) {
+            answer(asked);
+        } else if (hasRoom()) {
+            readBarrier.add(asked);
+        } else {
+            outbox.refuse(asked.caller(), CROWDED);
+        }
+    }
+
+    /** This node still led after the oldest doubtful requests came. */
+    void confirmed() {
+        readBarrier.settle().forEach(this::answer);
+        forgetting.entrySet().removeIf(entry -> {
+            boolean committed = leadership.passed(entry.getValue().ticket());
+            if (committed) {
+                outbox.answer(entry.getKey(), new Reply.Agents(entry.getValue().views()));
+            }
+            return committed;
+        });
+    }
+
+    void released(Release release, AppliedRecord applied) {
+        releases.applied(release, applied);
+    }
+
+    private void answer(Event.Asked asked) {
+        try {
+            route(asked.caller(), asked.request(), asked.permissions());
+        } catch (ProblemException refused) {
+            outbox.refuse(asked.caller(), refused.problem());
+        } catch (RuntimeException bug) {
+            BugReports.contain(bug, asked, outbox::emit);
+        }
+    }
+
+    private void route(long caller, Request request, Permissions permissions) {
+        if (request instanceof Request.Submit submit) {
+            submit(caller, submit, permissions);
+        } else if (request instanceof Request.Get get) {
+            checkRoom();
+            awaitEnd(caller, find(get.ref(), permissions), get.waitMillis());
+        } else if (request instanceof Request.RenewPause renew) {
+            renew(caller, renew.ref(), findPause(renew.ref(), permissions));
+        } else if (request instanceof Request.ReleasePause release) {
+            SubmissionRecords.checkKey(release.idempotencyKey());
+            Operation pause = findPause(release.ref(), permissions);
+            if (!releases.ask(caller, release, pause, permissions)) {
+                requestCancel(pause);
+                callers.awaitReceipt(caller, pause, false);
+            }
+        } else if (request instanceof Request.Cancel cancel) {
+            Operation operation = find(cancel.ref(), permissions);
+            permissions.requireControl(operation.getSpec());
+            requestCancel(operation);
+            awaitEnd(caller, operation, WaitingCallers.ENDING_WAIT_MILLIS);
+        } else if (request instanceof Request.ListOperations list) {
+            outbox.answer(caller, new Reply.Page(OperationPages.page(operations, list, permissions)));
+        } else if (request instanceof Request.CheckPause check) {
+            outbox.answer(caller, dryRun.check(permissions.confine(check.spec()), permissions));
+        } else if (request instanceof Request.ListPauses) {
+            outbox.answer(
+                    caller,
+                    new Reply.Pauses(new PauseList(runs.pauses()
+                            .filter(open -> permissions.covers(open.operation().selector()))
+                            .toList())));
+        } else if (request instanceof Request.ListAgents list) {
+            outbox.answer(
+                    caller,
+                    new Reply.Agents(summary.list(state.roster()
+                            .select(permissions.narrow(list.selector()).toString()))));
+        } else if (request instanceof Request.Forget forget) {
+            forget(caller, removal.forget(forget.name(), permissions));
+        } else if (request instanceof Request.ForgetMatching forget) {
+            forget(caller, removal.forget(permissions.narrow(forget.selector())));
+        } else if (request instanceof Request.Announce announce) {
+            if (!state.nodes().contains(announce.node())) {
+                outbox.propose(LogRecord.newBuilder().setAnnounced(announce.node()));
+            }
+            outbox.answer(caller, new Reply.Noted());
+        }
+    }
+
+    private void submit(long caller, Request.Submit submit, Permissions permissions) {
+        checkRoom();
+        Submitted.Builder record = SubmissionRecords.record(submit, permissions).setCaller(caller);
+        submitting.put(caller, submit);
+        outbox.propose(LogRecord.newBuilder().setSubmitted(record));
+    }
+
+    /** The request is committed, so it can be answered or set to wait. */
+    void submitted(Submitted submitted, AppliedRecord applied) {
+        long caller = submitted.getCaller();
+        Request.Submit submit = submitting.remove(caller);
+        if (submit == null) {
+            return;
+        }
+        if (applied.refusal() != null) {
+            outbox.refuse(caller, applied.refusal());
+        } else if (Specs.isPause(submit.spec())) {
+            awaitHold(caller, operations.get(applied.operationId()));
+        } else {
+            awaitEnd(caller, operations.get(applied.operationId()), submit.waitMillis());
+        }
+    }
+
+    /** The removals are proposed, so they are committed once any later record is. */
+    private void forget(long caller, List<Enrolled> lost) {
+        forgetting.put(caller, new Forgetting(summary.list(lost), leadership.begin()));
+    }
+
+    private void renew(long caller, String ref, Operation pause) {
+        Stage hold = state.stages().holdOf(pause.getId());
+        String doubt = hold != null && ref.equals(pause.getSpec().getName()) ? PauseHolders.doubt(hold) : null;
+        if (doubt != null) {
+            throw new ProblemException(Problem.of(409, doubt).withVerdict(Verdict.UNCONFIRMED));
+        }
+        if (!pause.hasConclusion() && pause.getStatus() != Status.HELD) {
+            throw new ProblemException(Problem.of(409, "pause " + pause.getId() + " is not held yet")
+                    .about(pause.getId()));
+        }
+        awaitHold(caller, pause);
+    }
+
+    private void requestCancel(Operation operation) {
+        if (!operation.hasConclusion() && !operation.getCancelRequested()) {
+            outbox.propose(
+                    LogRecord.newBuilder().setCancelled(Cancelled.newBuilder().setOperationId(operation.getId())));
+        }
+    }
+
+    private void awaitHold(long caller, Operation pause) {
+        if (pause.hasConclusion()) {
+            outbox.refuse(caller, WaitingCallers.notHeld(pause));
+        } else {
+            callers.awaitHold(caller, pause.getId());
+            runs.advance(pause.getStageId());
+        }
+    }
+
+    private void awaitEnd(long caller, Operation operation, long waitMillis) {
+        if (operation.hasConclusion() || waitMillis <= 0) {
+            outbox.answer(caller, runs.show(operation));
+        } else {
+            callers.awaitEnd(caller, operation.getId(), waitMillis);
+        }
+    }
+
+    void left(long caller) {
+        submitting.remove(caller);
+        forgetting.remove(caller);
+        readBarrier.left(caller);
+        releases.left(caller);
+        callers.left(caller);
+    }
+
+    void refuseAll(Problem problem) {
+        submitting.keySet().forEach(caller -> outbox.refuse(caller, problem));
+        forgetting.keySet().forEach(caller -> outbox.refuse(caller, problem));
+        readBarrier.refuseAll(problem);
+        releases.refuseAll(problem);
+        callers.refuseAll(problem);
+    }
+
+    private boolean hasRoom() {
+        return callers.count() + submitting.size() + readBarrier.count() + releases.count() < MAX_WAITING_CALLERS;
+    }
+
+    private void checkRoom() {
+        if (!hasRoom()) {
+            throw new ProblemException(CROWDED);
+        }
+    }
+
+    private Operation find(String ref, Permissions permissions) {
+        Operation operation = state.holders().find(ref);
+        if (operation == null || !permissions.covers(operation.getSpec().getSelector())) {
+            throw new ProblemException(
+                    404,
+                    "no operation has the id or name " + Text.quote(ref) + "; fleetpoint ops lists the recent ones");
+        }
+        return operation;
+    }
+
+    private Operation findPause(String ref, Permissions permissions) {
+        Operation operation = find(ref, permissions);
+        permissions.requireControl(operation.getSpec());
+        if (!Specs.isPause(operation.getSpec())) {
+            throw new ProblemException(
+                    409,
+                    "operation " + operation.getId() + " is a "
+                            + operation.getSpec().getType() + ", not a pause");
+        }
+        return operation;
+    }
+}

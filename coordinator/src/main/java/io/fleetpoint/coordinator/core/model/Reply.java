@@ -1,0 +1,45 @@
+package io.fleetpoint.coordinator.core.model;
+
+import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.HoldView;
+import io.fleetpoint.coordinator.api.OperationPage;
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.PauseList;
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.Receipt;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The answer to a {@link Request}. */
+public sealed interface Reply {
+    /**
+     * An operation. Once it has ended, its agents are in its report, if there is one.
+     *
+     * @param report where that report was kept
+     */
+    record Found(OperationView operation, @Nullable Keeper report) implements Reply {}
+
+    /** The node that kept a report, and the term under which it did. */
+    record Keeper(String node, long term) {}
+
+    record Holding(HoldView hold) implements Reply {}
+
+    /** {@code repeated} if a release with another key had ended this hold. */
+    record Released(Found holder, boolean repeated) implements Reply {}
+
+    /** For a release by name of a pause that goes on for others. It belongs to no one operation, and is not kept. */
+    record Receipted(Receipt receipt) implements Reply {}
+
+    /** {@code maxPauseMillis} is by instance id, for each agent that the pause would hold. */
+    record Checked(@Nullable String objection, Map<String, Long> maxPauseMillis) implements Reply {}
+
+    record Page(OperationPage page) implements Reply {}
+
+    record Agents(AgentList agents) implements Reply {}
+
+    record Pauses(PauseList pauses) implements Reply {}
+
+    record Noted() implements Reply {}
+
+    record Refused(Problem problem) implements Reply {}
+}

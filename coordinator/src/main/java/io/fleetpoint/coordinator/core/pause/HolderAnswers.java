@@ -1,0 +1,156 @@
+package io.fleetpoint.coordinator.core.pause;
+
+import io.fleetpoint.coordinator.api.HoldView;
+import io.fleetpoint.coordinator.api.OperationState;
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.Verdict;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.safepoint.HoldChecks;
+import io.fleetpoint.coordinator.core.safepoint.RenewalRounds;
+import io.fleetpoint.coordinator.core.state.DurableState;
+import io.fleetpoint.coordinator.core.term.LeaderClock;
+import io.fleetpoint.coordinator.core.term.Outbox;
+import io.fleetpoint.coordinator.core.term.WaitingCallers;
+import io.fleetpoint.coordinator.log.Dropped;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Member;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Stage;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers the holders of a pause that is held. It says "held" and for how long, refuses a renewal that it cannot
+ * promise, and gives a verdict to a holder that releases before the others.
+ */
+final class HolderAnswers {
+    private final DurableState state;
+    private final LeaderClock clock;
+    private final Outbox outbox;
+    private final WaitingCallers callers;
+    private final RenewalRounds rounds;
+    private final HoldChecks checks;
+    private final long stageId;
+    private final long maxPauseMillis;
+    private final long beganNanos;
+
+    /** The callers that wait for a check of the hold. */
+    private final Set<Long> renewing = new HashSet<>();
+
+    /** The holders that have released while others hold on, and whose check has been asked for. */
+    private final Set<Long> leaving = new HashSet<>();
+
+    private @Nullable Long promisedUntilNanos;
+
+    HolderAnswers(
+            DurableState state,
+            LeaderClock clock,
+            Outbox outbox,
+            WaitingCallers callers,
+            RenewalRounds rounds,
+            HoldChecks checks,
+            Stage stage) {
+        this.state = state;
+        this.clock = clock;
+        this.outbox = outbox;
+        this.callers = callers;
+        this.rounds = rounds;
+        this.checks = checks;
+        this.stageId = stage.getId();
+        this.beganNanos = clock.nanos();
+        this.maxPauseMillis = stage.getMembersList().stream()
+                .filter(member -> !member.getLate())
+                .mapToLong(Member::getMaxPauseMillis)
+                .max()
+                .orElse(0);
+    }
+
+    /** The longest that any of the workers with which the pause began will stay held. */
+    long maxPauseMillis() {
+        return maxPauseMillis;
+    }
+
+    /** Null if this leader has promised nothing. */
+    @Nullable
+    Long promiseLeftMillis() {
+        return promisedUntilNanos == null ? null : Math.max(0, -clock.millisSince(promisedUntilNanos));
+    }
+
+    /**
+     * Answers whoever can be answered now, and starts a check for the others.
+     *
+     * @param justHeld the Held record has just been applied. That shows that this node leads, so the workers' answers
+     *     to its own CLOSE are enough for a first promise.
+     */
+    void serve(Stage stage, boolean justHeld) {
+        for (long holderId : stage.getOperationIdsList()) {
+            Operation holder = state.operations().get(holderId);
+            if (!holder.hasRelease()) {
+                renew(holder, justHeld);
+            } else if (leaving.add(holderId)) {
+                checks.ask(0, answer -> concludeEarly(holderId, answer));
+            }
+        }
+        checks.step(stage);
+    }
+
+    private void renew(Operation holder, boolean justHeld) {
+        long leaseMillis = holder.getSpec().getLeaseMillis();
+        for (long caller : callers.awaitingHold(holder.getId())) {
+            RenewalRounds.Result closed = justHeld ? rounds.fromClose(leaseMillis) : null;
+            if (closed != null) {
+                promise(caller, holder.getId(), closed.validForMillis(), closed.participants());
+            } else if (renewing.add(caller)) {
+                checks.ask(leaseMillis, answer -> checked(caller, holder.getId(), answer));
+            }
+        }
+    }
+
+    private void checked(long caller, long holderId, HoldChecks.Answer answer) {
+        renewing.remove(caller);
+        if (state.stages().holdOf(holderId) == null) {
+            // The pause is ending, and the caller is told why when it has ended.
+            return;
+        }
+        if (answer.verdict() == Verdict.INTACT) {
+            promise(caller, holderId, answer.validForMillis(), answer.participants());
+        } else {
+            refuse(caller, holderId, answer.verdict(), answer.problem());
+        }
+    }
+
+    private void promise(long caller, long holderId, long agentsMillis, List<String> participants) {
+        // Workers that have exited set no deadline, so the pause's own limit must bound the promise too.
+        long millis = Math.min(agentsMillis, maxPauseMillis - clock.millisSince(beganNanos));
+        if (millis <= 0) {
+            refuse(
+                    caller,
+                    holderId,
+                    Verdict.UNCONFIRMED,
+                    "no time was left by the time that every agent had answered; a worker's maxPause may have run out");
+            return;
+        }
+        promisedUntilNanos = clock.nanos() + millis * 1_000_000;
+        callers.answer(
+                caller,
+                new Reply.Holding(new HoldView(Long.toString(holderId), OperationState.HELD, millis, participants)));
+    }
+
+    private void refuse(long caller, long holderId, Verdict verdict, String why) {
+        Problem problem = Problem.of(409, "pause " + holderId + " is " + verdict + ": " + why);
+        callers.answer(caller, new Reply.Refused(problem.about(holderId).withVerdict(verdict)));
+    }
+
+    /** If the pause is ending by now, the holder gets the whole pause's verdict instead. */
+    private void concludeEarly(long holderId, HoldChecks.Answer answer) {
+        if (!state.stages().get(stageId).hasEnding()) {
+            outbox.storeReport(holderId, answer.report());
+            outbox.propose(LogRecord.newBuilder()
+                    .setDropped(Dropped.newBuilder()
+                            .setConclusion(PauseConclusions.released(answer.verdict(), answer.problem())
+                                    .setOperationId(holderId))));
+        }
+    }
+}

@@ -1,0 +1,241 @@
+package io.fleetpoint.coordinator.core.pause;
+
+import static io.fleetpoint.coordinator.core.pause.PauseState.ABORTING;
+import static io.fleetpoint.coordinator.core.pause.PauseState.BEGUN;
+import static io.fleetpoint.coordinator.core.pause.PauseState.DRAINING;
+import static io.fleetpoint.coordinator.core.pause.PauseState.ENDED;
+import static io.fleetpoint.coordinator.core.pause.PauseState.EXPIRING;
+import static io.fleetpoint.coordinator.core.pause.PauseState.HELD;
+import static io.fleetpoint.coordinator.core.pause.PauseState.RESUMING;
+import static io.fleetpoint.coordinator.core.pause.PauseState.SEALED;
+
+import io.fleetpoint.coordinator.api.OperationView;
+import io.fleetpoint.coordinator.api.PauseList;
+import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.api.Verdict;
+import io.fleetpoint.coordinator.core.agents.AgentConnections;
+import io.fleetpoint.coordinator.core.agents.AgentSession;
+import io.fleetpoint.coordinator.core.catalogue.Catalogue;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.LogValues;
+import io.fleetpoint.coordinator.core.model.OperationViews;
+import io.fleetpoint.coordinator.core.run.EnclosingPause;
+import io.fleetpoint.coordinator.core.run.StageRun;
+import io.fleetpoint.coordinator.core.safepoint.FleetVerdict;
+import io.fleetpoint.coordinator.core.safepoint.HoldChecks;
+import io.fleetpoint.coordinator.core.safepoint.RenewalRounds;
+import io.fleetpoint.coordinator.core.safepoint.Safepoint;
+import io.fleetpoint.coordinator.core.state.DurableState;
+import io.fleetpoint.coordinator.core.term.LeaderClock;
+import io.fleetpoint.coordinator.core.term.LeadershipCheck;
+import io.fleetpoint.coordinator.core.term.Outbox;
+import io.fleetpoint.coordinator.core.term.WaitingCallers;
+import io.fleetpoint.coordinator.core.text.Phrases;
+import io.fleetpoint.coordinator.log.Conclusion;
+import io.fleetpoint.coordinator.log.Ended;
+import io.fleetpoint.coordinator.log.Ending;
+import io.fleetpoint.coordinator.log.Held;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.ResumeCause;
+import io.fleetpoint.coordinator.log.Stage;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Moves one pause through its {@link PauseState}s. A pause is a safepoint that is held for callers, its holders. */
+public final class PauseRun extends StageRun implements EnclosingPause {
+    private final LeaderClock clock;
+    private final WaitingCallers callers;
+    private final Safepoint safepoint;
+    private final RenewalRounds rounds;
+    private final HoldChecks checks;
+    private final HolderAnswers answers;
+
+    private PauseState pauseState = BEGUN;
+    private String enteredBecause = "";
+    private long enteredNanos;
+
+    /** {@code inherited} says that an earlier leader began it. */
+    public PauseRun(
+            DurableState state,
+            LeaderClock clock,
+            Outbox outbox,
+            LeadershipCheck leadership,
+            AgentConnections connections,
+            WaitingCallers callers,
+            Stage stage,
+            boolean inherited) {
+        super(state, outbox, stage);
+        this.clock = clock;
+        this.callers = callers;
+        this.safepoint = new Safepoint(
+                state, clock, outbox, connections, stage, operation().getSpec());
+        this.rounds = new RenewalRounds(clock, outbox, connections, safepoint);
+        this.checks = new HoldChecks(leadership, rounds);
+        this.answers = new HolderAnswers(state, clock, outbox, callers, rounds, checks, stage);
+        if (inherited && stage.getHeld()) {
+            transitionTo(SEALED, "an earlier leader held it");
+        } else if (inherited) {
+            abort("the leader changed before the fleet was held", ResumeCause.RESUME_ABORTED);
+        } else if (!hasWaitingCaller(stage)) {
+            abort("its caller left before it began", ResumeCause.RESUME_ABORTED);
+        } else {
+            transitionTo(DRAINING, "its caller is waiting");
+            safepoint.close();
+        }
+    }
+
+    private void transitionTo(PauseState next, String cause) {
+        if (!pauseState.canBecome(next)) {
+            throw new IllegalStateException("pause " + id + " cannot go from " + pauseState + " to " + next);
+        }
+        outbox.emit(new Effect.PauseChanged(id, next.name(), cause));
+        pauseState = next;
+        enteredBecause = cause;
+        enteredNanos = clock.nanos();
+    }
+
+    @Override
+    protected void step() {
+        Stage stage = stage();
+        if (pauseState.isBeforeResume() && stage.hasEnding()) {
+            obey(stage.getEnding(), stage.getHeld());
+        } else if (pauseState == DRAINING) {
+            sealOrAbort(stage);
+        } else if (pauseState == SEALED && stage.getHeld()) {
+            transitionTo(HELD, "the Held record is committed");
+            hold(stage, true);
+        } else if (pauseState == HELD) {
+            hold(stage, false);
+        }
+        if (safepoint.isFullyResumed()) {
+            conclude(stage);
+        }
+    }
+
+    private void sealOrAbort(Stage stage) {
+        String obstacle = safepoint.obstacle();
+        if (obstacle != null) {
+            abort(obstacle, ResumeCause.RESUME_ABORTED);
+        } else if (safepoint.phase() == Safepoint.Phase.SEALED && !hasWaitingCaller(stage)) {
+            abort("its caller left before the fleet was held", ResumeCause.RESUME_ABORTED);
+        } else if (safepoint.phase() == Safepoint.Phase.SEALED) {
+            transitionTo(SEALED, "every worker is sealed");
+            outbox.propose(LogRecord.newBuilder().setHeld(Held.newBuilder().setStageId(id)));
+        }
+    }
+
+    private boolean hasWaitingCaller(Stage stage) {
+        return stage.getOperationIdsList().stream().anyMatch(callers::waitForHold);
+    }
+
+    private void hold(Stage stage, boolean justHeld) {
+        String lapse = safepoint.lapse();
+        long maxPauseMillis = answers.maxPauseMillis();
+        if (lapse != null) {
+            expire("the hold expired before its release; " + lapse);
+        } else if (clock.millisSince(enteredNanos) > maxPauseMillis + maxPauseMillis / 100) {
+            expire("the hold outlasted every agent's maxPause");
+        } else {
+            answers.serve(stage, justHeld);
+        }
+    }
+
+    private void expire(String why) {
+        transitionTo(EXPIRING, why);
+        outbox.propose(LogRecord.newBuilder()
+                .setEnding(Ending.newBuilder()
+                        .setStageId(id)
+                        .setCause(Ending.Cause.EXPIRED)
+                        .setDetail(why)));
+    }
+
+    private void obey(Ending ending, boolean wasHeld) {
+        ResumeCause cause = switch (ending.getCause()) {
+            case RELEASED -> ResumeCause.RESUME_RELEASED;
+            case CANCELLED -> ResumeCause.RESUME_CANCELLED;
+            default -> ResumeCause.RESUME_EXPIRED;
+        };
+        if (wasHeld) {
+            transitionTo(RESUMING, "the log says " + Phrases.word(ending.getCause()));
+            safepoint.resume(cause);
+        } else {
+            abort(ending.getDetail(), cause);
+        }
+    }
+
+    private void abort(String why, ResumeCause cause) {
+        transitionTo(ABORTING, why);
+        safepoint.resume(cause);
+    }
+
+    private void conclude(Stage stage) {
+        FleetVerdict fleet = safepoint.fleetVerdict();
+        checks.finish(fleet, stage);
+        Conclusion.Builder conclusion = safepoint.measure(
+                pauseState == ABORTING
+                        ? PauseConclusions.neverHeld(stage, fleet, enteredBecause)
+                        : PauseConclusions.afterHold(stage, fleet));
+        Verdict verdict = Objects.requireNonNull(LogValues.verdictOf(conclusion));
+        transitionTo(ENDED, "its verdict is " + verdict);
+        Report report = fleet.report(stage, List.of());
+        Ended.Builder ended = Ended.newBuilder().setResumeCause(safepoint.cause());
+        for (long holderId : stage.getOperationIdsList()) {
+            outbox.storeReport(holderId, report);
+            ended.addConclusions(conclusion.setOperationId(holderId));
+        }
+        if (stage.hasFirstHolder()) {
+            ended.addConclusions(stage.getFirstHolder());
+        }
+        end(ended);
+        safepoint.timings().log(stage, Catalogue.PAUSE, verdict, fleet);
+    }
+
+    @Override
+    public boolean isDisturbed() {
+        return safepoint.obstacle() != null;
+    }
+
+    @Override
+    public boolean checkHold(Consumer<HoldChecks.Answer> listener) {
+        if (pauseState.isBeforeResume()) {
+            checks.ask(0, listener);
+        }
+        return pauseState.isBeforeResume();
+    }
+
+    /** One entry for each holder. */
+    public Stream<PauseList.Open> show() {
+        Long leftMillis = answers.promiseLeftMillis();
+        return stage().getOperationIdsList().stream()
+                .map(holderId -> new PauseList.Open(
+                        OperationViews.of(state.operations().get(holderId)), stage().getMembersCount(), leftMillis));
+    }
+
+    @Override
+    public void tick() {
+        safepoint.tick();
+        if (pauseState.isBeforeResume()) {
+            rounds.tick();
+        }
+    }
+
+    @Override
+    public void resendTo(AgentSession session) {
+        safepoint.resendTo(session);
+        if (pauseState.isBeforeResume()) {
+            rounds.resendTo(session.instanceId());
+        }
+    }
+
+    @Override
+    public Safepoint safepoint() {
+        return safepoint;
+    }
+
+    @Override
+    public List<OperationView.AgentState> states(long ignored) {
+        return safepoint.fleetVerdict().states();
+    }
+}

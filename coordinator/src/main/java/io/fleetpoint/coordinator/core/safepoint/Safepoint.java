@@ -1,0 +1,411 @@
+package io.fleetpoint.coordinator.core.safepoint;
+
+import com.google.protobuf.ByteString;
+import io.fleetpoint.coordinator.core.agents.AgentConnections;
+import io.fleetpoint.coordinator.core.agents.AgentSession;
+import io.fleetpoint.coordinator.core.state.DurableState;
+import io.fleetpoint.coordinator.core.term.LeaderClock;
+import io.fleetpoint.coordinator.core.term.Outbox;
+import io.fleetpoint.coordinator.core.term.ResendTimer;
+import io.fleetpoint.coordinator.core.text.Phrases;
+import io.fleetpoint.coordinator.log.Conclusion;
+import io.fleetpoint.coordinator.log.Member;
+import io.fleetpoint.coordinator.log.ResumeCause;
+import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.coordinator.log.Stage;
+import io.fleetpoint.proto.link.Account;
+import io.fleetpoint.proto.link.Close;
+import io.fleetpoint.proto.link.FromAgent;
+import io.fleetpoint.proto.link.Standing;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one safepoint's participants through CLOSE, SEAL and RESUME. It never decides to resume: its
+ * owner does, since a pause must first commit its end.
+ *
+ * <p>Each frame costs constant time, because the fleet stands still while they are handled.
+ */
+public final class Safepoint {
+    public enum Phase {
+        CLOSING,
+        SEALING,
+        SEALED,
+        RESUMING
+    }
+
+    /** Long enough for a worker's {@code onResume} hook to time out and be reported. */
+    private static final long ACCOUNT_WAIT_MILLIS = 8000;
+
+    private static final long LOST_ACCOUNT_WAIT_MILLIS = 1000;
+    /** Short, because the caller of an aborted pause is waiting to hear who was in the way. */
+    private static final long ABORT_WAIT_MILLIS = 500;
+
+    /** How long a latecomer that has other gates gets to make one of the paused ones. */
+    private static final long GATE_GRACE_MILLIS = 2000;
+
+    private final LeaderClock clock;
+    private final SafepointCommands commands;
+    private final AgentConnections connections;
+    private final long id;
+    private final Spec spec;
+    private final Map<String, Participant> participants = new LinkedHashMap<>();
+    private final List<Participant> latecomers = new ArrayList<>();
+    private final ResendTimer resend;
+    private final SafepointTimings timings;
+    private Phase phase = Phase.SEALED;
+    private ResumeCause cause = ResumeCause.RESUME_UNKNOWN;
+    private boolean aborted;
+    private int notQuiet;
+    private int notSealed;
+    private int unaccounted;
+    private @Nullable String obstacle;
+    private @Nullable String lapse;
+
+    /** A stop that was not {@link #close closed} here is inherited: it counts as sealed and has no timings. */
+    public Safepoint(
+            DurableState state,
+            LeaderClock clock,
+            Outbox outbox,
+            AgentConnections connections,
+            Stage stage,
+            Spec spec) {
+        this.commands = new SafepointCommands(state, connections, stage.getId(), spec);
+        this.clock = clock;
+        this.connections = connections;
+        this.id = stage.getId();
+        this.spec = spec;
+        this.resend = new ResendTimer(clock);
+        this.timings = new SafepointTimings(clock, outbox);
+        update(stage);
+    }
+
+    public void close() {
+        phase = Phase.CLOSING;
+        notQuiet = notSealed = (int) participants.values().stream()
+                .filter(Participant::joinedBeforeClose)
+                .count();
+        timings.closed();
+        broadcast(commands.closeFrame(false), Participant::joinedBeforeClose);
+        // One whose join was on its way to the log with the beginning has not been through the prologue.
+        participants.values().forEach(this::noteGates);
+    }
+
+    public void resume(ResumeCause why) {
+        if (phase == Phase.RESUMING) {
+            return;
+        }
+        aborted = draining() || why == ResumeCause.RESUME_ABORTED;
+        phase = Phase.RESUMING;
+        cause = why;
+        timings.resumed();
+        unaccounted =
+                (int) participants.values().stream().filter(Participant::active).count();
+        // One that left sealed gets it too: its gates stay shut, but its hooks are owed their onResume.
+        broadcast(SafepointCommands.resume(connections, id, cause), p -> !p.member.getContested());
+    }
+
+    /** Takes in the members that have joined or gone since the stage began. */
+    public void update(Stage stage) {
+        for (Member member : stage.getMembersList()) {
+            Participant participant = participants.computeIfAbsent(member.getInstanceId(), absent -> admit(member));
+            participant.member = member;
+            participant.leftSealed |= member.getLeftSealed();
+            if (member.getGone() && !participant.leftSealed && participant.account == null) {
+                obstruct(participant.name() + " left the fleet");
+            } else if (member.getContested()) {
+                obstruct(participant.name() + ": " + participant.problem(Participant.FINAL));
+            }
+        }
+        unaccounted =
+                (int) participants.values().stream().filter(Participant::active).count();
+    }
+
+    private Participant admit(Member member) {
+        Participant participant = new Participant(member);
+        if (member.getLate()) {
+            latecomers.add(participant);
+        }
+        return participant;
+    }
+
+    public @Nullable Close closeFor(String instanceId) {
+        Participant participant = participants.get(instanceId);
+        // A latecomer is closed even now: only then can it vouch that it let nothing in.
+        boolean due = participant != null
+                && participant.active()
+                && (phase != Phase.RESUMING || !participant.joinedBeforeClose());
+        return participant != null && due ? commands.close(!participant.joinedBeforeClose()) : null;
+    }
+
+    public void resendTo(AgentSession session) {
+        Participant participant = participants.get(session.instanceId());
+        if (participant != null) {
+            noteGates(participant);
+            noteGoodbye(participant, session);
+            if (phase == Phase.RESUMING || phase == Phase.SEALING) {
+                resendUnanswered(participant);
+            }
+        }
+    }
+
+    public void heard(AgentSession session, FromAgent frame) {
+        Participant participant = participants.get(session.instanceId());
+        if (participant == null) {
+            return;
+        }
+        switch (frame.getBodyCase()) {
+            case STANDING -> standing(participant, frame.getStanding());
+            case ACCOUNT -> account(participant, frame.getAccount());
+            case STRAGGLERS -> {
+                participant.stragglers = frame.getStragglers().getStragglersList().stream()
+                        .limit(16)
+                        .toList();
+                participant.stragglersTotal = frame.getStragglers().getTotal();
+            }
+            case GOODBYE -> noteGoodbye(participant, session);
+            case HEARTBEAT -> {
+                noteGates(participant);
+                sealIfReady();
+                // It does not hold this id: either the CLOSE or its account of an expiry went missing.
+                if (session.safepointId() != id && phase == Phase.SEALED && participant.active()) {
+                    sendClose(participant);
+                }
+            }
+            default -> {}
+        }
+    }
+
+    private void standing(Participant participant, Standing standing) {
+        switch (standing.getPhase()) {
+            case QUIET -> progress(participant, false);
+            case SEALED -> {
+                if (standing.getRound() >= participant.round) {
+                    participant.round = standing.getRound();
+                    participant.leftNanos = standing.getLeftNanos();
+                }
+                progress(participant, true);
+            }
+            case FAILED -> {
+                fail(participant, standing.getFailure());
+            }
+            default -> {}
+        }
+    }
+
+    private void fail(Participant participant, String why) {
+        participant.failure = why;
+        obstruct(participant.name() + ": " + participant.problem(Participant.FINAL));
+    }
+
+    private void noteGates(Participant participant) {
+        if (participant.account == null && !participant.leftSealed && !participant.member.getContested()) {
+            UncoveredWork gap = UncoveredWork.of(spec, connections.heartbeatOf(participant.id()));
+            if (participant.gap == null || participant.gap.starting()) {
+                participant.gapSinceNanos = clock.nanos();
+            }
+            participant.gap = gap;
+            if (gap != null
+                    && !gap.starting()
+                    && (participant.joinedBeforeClose()
+                            || clock.millisSince(participant.gapSinceNanos) >= GATE_GRACE_MILLIS)) {
+                fail(participant, gap.reason());
+            }
+        }
+    }
+
+    private void progress(Participant participant, boolean sealed) {
+        if (participant.joinedBeforeClose()) {
+            notQuiet -= participant.quiet ? 0 : 1;
+            notSealed -= sealed && !participant.sealed ? 1 : 0;
+        }
+        participant.quiet = true;
+        participant.sealed |= sealed;
+        sealIfReady();
+    }
+
+    private void sealIfReady() {
+        // Answers that sat unread while this node stood still may describe holds that have since expired.
+        checkDrainTimeout();
+        if (!draining() || obstacle != null) {
+            return;
+        }
+        if (notSealed == 0 && latecomers.stream().allMatch(Safepoint::isSealed)) {
+            phase = Phase.SEALED;
+            timings.sealed();
+        } else if (notQuiet == 0 && phase == Phase.CLOSING) {
+            phase = Phase.SEALING;
+            broadcast(commands.seal(), p -> p.joinedBeforeClose() && !p.sealed);
+        }
+    }
+
+    private static boolean isSealed(Participant participant) {
+        return (participant.sealed || participant.leftSealed) && participant.gap == null;
+    }
+
+    private void account(Participant participant, Account account) {
+        if (participant.account != null) {
+            return;
+        }
+        unaccounted -= participant.active() ? 1 : 0;
+        participant.account = account;
+        participant.gap = account.getUnbroken() ? UncoveredWork.of(spec, account) : participant.gap;
+        if (phase == Phase.RESUMING) {
+            timings.accounted();
+        } else if (!participant.leftSealed) {
+            String problem = participant.name() + ": " + participant.problem(Participant.FINAL);
+            obstruct(problem);
+            if (participant.joinedBeforeClose() && lapse == null) {
+                lapse = problem;
+            }
+        }
+    }
+
+    private void noteGoodbye(Participant participant, AgentSession session) {
+        if (session.sealedUnder() == id && !participant.leftSealed) {
+            unaccounted -= participant.active() ? 1 : 0;
+            participant.leftSealed = true;
+            progress(participant, true);
+        }
+    }
+
+    public void tick() {
+        latecomers.stream().filter(p -> p.gap != null && p.failure == null).forEach(this::noteGates);
+        checkDrainTimeout();
+        if (resend.due()) {
+            participants.values().forEach(this::resendUnanswered);
+        }
+    }
+
+    private void checkDrainTimeout() {
+        if (draining() && obstacle == null && timings.millisSinceClose() >= spec.getDrainTimeoutMillis()) {
+            List<String> late = participants.values().stream()
+                    .filter(p -> !((p.joinedBeforeClose() && phase == Phase.CLOSING) ? p.quiet : isSealed(p)))
+                    .map(p -> p.name()
+                            + (!connections.isConnected(p.id())
+                                    ? " (lost)"
+                                    : p.gap != null ? " (" + p.gap.reason() + ")" : ""))
+                    .toList();
+            obstruct((late.isEmpty() ? "the fleet" : Phrases.some(late)) + " did not drain within "
+                    + Phrases.duration(spec.getDrainTimeoutMillis()));
+        }
+    }
+
+    /** Repeats the command that the participant has not answered. */
+    private void resendUnanswered(Participant participant) {
+        if (!participant.active()) {
+            return;
+        }
+        if (phase == Phase.RESUMING) {
+            connections.send(participant.id(), SafepointCommands.resume(connections, id, cause));
+        } else if (!participant.sealed && participant.failure == null) {
+            if (phase == Phase.SEALING && participant.joinedBeforeClose()) {
+                connections.send(participant.id(), commands.seal());
+            } else if (!participant.quiet) {
+                sendClose(participant);
+            }
+        }
+    }
+
+    private void obstruct(String why) {
+        if (obstacle == null) {
+            obstacle = why;
+        }
+    }
+
+    private boolean draining() {
+        return phase == Phase.CLOSING || phase == Phase.SEALING;
+    }
+
+    public Phase phase() {
+        return phase;
+    }
+
+    /** The first reason that the fleet cannot be called stopped, or null. */
+    public @Nullable String obstacle() {
+        return obstacle;
+    }
+
+    /**
+     * Why the hold is over, once nobody is left to keep still. An original's lapse shows that every promise has run out,
+     * but the caller may still be at work, so the others stay held for as long as it renews them.
+     */
+    public @Nullable String lapse() {
+        return lapse != null && participants.values().stream().noneMatch(this::mayStillAnswer) ? lapse : null;
+    }
+
+    private boolean mayStillAnswer(Participant participant) {
+        return participant.active() && !connections.isLost(participant.id());
+    }
+
+    public ResumeCause cause() {
+        return cause;
+    }
+
+    /** Whether everyone has given an account, or has had long enough. */
+    public boolean isFullyResumed() {
+        if (phase != Phase.RESUMING) {
+            return false;
+        }
+        long waited = timings.millisSinceResume();
+        if (unaccounted == 0 || waited >= (aborted ? ABORT_WAIT_MILLIS : ACCOUNT_WAIT_MILLIS)) {
+            return true;
+        }
+        return waited >= LOST_ACCOUNT_WAIT_MILLIS
+                && participants.values().stream().noneMatch(this::mayStillAnswer);
+    }
+
+    public FleetVerdict fleetVerdict() {
+        return fleetVerdict(Participant.FINAL);
+    }
+
+    FleetVerdict fleetVerdict(long round) {
+        return new FleetVerdict(participants.values(), round);
+    }
+
+    List<Participant> latecomers() {
+        return latecomers;
+    }
+
+    /** Adds the stop's timings, and how much work waited and was refused. */
+    public Conclusion.Builder measure(Conclusion.Builder conclusion) {
+        return timings.time(conclusion)
+                .setWaited(fleetVerdict().waited())
+                .setRefused(fleetVerdict().refused());
+    }
+
+    public SafepointTimings timings() {
+        return timings;
+    }
+
+    long id() {
+        return id;
+    }
+
+    Collection<Participant> participants() {
+        return participants.values();
+    }
+
+    @Nullable
+    Participant participant(String instanceId) {
+        return participants.get(instanceId);
+    }
+
+    private void broadcast(ByteString frame, Predicate<Participant> to) {
+        resend.reset();
+        for (Participant participant : participants.values()) {
+            if (to.test(participant)) {
+                connections.send(participant.id(), frame);
+            }
+        }
+    }
+
+    private void sendClose(Participant participant) {
+        connections.send(participant.id(), commands.closeFrame(!participant.joinedBeforeClose()));
+    }
+}

@@ -1,0 +1,62 @@
+package io.fleetpoint.coordinator.core.safepoint;
+
+import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.log.Spec;
+import io.fleetpoint.proto.Names;
+import io.fleetpoint.proto.Text;
+import io.fleetpoint.proto.link.Account;
+import io.fleetpoint.proto.link.GateState;
+import io.fleetpoint.proto.link.Heartbeat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why closing an agent's gates does not stop the work that a safepoint is meant to stop.
+ *
+ * @param starting the agent has no gates at all, and may be about to make them
+ */
+public record UncoveredWork(String reason, boolean starting) {
+    /** The weaver of release 0.1.0 said these as warnings. */
+    private static final List<String> INCOMPLETE_WARNINGS = List.of("nothing has matched ", "could not weave ");
+
+    private static final String NONE = "it has none of the paused gates";
+
+    /** From the agent's gates as they are now; null if there is no gap. */
+    public static @Nullable UncoveredWork of(Spec spec, Heartbeat heartbeat) {
+        boolean hasOne = false;
+        for (GateState gate : heartbeat.getGatesList()) {
+            if (Names.covers(spec.getGatesList(), gate.getName())) {
+                hasOne = true;
+                String why = INCOMPLETE_WARNINGS.stream().anyMatch(gate.getWarning()::startsWith)
+                        ? gate.getWarning()
+                        : gate.getIncomplete();
+                if (!why.isEmpty()) {
+                    return incomplete(gate.getName() + ": " + why);
+                }
+            }
+        }
+        return hasOne || !Specs.isPause(spec) ? null : new UncoveredWork(NONE, heartbeat.getGatesCount() == 0);
+    }
+
+    /** From its gates as they were when they opened. */
+    static @Nullable UncoveredWork of(Spec spec, Account account) {
+        return Stream.concat(
+                        account.getIncompleteList().stream(),
+                        account.getWarningsList().stream()
+                                .filter(warning ->
+                                        INCOMPLETE_WARNINGS.stream().anyMatch(start -> warning.contains(": " + start))))
+                .findFirst()
+                .map(UncoveredWork::incomplete)
+                .orElse(account.getGatesCount() > 0 || !Specs.isPause(spec) ? null : new UncoveredWork(NONE, false));
+    }
+
+    /** Whether it has the gates, and work gets past one of them. */
+    public boolean isLeak() {
+        return !reason.equals(NONE);
+    }
+
+    private static UncoveredWork incomplete(String gateAndWhy) {
+        return new UncoveredWork("work gets past its gate " + Text.oneLine(Text.clip(gateAndWhy, 400)), false);
+    }
+}

@@ -1,0 +1,210 @@
+package io.fleetpoint.coordinator.core.state;
+
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.log.Amendment;
+import io.fleetpoint.coordinator.log.Began;
+import io.fleetpoint.coordinator.log.Conclusion;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.coordinator.log.Led;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Removed;
+import io.fleetpoint.coordinator.log.Snapshot;
+import io.fleetpoint.coordinator.log.Stage;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+
+/** Everything that must survive: the result of applying the log. */
+public final class DurableState {
+    /** The format of the records that this version proposes. */
+    public static final int FORMAT = 2;
+
+    private final Map<String, Node> nodes = new TreeMap<>();
+    private final Roster roster;
+    private final OperationQueue operations;
+    private final OpenStages stages;
+    private final TargetSelection targetSelection;
+    private final ChangeRecorder recorder;
+    private final Submissions submissions;
+    private final StageRecords stageRecords;
+    private final PauseHolders holders;
+    private final ReceiptCorrections corrections;
+    private long position;
+    private boolean newCluster;
+    private Led led;
+
+    public DurableState(Snapshot snapshot) {
+        position = snapshot.getPosition();
+        led = snapshot.getLed();
+        newCluster = snapshot.getNewCluster();
+        snapshot.getNodesList().forEach(node -> nodes.put(node.getId(), node));
+        roster = new Roster(snapshot);
+        operations = new OperationQueue(snapshot);
+        stages = new OpenStages(snapshot, operations);
+        targetSelection = new TargetSelection(roster, stages);
+        recorder = new ChangeRecorder(operations);
+        holders = new PauseHolders(snapshot, operations, stages);
+        corrections = new ReceiptCorrections(operations, stages, recorder);
+        submissions = new Submissions(snapshot, operations, stages, recorder, holders);
+        stageRecords = new StageRecords(roster, operations, stages, targetSelection, recorder, holders);
+    }
+
+    public Snapshot snapshot() {
+        Snapshot.Builder snapshot = Snapshot.newBuilder()
+                .setPosition(position)
+                .setLed(led)
+                .setNewCluster(newCluster)
+                .addAllNodes(nodes.values());
+        roster.saveTo(snapshot);
+        operations.saveTo(snapshot);
+        stages.saveTo(snapshot);
+        submissions.saveTo(snapshot);
+        holders.saveTo(snapshot);
+        return snapshot.build();
+    }
+
+    public AppliedRecord apply(LogRecord record) {
+        long at = record.getAtMillis();
+        recorder.open(++position, at);
+        switch (record.getBodyCase()) {
+            case SUBMITTED -> {
+                return answered(() ->
+                        submissions.admit(record.getSubmitted(), position + led.getIdOffset(), at, led.getFormat()));
+            }
+            case LED -> elected(record.getLed());
+            case ANNOUNCED -> nodes.put(record.getAnnounced().getId(), record.getAnnounced());
+            case JOINED -> joined(record.getJoined());
+            case REMOVED -> removed(record.getRemoved(), at);
+            case DROPPED -> dropped(record.getDropped().getConclusion());
+            case BEGAN -> began(record.getBegan(), at);
+            case HELD -> stageRecords.held(record.getHeld());
+            case ENDING -> {
+                if (record.getEnding().hasRelease()) {
+                    return answered(() -> holders.release(record.getEnding()));
+                }
+                stageRecords.ending(record.getEnding());
+            }
+            case CANCELLED -> stageRecords.cancelled(record.getCancelled());
+            case CLAIMED -> stageRecords.claimed(record.getClaimed(), position);
+            case ENDED -> stageRecords.ended(record.getEnded(), led);
+            case CONFIRMED -> record.getAmendmentsList().forEach(this::amend);
+            case BODY_NOT_SET ->
+                throw new IllegalStateException(
+                        "log record " + position + " was written by a newer Fleetpoint; upgrade this node");
+        }
+        return recorder.close(0, null);
+    }
+
+    private AppliedRecord answered(LongSupplier request) {
+        try {
+            return recorder.close(request.getAsLong(), null);
+        } catch (ProblemException refused) {
+            return recorder.close(0, refused.problem());
+        }
+    }
+
+    private void elected(Led next) {
+        newCluster |= led.getClusterId().isEmpty() && next.getFormat() >= FORMAT;
+        led = led.getClusterId().isEmpty()
+                ? next
+                : next.toBuilder()
+                        .setClusterId(led.getClusterId())
+                        .setIdOffset(led.getIdOffset())
+                        .build();
+        nodes.put(next.getNode().getId(), next.getNode());
+        recorder.note("leader-elected", null, null, next.getNode().getId());
+    }
+
+    private void joined(Enrolled agent) {
+        boolean firstFormat = led.getFormat() < FORMAT;
+        if (roster.join(agent, firstFormat ? 0 : position)) {
+            stages.admit(agent, firstFormat);
+            recorder.note("agent-joined", null, agent.getName(), null);
+        }
+    }
+
+    private void amend(Amendment amendment) {
+        Enrolled agent = roster.get(amendment.getInstanceId());
+        if (agent == null) {
+            return;
+        }
+        if (amendment.hasGates()) {
+            roster.put(agent.toBuilder().setGates(amendment.getGates()).build());
+        } else if (amendment.hasLostSinceMillis()) {
+            roster.put(agent.toBuilder()
+                    .setLostSinceMillis(amendment.getLostSinceMillis())
+                    .build());
+        } else if (amendment.getUnknownWork().getJoinId() == agent.getJoinId()) {
+            roster.put(agent.toBuilder().setUnknownWorkRecorded(true).build());
+            corrections.correct(agent, amendment.getUnknownWork());
+        }
+    }
+
+    private void began(Began began, long atMillis) {
+        stageRecords.began(began, position, atMillis);
+        Stage stage = stages.find(position);
+        newCluster &= stage == null || stages.specOf(stage).getGatesCount() == 0;
+    }
+
+    private void removed(Removed removed, long atMillis) {
+        Enrolled agent = roster.remove(removed, position, atMillis);
+        if (agent != null) {
+            stages.dismiss(removed);
+            recorder.note(removed.getLeft() ? "agent-left" : "agent-forgotten", null, agent.getName(), null);
+        }
+    }
+
+    private void dropped(Conclusion conclusion) {
+        Operation operation = operations.find(conclusion.getOperationId());
+        if (operation == null || operation.hasConclusion()) {
+            return;
+        }
+        if (operation.getStageId() == 0) {
+            recorder.conclude(operation.toBuilder(), conclusion, led);
+        } else {
+            stageRecords.holderLeft(operation, conclusion, led);
+        }
+    }
+
+    /** How many records have been applied. */
+    public long position() {
+        return position;
+    }
+
+    /** The latest leader's first record, with the cluster's id. */
+    public Led led() {
+        return led;
+    }
+
+    public List<Node> nodes() {
+        return List.copyOf(nodes.values());
+    }
+
+    public Roster roster() {
+        return roster;
+    }
+
+    public OperationQueue operations() {
+        return operations;
+    }
+
+    public OpenStages stages() {
+        return stages;
+    }
+
+    public PauseHolders holders() {
+        return holders;
+    }
+
+    /** Whether the cluster has yet to begin its first safepoint. */
+    public boolean isNewCluster() {
+        return newCluster;
+    }
+
+    public TargetSelection targetSelection() {
+        return targetSelection;
+    }
+}

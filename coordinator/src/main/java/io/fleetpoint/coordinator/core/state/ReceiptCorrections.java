@@ -1,0 +1,76 @@
+package io.fleetpoint.coordinator.core.state;
+
+import io.fleetpoint.coordinator.api.Verdict;
+import io.fleetpoint.coordinator.core.model.LogValues;
+import io.fleetpoint.coordinator.core.selector.Selector;
+import io.fleetpoint.coordinator.core.text.Phrases;
+import io.fleetpoint.coordinator.log.Amendment;
+import io.fleetpoint.coordinator.log.Conclusion;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.coordinator.log.Operation;
+import io.fleetpoint.coordinator.log.Stage;
+import io.fleetpoint.coordinator.log.Status;
+import io.fleetpoint.proto.Names;
+import java.util.List;
+
+/** Takes back every yes that left out a worker which, as it says on joining, was at work unknown to the cluster. */
+final class ReceiptCorrections {
+    /** The times compared come from different leaders' clocks. */
+    private static final long CLOCK_SKEW_MILLIS = 1000;
+
+    private final OperationQueue operations;
+    private final OpenStages stages;
+    private final ChangeRecorder recorder;
+
+    ReceiptCorrections(OperationQueue operations, OpenStages stages, ChangeRecorder recorder) {
+        this.operations = operations;
+        this.stages = stages;
+        this.recorder = recorder;
+    }
+
+    void correct(Enrolled agent, Amendment.UnknownWork work) {
+        String why = agent.getName() + " joined later, and had been letting work through "
+                + Phrases.some(work.getGatesList()) + " unknown to the coordinator";
+        for (Stage stage : List.copyOf(stages.all())) {
+            if (leftOut(operations.get(stage.getOperationIds(0)), agent, work)) {
+                stages.replace(stage.toBuilder().setCorrection(why));
+            }
+        }
+        for (Operation operation : List.copyOf(operations.newestBefore(Long.MAX_VALUE))) {
+            if (operation.getStatus() == Status.SUCCEEDED
+                    && operation.getEndedAtMillis() >= work.getSinceMillis() - CLOCK_SKEW_MILLIS
+                    && leftOut(operation, agent, work)) {
+                recorder.correct(operation, corrected(operation.getConclusion(), why));
+            }
+        }
+    }
+
+    /** The conclusion as it must stand for an operation of this stage. */
+    static Conclusion correctedIfNeeded(Stage stage, Conclusion conclusion) {
+        return stage.getCorrection().isEmpty() || conclusion.getStatus() != Status.SUCCEEDED
+                ? conclusion
+                : corrected(conclusion, stage.getCorrection());
+    }
+
+    private static Conclusion corrected(Conclusion conclusion, String why) {
+        Conclusion.Builder corrected = conclusion.toBuilder().setError(why);
+        return (LogValues.verdictOf(conclusion) == null
+                        ? corrected.setStatus(Status.PARTIAL)
+                        : LogValues.withVerdict(corrected.setStatus(Status.FAILED), Verdict.UNCONFIRMED))
+                .build();
+    }
+
+    /** Whether the operation relied on a safepoint that began while the agent was unknown, and should have held it. */
+    private boolean leftOut(Operation operation, Enrolled agent, Amendment.UnknownWork work) {
+        long safepointId = operation.getSafepointId();
+        if (safepointId <= agent.getForgottenAtPosition() || safepointId > agent.getJoinId()) {
+            return false;
+        }
+        Operation safepoint = operation.getWithinId() == 0 ? operation : operations.find(operation.getWithinId());
+        return safepoint == null
+                || (work.getGatesList().stream()
+                                .anyMatch(
+                                        gate -> Names.covers(safepoint.getSpec().getGatesList(), gate))
+                        && Selector.parse(safepoint.getSpec().getSelector()).matches(agent));
+    }
+}
