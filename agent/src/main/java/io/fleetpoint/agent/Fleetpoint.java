@@ -2,12 +2,12 @@ package io.fleetpoint.agent;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.Gates;
+import io.fleetpoint.agent.internal.gate.GateSet;
+import io.fleetpoint.agent.internal.gate.LocalGateSet;
 import io.fleetpoint.agent.internal.runtime.AgentRuntime;
 import io.fleetpoint.agent.internal.settings.Setting;
+import io.fleetpoint.agent.internal.settings.SettingSources;
 import io.fleetpoint.agent.internal.settings.Settings;
-import io.fleetpoint.agent.internal.settings.Sources;
 import io.fleetpoint.proto.Names;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Fleetpoint implements AutoCloseable {
-    private final Barrier barrier;
+    private final GateSet gateSet;
     private final @Nullable AgentRuntime runtime;
 
-    private Fleetpoint(Barrier barrier, @Nullable AgentRuntime runtime) {
-        this.barrier = barrier;
+    private Fleetpoint(GateSet gateSet, @Nullable AgentRuntime runtime) {
+        this.gateSet = gateSet;
         this.runtime = runtime;
     }
 
@@ -50,7 +50,7 @@ public final class Fleetpoint implements AutoCloseable {
      * @throws IllegalStateException if a copy of this library in another class loader runs the shared agent
      */
     public static Fleetpoint shared() {
-        return Shared.get();
+        return SharedAgent.get();
     }
 
     /** The JVM's entry point for {@code -javaagent}. It never throws, since that would end the JVM. */
@@ -59,7 +59,7 @@ public final class Fleetpoint implements AutoCloseable {
             System.err.println(
                     "fleetpoint: ignoring the options after the agent's jar; use -Dfleetpoint.* or FLEETPOINT_*");
         }
-        Shared.startInBackground();
+        SharedAgent.startInBackground();
     }
 
     static Fleetpoint start(Settings settings) {
@@ -67,11 +67,11 @@ public final class Fleetpoint implements AutoCloseable {
             return inert();
         }
         AgentRuntime runtime = AgentRuntime.start(settings);
-        return new Fleetpoint(runtime.barrier(), runtime);
+        return new Fleetpoint(runtime.gateSet(), runtime);
     }
 
     static Fleetpoint inert() {
-        return new Fleetpoint(Gates.inert(), null);
+        return new Fleetpoint(LocalGateSet.inert(), null);
     }
 
     /**
@@ -81,12 +81,12 @@ public final class Fleetpoint implements AutoCloseable {
      * @throws IllegalStateException if the agent has 256 gates already
      */
     public Gate gate(String name) {
-        return barrier.gate(name);
+        return gateSet.gate(name);
     }
 
     /** What each gate is doing now, for metrics. It visits every open pass, so it is not for a hot path. */
     public List<GateFigures> gates() {
-        return barrier.census().stream()
+        return gateSet.gateStates().stream()
                 .map(gate -> new GateFigures(
                         gate.getName(),
                         gate.getInside(),
@@ -118,20 +118,20 @@ public final class Fleetpoint implements AutoCloseable {
     public void addPool(ExpandablePool pool) {
         requireNonNull(pool, "the pool is null");
         if (runtime != null) {
-            runtime.waitingRoom().addPool(pool);
+            runtime.waitingResources().addPool(pool);
         }
     }
 
     /** For a pool that has been shut down. */
     public void removePool(ExpandablePool pool) {
         if (runtime != null) {
-            runtime.waitingRoom().removePool(pool);
+            runtime.waitingResources().removePool(pool);
         }
     }
 
     /** The value of {@link Pass#HEADER} for a call that this thread makes; empty if it holds no pass. */
     public Optional<String> passHeader() {
-        return barrier.passHeader();
+        return gateSet.passHeader();
     }
 
     /** False while a rolling operation wants traffic kept away from this worker. For a readiness probe. */
@@ -146,10 +146,10 @@ public final class Fleetpoint implements AutoCloseable {
     @Override
     public void close() {
         if (runtime == null) {
-            barrier.refuseAllForGood();
+            gateSet.refuseAllForGood();
         } else {
             runtime.close();
-            Shared.closed(this);
+            SharedAgent.closed(this);
         }
     }
 
@@ -231,7 +231,7 @@ public final class Fleetpoint implements AutoCloseable {
         }
 
         Settings settings() {
-            return Settings.read(new Sources(given, System::getProperty, System::getenv), labels);
+            return Settings.read(new SettingSources(given, System::getProperty, System::getenv), labels);
         }
 
         private Builder set(Setting setting, String value) {

@@ -6,7 +6,7 @@ import static io.fleetpoint.simulation.Violation.Promise.P3;
 import static io.fleetpoint.simulation.Violation.Promise.P6;
 
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.agent.internal.protocol.Profile;
+import io.fleetpoint.agent.internal.settings.ProtocolSettings;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.ToAgent;
 import java.util.HashMap;
@@ -37,7 +37,7 @@ final class AgentOracle {
     private long closedNanos;
     private long opensByNanos;
 
-    AgentOracle(World world, Worker worker, Profile profile) {
+    AgentOracle(World world, Worker worker, ProtocolSettings profile) {
         this.world = world;
         this.worker = worker;
         maxPauseNanos = profile.maxPause().toNanos();

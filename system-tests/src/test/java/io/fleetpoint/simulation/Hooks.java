@@ -1,6 +1,6 @@
 package io.fleetpoint.simulation;
 
-import io.fleetpoint.agent.internal.gate.Gates;
+import io.fleetpoint.agent.internal.gate.LocalGateSet;
 import io.fleetpoint.agent.internal.protocol.HookCall;
 import java.util.List;
 import java.util.function.Consumer;
@@ -16,7 +16,7 @@ final class Hooks {
         this.worker = worker;
     }
 
-    void addTo(Gates gates, List<String> names) {
+    void addTo(LocalGateSet gates, List<String> names) {
         for (String name : names) {
             if (world.time.chance(0.4)) {
                 gates.gate(name)

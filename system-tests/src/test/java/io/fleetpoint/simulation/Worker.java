@@ -1,14 +1,14 @@
 package io.fleetpoint.simulation;
 
-import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.Gates;
+import io.fleetpoint.agent.internal.gate.GateSet;
+import io.fleetpoint.agent.internal.gate.LocalGateSet;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
-import io.fleetpoint.agent.internal.protocol.Job;
+import io.fleetpoint.agent.internal.protocol.Task;
 import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Ports;
-import io.fleetpoint.agent.internal.protocol.Profile;
-import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.agent.internal.settings.ProtocolSettings;
+import io.fleetpoint.agent.internal.protocol.TaskResult;
 import io.fleetpoint.agent.internal.protocol.Upload;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.proto.link.ToAgent;
@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A JVM with an agent: the real protocol and gates, and a model of the threads and sockets around them. */
-final class Worker implements Ports, Barrier.Listener {
+final class Worker implements Ports, GateSet.Listener {
     private static final long LAST_WORD_WAIT_NANOS = 500 * Timeline.MILLI;
 
     /** Long enough for one more heartbeat, which repeats whatever the leader has not heard. */
@@ -36,7 +36,7 @@ final class Worker implements Ports, Barrier.Listener {
     private final Timeline time;
     private final AgentProtocol protocol;
     private final Hooks hooks;
-    private final Profile profile;
+    private final ProtocolSettings profile;
     private final Workload.Gating gating;
     private final Map<String, Long> firstWelcomes = new HashMap<>();
     private final Map<Replica, Long> cutOffUntil = new HashMap<>();
@@ -58,7 +58,7 @@ final class Worker implements Ports, Barrier.Listener {
         this.gating = gating;
         host = new Host(time);
         work = new WorkLog(time, this);
-        profile = new Profile(
+        profile = new ProtocolSettings(
                 instanceId,
                 name,
                 Map.of("app", app),
@@ -67,7 +67,7 @@ final class Worker implements Ports, Barrier.Listener {
                 Duration.ofSeconds(time.oneOf(List.of(4, 6, 12))),
                 Duration.ofMillis(time.oneOf(List.of(100, 3000, 3000))),
                 Duration.ofSeconds(time.oneOf(List.of(1, 5))));
-        Gates gates = new Gates(this, Runnable::run, true);
+        LocalGateSet gates = new LocalGateSet(this, Runnable::run, true);
         protocol = new AgentProtocol(profile, gates, this, host.nanos());
         oracle = new AgentOracle(world, this, profile);
         hooks = new Hooks(world, this);
@@ -216,7 +216,7 @@ final class Worker implements Ports, Barrier.Listener {
     }
 
     private void endIfHalted() {
-        if (isHalting() && (protocol.lastWordWasHeard() || !protocol.isConnected() || host.nanos() >= haltsByNanos)) {
+        if (isHalting() && (protocol.finalGoodbyeWasHeard() || !protocol.isConnected() || host.nanos() >= haltsByNanos)) {
             if (hasWorkInside()) {
                 world.reached.add(Situation.HALTED_WITH_WORK_INSIDE);
             }
@@ -330,28 +330,28 @@ final class Worker implements Ports, Barrier.Listener {
     }
 
     @Override
-    public Whereabouts locateHook(HookCall call) {
-        return new Whereabouts("hook", List.of());
+    public ThreadStack locateHook(HookCall call) {
+        return new ThreadStack("hook", List.of());
     }
 
     @Override
-    public void startBody(Job job) {
+    public void startTask(Task job) {
         reactions++;
         host.after(world.faults.latency(), () -> {
-            if (protocol.bodyMayStart(job, host.nanos())) {
+            if (protocol.taskMayStart(job, host.nanos())) {
                 runBody(job);
             }
         });
     }
 
-    private void runBody(Job job) {
+    private void runBody(Task job) {
         OperationOracle.Run run = world.operations.started(this, job.operationId(), job.part());
-        Result result = time.chance(0.05)
-                ? Result.failed("it threw")
-                : Result.succeeded(job.type().equals("thread-dump") ? Payload.of(new byte[1]) : null);
+        TaskResult result = time.chance(0.05)
+                ? TaskResult.failed("it threw")
+                : TaskResult.succeeded(job.type().equals("thread-dump") ? Payload.of(new byte[1]) : null);
         host.after(time.millis(0, world.faults.happens(0.15) ? 5000 : 100), () -> {
-            run.returned(result.outcome() == Result.Outcome.SUCCEEDED);
-            protocol.bodyReturned(job, result, host.nanos());
+            run.returned(result.outcome() == TaskResult.Outcome.SUCCEEDED);
+            protocol.taskReturned(job, result, host.nanos());
         });
     }
 
@@ -359,11 +359,11 @@ final class Worker implements Ports, Barrier.Listener {
     public void startUpload(Upload upload) {
         Replica node = connection.node;
         host.after(world.faults.latency(), () -> {
-            Upload.Ending ending = Upload.Ending.FAILED;
+            Upload.Outcome ending = Upload.Outcome.FAILED;
             if (node.host.isRunning() && node.core.leading() && !world.faults.loses()) {
-                ending = Upload.Ending.DECLINED;
+                ending = Upload.Outcome.DECLINED;
                 if (node.core.wantsPayload(upload.operationId(), instanceId)) {
-                    ending = Upload.Ending.STORED;
+                    ending = Upload.Outcome.STORED;
                     world.reached.add(Situation.RESULT_UPLOADED);
                     node.tell(new Event.Uploaded(upload.operationId(), instanceId));
                 }

@@ -1,7 +1,7 @@
 package io.fleetpoint.simulation;
 
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.agent.internal.gate.Gates;
+import io.fleetpoint.agent.internal.gate.LocalGateSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
@@ -27,7 +27,7 @@ final class Workload {
     private final World world;
     private final Timeline time;
     private final Worker worker;
-    private final Gates gates;
+    private final LocalGateSet gates;
     private final List<String> used;
     private final List<String> standing;
     private boolean started;
@@ -35,7 +35,7 @@ final class Workload {
     private int waiting;
     private int slow;
 
-    Workload(World world, Worker worker, Gates gates, Gating gating) {
+    Workload(World world, Worker worker, LocalGateSet gates, Gating gating) {
         this.world = world;
         this.time = world.time;
         this.worker = worker;

@@ -9,7 +9,7 @@ import static net.bytebuddy.matcher.ElementMatchers.takesArgument;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.agent.internal.gate.Gates;
+import io.fleetpoint.agent.internal.gate.LocalGateSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -46,7 +46,7 @@ final class Sites {
             }
         });
         // These sites need not ever match, so what is said of them goes to a gate that nobody can pause.
-        Gate unpaused = Gates.inert().gate(Plan.HTTP);
+        Gate unpaused = LocalGateSet.inert().gate(Plan.HTTP);
         // Without http, requests still wait at the other gates, so their threads must be known.
         sites.add(
                 plan.gates().containsKey(Plan.HTTP)

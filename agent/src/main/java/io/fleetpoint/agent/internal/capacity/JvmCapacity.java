@@ -1,6 +1,6 @@
 package io.fleetpoint.agent.internal.capacity;
 
-import io.fleetpoint.agent.internal.gate.Capacity;
+import io.fleetpoint.agent.internal.gate.WaitingCapacity;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -8,7 +8,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * What this JVM can really bear: waiting work may take what is free of the heap, of the container's memory and of its
  * threads. One count covers all agents in the JVM.
  */
-public final class JvmCapacity implements Capacity {
+public final class JvmCapacity implements WaitingCapacity {
     public static final JvmCapacity OF_THIS_JVM = new JvmCapacity();
 
     /** This much is always granted, so that a short stop never pays for a look at the JVM. */
@@ -21,7 +21,7 @@ public final class JvmCapacity implements Capacity {
 
     private final AtomicLong taken = new AtomicLong();
     private final ReentrantLock looking = new ReentrantLock();
-    private final HeapRoom heap = new HeapRoom(Runtime.getRuntime().maxMemory());
+    private final HeapHeadroom heap = new HeapHeadroom(Runtime.getRuntime().maxMemory());
     private volatile long limit;
     private volatile boolean wasEmpty = true;
     private volatile long lookedNanos;
@@ -56,7 +56,7 @@ public final class JvmCapacity implements Capacity {
             HeapReading reading = HeapReading.take();
             heap.update(reading, taken.get(), wasEmpty);
             long ofHeap = (long) (EXPECTED_SHARE * (double) heap.expected());
-            return Math.max(UNCHECKED_BYTES, Math.min(ofHeap, ProcessRoom.threads() * THREAD_BYTES));
+            return Math.max(UNCHECKED_BYTES, Math.min(ofHeap, ProcessHeadroom.threads() * THREAD_BYTES));
         } finally {
             looking.unlock();
         }
@@ -69,7 +69,7 @@ public final class JvmCapacity implements Capacity {
                 if (wasEmpty || System.nanoTime() - lookedNanos >= FRESH_NANOS) {
                     long now = taken.get();
                     heap.update(HeapReading.take(), now, wasEmpty);
-                    limit = now + Math.min(heap.free(now), ProcessRoom.threads() * THREAD_BYTES);
+                    limit = now + Math.min(heap.free(now), ProcessHeadroom.threads() * THREAD_BYTES);
                     wasEmpty = false;
                     lookedNanos = System.nanoTime();
                 }

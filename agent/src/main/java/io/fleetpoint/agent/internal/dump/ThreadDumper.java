@@ -1,6 +1,6 @@
 package io.fleetpoint.agent.internal.dump;
 
-import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.agent.internal.scratch.ScratchFolder;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Text;
@@ -16,9 +16,9 @@ import java.util.function.Predicate;
  */
 public final class ThreadDumper {
     private final Map<String, String> labels;
-    private final Scratch scratch;
+    private final ScratchFolder scratch;
 
-    public ThreadDumper(Map<String, String> labels, Scratch scratch) {
+    public ThreadDumper(Map<String, String> labels, ScratchFolder scratch) {
         this.labels = labels;
         this.scratch = scratch;
     }

@@ -1,9 +1,9 @@
 package io.fleetpoint.agent.internal.dump;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
-import io.fleetpoint.agent.internal.scratch.CappedAuthor;
 import io.fleetpoint.agent.internal.scratch.FilePayload;
-import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.agent.internal.scratch.ScratchFolder;
+import io.fleetpoint.agent.internal.scratch.SizeCappedWriter;
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.dump.DumpedThread;
 import io.fleetpoint.proto.dump.LockWait;
@@ -40,11 +40,11 @@ final class VirtualThreads {
     private record Likeness(DumpedThread.State state, int stack, int monitor, boolean matched) {}
 
     private final Snapshot snapshot;
-    private final Scratch scratch;
+    private final ScratchFolder scratch;
     private final Map<Likeness, DumpedThread.Builder> groups = new LinkedHashMap<>();
     private final List<DumpedThread.Builder> owners = new ArrayList<>();
 
-    VirtualThreads(Snapshot snapshot, Scratch scratch) {
+    VirtualThreads(Snapshot snapshot, ScratchFolder scratch) {
         this.snapshot = snapshot;
         this.scratch = scratch;
     }
@@ -91,7 +91,7 @@ final class VirtualThreads {
     private void read(Consumer<ThreadFile.Entry> each) throws IOException {
         scratch.requireRoom(LIKELY_FILE_BYTES);
         long limit = Math.min(scratch.room(), scratch.isInMemory() ? MAX_FILE_BYTES_IN_MEMORY : MAX_FILE_BYTES);
-        FilePayload file = scratch.write("threads.json", new CappedAuthor(VirtualThreads::dumpThreads, limit));
+        FilePayload file = scratch.write("threads.json", new SizeCappedWriter(VirtualThreads::dumpThreads, limit));
         try (InputStream json = file.open()) {
             boolean whole = file.size() < limit;
             if (!whole) {

@@ -2,20 +2,20 @@ package io.fleetpoint.agent.internal.gate;
 
 import org.jspecify.annotations.Nullable;
 
-/** Work that found its gate's flag up and has backed off, so that its entry is {@link Entry#SUSPENDED}. */
+/** Work that found its gate's flag up and has backed off, so that its entry is {@link PassSlot#SUSPENDED}. */
 final class Arrival {
     enum Kind {
         /** New work that may wait, within the gate's limit. */
-        PATIENT,
+        MAY_WAIT,
         /** New work that must not wait. */
-        IMPATIENT,
+        NO_WAIT,
         /** A suspended pass, which waits whatever the limit. */
         RETURNING
     }
 
     final LocalGate gate;
-    final Entry entry;
-    final long ticket;
+    final PassSlot slot;
+    final long generation;
     final Kind kind;
 
     /** Its thread is inside this gate already, and must never queue behind work that waits for it to leave. */
@@ -31,27 +31,27 @@ final class Arrival {
 
     /** The thread that is blocked for as long as this waits: a later closure may count one of its passes. */
     @Nullable
-    Holder blocked;
+    ThreadPasses blocked;
 
-    volatile Verdict verdict = Verdict.WAITING;
+    volatile ArrivalOutcome outcome = ArrivalOutcome.WAITING;
 
-    Arrival(LocalGate gate, Entry entry, long ticket, Kind kind) {
+    Arrival(LocalGate gate, PassSlot slot, long generation, Kind kind) {
         this.gate = gate;
-        this.entry = entry;
-        this.ticket = ticket;
+        this.slot = slot;
+        this.generation = generation;
         this.kind = kind;
     }
 
     /** The phase of its blocked thread's best pass. */
-    int standing() {
-        return blocked == null ? Entry.FREE : blocked.standing();
+    int bestPhase() {
+        return blocked == null ? PassSlot.FREE : blocked.bestPhase();
     }
 
     /** A new call from inside another service's gate goes ahead, since its caller may be the work that is being waited for. */
-    boolean keepsPace() {
+    boolean obeysPace() {
         return gate.backlog.pace > 0
-                && kind == Kind.PATIENT
+                && kind == Kind.MAY_WAIT
                 && !nested
-                && (queued || entry.header == null || !gate.acceptsCalls());
+                && (queued || slot.header == null || !gate.acceptsCalls());
     }
 }

@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 /** The work that waits at one gate, and the pace at which it is let in after a pause. Guarded by the admission lock. */
 final class Backlog {
     /** A pass stops counting towards the pace after this long, so work that hangs or streams cannot stop the rest. */
-    static final long SLOT_NANOS = 5_000_000_000L;
+    static final long PACED_FOR_NANOS = 5_000_000_000L;
 
-    private record Slot(Entry entry, long ticket, long sinceNanos) {}
+    private record PacedPass(PassSlot slot, long generation, long sinceNanos) {}
 
     private final Set<Arrival> queue = new LinkedHashSet<>();
-    private final List<Slot> slots = new ArrayList<>();
+    private final List<PacedPass> pacedPasses = new ArrayList<>();
     private int withinLimit;
 
     /** How many may be inside at once while there is a backlog; 0 for any number. */
@@ -27,7 +27,7 @@ final class Backlog {
         return queue.size();
     }
 
-    boolean isCrowded() {
+    boolean isAtLimit() {
         return withinLimit >= limit;
     }
 
@@ -52,12 +52,12 @@ final class Backlog {
         if (first != null && !first.equals(arrival)) {
             return false;
         }
-        slots.removeIf(
-                slot -> slot.entry().phase(slot.ticket()) != Entry.PACED || nowNanos - slot.sinceNanos() >= SLOT_NANOS);
-        return slots.size() < pace && slots.add(new Slot(arrival.entry, arrival.ticket, nowNanos));
+        pacedPasses.removeIf(paced -> paced.slot().phase(paced.generation()) != PassSlot.PACED
+                || nowNanos - paced.sinceNanos() >= PACED_FOR_NANOS);
+        return pacedPasses.size() < pace && pacedPasses.add(new PacedPass(arrival.slot, arrival.generation, nowNanos));
     }
 
     void endPacing() {
-        slots.clear();
+        pacedPasses.clear();
     }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Times drains without closing anything: it notes the passes that are inside, and waits until each has left or polled. */
 public final class DrainTrials {
     private static final long LONGEST_TRIAL_NANOS = 10_000_000_000L;
-    private static final long LOOK_NANOS = 250_000;
+    private static final long POLL_NANOS = 250_000;
     private static final long LONGEST_REST_NANOS = 40_000_000;
 
     /** By how much the gates' coarse clock may overstate an age. */
@@ -29,17 +29,17 @@ public final class DrainTrials {
     public record Result(
             long usualNanos, long longestNanos, @Nullable Straggler slowest) {}
 
-    private record Watched(Entry entry, long ticket, int polls, Sighting sighting) {
+    private record TimedPass(PassSlot slot, long generation, int polls, PassSnapshot snapshot) {
         boolean hasPolled() {
-            return entry.polls != polls;
+            return slot.polls != polls;
         }
 
         boolean isInside() {
-            return Entry.isInside(entry.phase(ticket));
+            return PassSlot.isInside(slot.phase(generation));
         }
     }
 
-    private final EntryTable table;
+    private final PassTable table;
     private final Predicate<LocalGate> watched;
     private final long patienceNanos;
     private long trials;
@@ -47,7 +47,7 @@ public final class DrainTrials {
     private long longestNanos;
     private @Nullable Straggler slowest;
 
-    DrainTrials(EntryTable table, Predicate<LocalGate> watched, Duration drainTimeout) {
+    DrainTrials(PassTable table, Predicate<LocalGate> watched, Duration drainTimeout) {
         this.table = table;
         this.watched = watched;
         this.patienceNanos = Math.min(LONGEST_TRIAL_NANOS, drainTimeout.toNanos());
@@ -56,7 +56,7 @@ public final class DrainTrials {
     /** It rests for a random time first, so that trials do not fall into step with the work. */
     void runOne() {
         LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(LONGEST_REST_NANOS));
-        List<Watched> inside = inside();
+        List<TimedPass> inside = inside();
         long startNanos = System.nanoTime();
         long nanos = 0;
         long recordNanos = longestNanos;
@@ -64,22 +64,22 @@ public final class DrainTrials {
         while (!inside.isEmpty() && nanos < patienceNanos) {
             if (!caught && (nanos > recordNanos || slowest == null)) {
                 caught = true;
-                slowest = inside.get(0).sighting().toStraggler();
+                slowest = inside.get(0).snapshot().toStraggler();
             }
-            LockSupport.parkNanos(Math.max(LOOK_NANOS, nanos / 20));
+            LockSupport.parkNanos(Math.max(POLL_NANOS, nanos / 20));
             nanos = System.nanoTime() - startNanos;
             dropFinished(inside, nanos);
         }
         if (!inside.isEmpty()) {
-            slowest = inside.get(0).sighting().toStraggler();
+            slowest = inside.get(0).snapshot().toStraggler();
             longestNanos =
-                    Math.max(longestNanos, nanos + inside.get(0).sighting().ageNanos());
+                    Math.max(longestNanos, nanos + inside.get(0).snapshot().ageNanos());
         }
         trials++;
         totalNanos += nanos;
     }
 
-    private void dropFinished(List<Watched> inside, long nanos) {
+    private void dropFinished(List<TimedPass> inside, long nanos) {
         inside.removeIf(pass -> {
             boolean polled = pass.hasPolled();
             boolean finished = polled || !pass.isInside();
@@ -87,7 +87,7 @@ public final class DrainTrials {
                 // Work that polls has been inside for long, but could have stopped at any time.
                 long before = polled || pass.polls() != 0
                         ? 0
-                        : Math.max(0, pass.sighting().ageNanos() - AGE_ERROR_NANOS);
+                        : Math.max(0, pass.snapshot().ageNanos() - AGE_ERROR_NANOS);
                 longestNanos = Math.max(longestNanos, before + nanos);
             }
             return finished;
@@ -95,15 +95,15 @@ public final class DrainTrials {
     }
 
     /** The oldest first. */
-    private List<Watched> inside() {
-        List<Watched> inside = new ArrayList<>();
-        table.forEach(entry -> {
-            long ticket = entry.ticket();
-            if (Entry.isInside(entry.phase(ticket)) && watched.test(entry.gate)) {
-                inside.add(new Watched(entry, ticket, entry.polls, Sighting.of(entry, table.nowNanos())));
+    private List<TimedPass> inside() {
+        List<TimedPass> inside = new ArrayList<>();
+        table.forEach(slot -> {
+            long generation = slot.generation();
+            if (PassSlot.isInside(slot.phase(generation)) && watched.test(slot.gate)) {
+                inside.add(new TimedPass(slot, generation, slot.polls, PassSnapshot.of(slot, table.nowNanos())));
             }
         });
-        inside.sort(Comparator.comparing(Watched::sighting, Sighting.OLDEST_FIRST));
+        inside.sort(Comparator.comparing(TimedPass::snapshot, PassSnapshot.OLDEST_FIRST));
         return inside;
     }
 

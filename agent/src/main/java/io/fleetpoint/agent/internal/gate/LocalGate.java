@@ -17,18 +17,18 @@ final class LocalGate implements Gate {
     static final int MAX_HOOKS = 64;
     private static final int MAX_WARNING_CHARS = 200;
 
-    final Entrance entrance;
-    final Header asHeader;
+    final PassLifecycle lifecycle;
+    final PassHeader asHeader;
 
     final Backlog backlog = new Backlog();
 
-    /** Up while work must ask {@link Admission}: before the first use, under a closure or a backlog, and once shut. */
+    /** Up while work must ask {@link GateController}: before the first use, under a closure or a backlog, and once shut. */
     volatile boolean barred = true;
 
-    volatile @Nullable TrafficWatch watch;
+    volatile @Nullable TrafficSampler sampler;
 
     /** Up while the gate is barred or watched. It is all that work reads at an open gate. */
-    volatile boolean flag = true;
+    volatile boolean slowPathFlag = true;
 
     volatile String warning = "";
     volatile String incomplete = "";
@@ -46,12 +46,12 @@ final class LocalGate implements Gate {
 
     private volatile boolean acceptsCalls;
 
-    LocalGate(String name, Entrance entrance, Runnable declared, boolean inert) {
+    LocalGate(String name, PassLifecycle lifecycle, Runnable declared, boolean inert) {
         this.inert = inert;
         this.name = name;
-        this.entrance = entrance;
+        this.lifecycle = lifecycle;
         this.declared = declared;
-        this.asHeader = Header.of(name);
+        this.asHeader = PassHeader.of(name);
     }
 
     @Override
@@ -61,12 +61,12 @@ final class LocalGate implements Gate {
 
     @Override
     public Pass enter() {
-        return passFor(entrance.enter(this, null));
+        return passFor(lifecycle.enter(this, null));
     }
 
     @Override
     public Pass enter(@Nullable String header) {
-        return passFor(entrance.enter(this, accept(header)));
+        return passFor(lifecycle.enter(this, accept(header)));
     }
 
     @Override
@@ -91,8 +91,8 @@ final class LocalGate implements Gate {
 
     @Override
     public Optional<Pass> forkHeld() {
-        Entry fork = entrance.forkHeld(this);
-        return fork == null ? Optional.empty() : Optional.of(new EntryPass(this, fork, fork.ticket(), false));
+        PassSlot fork = lifecycle.forkHeld(this);
+        return fork == null ? Optional.empty() : Optional.of(new PassHandle(this, fork, fork.generation(), false));
     }
 
     @Override
@@ -100,30 +100,30 @@ final class LocalGate implements Gate {
         return inert;
     }
 
-    private Optional<Pass> tryEnterWith(@Nullable Header header) {
+    private Optional<Pass> tryEnterWith(@Nullable PassHeader header) {
         try {
-            Entry entry = entrance.tryEnter(this, header);
-            return entry == null ? Optional.empty() : Optional.of(passFor(entry));
+            PassSlot slot = lifecycle.tryEnter(this, header);
+            return slot == null ? Optional.empty() : Optional.of(passFor(slot));
         } catch (GateClosedException tableFull) {
             return Optional.empty();
         }
     }
 
-    private CompletableFuture<Pass> enterAsyncWith(@Nullable Header header) {
+    private CompletableFuture<Pass> enterAsyncWith(@Nullable PassHeader header) {
         try {
-            return entrance.enterAsync(this, header);
+            return lifecycle.enterAsync(this, header);
         } catch (GateClosedException tableFull) {
             return CompletableFuture.failedFuture(tableFull);
         }
     }
 
-    private Pass passFor(Entry entry) {
-        return new EntryPass(this, entry, entry.ticket(), true);
+    private Pass passFor(PassSlot slot) {
+        return new PassHandle(this, slot, slot.generation(), true);
     }
 
-    private @Nullable Header accept(@Nullable String header) {
+    private @Nullable PassHeader accept(@Nullable String header) {
         acceptCalls();
-        return Header.parse(header);
+        return PassHeader.parse(header);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.link;
 
+import io.fleetpoint.agent.internal.settings.Endpoint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -19,11 +19,12 @@ public final class Uploader {
      *
      * @param progress called after each chunk, so that a stalled write can be told from a long one
      */
-    public static Upload.Ending put(Wire wire, String instanceId, Upload upload, Runnable progress) throws IOException {
+    public static Upload.Outcome put(HttpConnection connection, String instanceId, Upload upload, Runnable progress)
+            throws IOException {
         Payload payload = upload.payload();
         String checksum = payload.sha256();
-        wire.connect(ANSWER_MILLIS);
-        wire.request(
+        connection.connect(ANSWER_MILLIS);
+        connection.request(
                 "PUT",
                 Link.RESULTS_PATH + upload.operationId() + "/" + instanceId,
                 "Content-Type: application/octet-stream",
@@ -31,17 +32,17 @@ public final class Uploader {
                 Link.CHECKSUM_HEADER + ": " + checksum,
                 "Connection: close");
         try {
-            copy(payload, wire.out(), progress);
+            copy(payload, connection.out(), progress);
         } catch (IOException e) {
             // A coordinator may decline and hang up before it has read everything; its answer still counts.
-            if (!wire.hasInput()) {
+            if (!connection.hasInput()) {
                 throw e;
             }
         }
-        return switch (ResponseHead.read(wire.in()).status()) {
-            case 204 -> Upload.Ending.STORED;
-            case 410, 507 -> Upload.Ending.DECLINED;
-            default -> Upload.Ending.FAILED;
+        return switch (ResponseHead.read(connection.in()).status()) {
+            case 204 -> Upload.Outcome.STORED;
+            case 410, 507 -> Upload.Outcome.DECLINED;
+            default -> Upload.Outcome.FAILED;
         };
     }
 

@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.link;
 
+import io.fleetpoint.agent.internal.settings.Endpoint;
 import io.fleetpoint.proto.Link;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -21,37 +22,37 @@ public final class WebSocket {
     private static final int MAX_QUEUED_BYTES = 2 * Link.MAX_FRAME_BYTES;
     private static final int MAX_HEAD_BYTES = 14;
 
-    private final Wire wire;
+    private final HttpConnection connection;
     private final FrameReader reader;
     private final String leaderUrl;
     private final Queue<ByteBuffer> outbox = new ConcurrentLinkedQueue<>();
     private final AtomicInteger queuedBytes = new AtomicInteger();
     private final ReentrantLock writing = new ReentrantLock();
 
-    private WebSocket(Wire wire, String leaderUrl) {
-        this.wire = wire;
+    private WebSocket(HttpConnection connection, String leaderUrl) {
+        this.connection = connection;
         this.leaderUrl = leaderUrl;
-        this.reader = new FrameReader(wire.in(), data -> queue(FrameReader.PONG, data));
+        this.reader = new FrameReader(connection.in(), data -> queue(FrameReader.PONG, data));
     }
 
     /**
      * Connects the wire and shakes hands. The caller closes a wire that takes too long: after one read with a timeout,
      * the JDK needs three system calls for every later read instead of one.
      */
-    public static WebSocket open(Wire wire) throws IOException {
+    public static WebSocket open(HttpConnection connection) throws IOException {
         byte[] nonce = new byte[16];
         ThreadLocalRandom.current().nextBytes(nonce);
         String key = Base64.getEncoder().encodeToString(nonce);
-        wire.connect(0);
-        wire.request(
+        connection.connect(0);
+        connection.request(
                 "GET",
                 Link.PATH,
                 "Upgrade: websocket",
                 "Connection: Upgrade",
                 "Sec-WebSocket-Version: 13",
                 "Sec-WebSocket-Key: " + key);
-        wire.out().flush();
-        ResponseHead answer = ResponseHead.read(wire.in());
+        connection.out().flush();
+        ResponseHead answer = ResponseHead.read(connection.in());
         if (answer.status() != 101) {
             boolean denied = answer.status() == 401 || answer.status() == 403;
             throw new ProtocolException(
@@ -60,11 +61,11 @@ public final class WebSocket {
         if (!answer.header("Sec-WebSocket-Accept").equals(acceptFor(key))) {
             throw new ProtocolException("its answer to the WebSocket handshake is wrong");
         }
-        return new WebSocket(wire, answer.header(Link.LEADER_HEADER));
+        return new WebSocket(connection, answer.header(Link.LEADER_HEADER));
     }
 
     public Endpoint endpoint() {
-        return wire.endpoint();
+        return connection.endpoint();
     }
 
     /** The leader that this node relays to, or empty. */
@@ -74,7 +75,7 @@ public final class WebSocket {
 
     /** Whether {@link #read} would find a frame to begin on, or the end of the connection. */
     public boolean awaitInput(int millis) throws IOException {
-        return wire.awaitInput(millis);
+        return connection.awaitInput(millis);
     }
 
     /** Reads one frame, and returns the message that it completes, if any. */
@@ -93,11 +94,11 @@ public final class WebSocket {
             try {
                 for (ByteBuffer frame = outbox.poll(); frame != null; frame = outbox.poll()) {
                     queuedBytes.addAndGet(-frame.position());
-                    wire.out().write(frame.array(), frame.arrayOffset(), frame.position());
+                    connection.out().write(frame.array(), frame.arrayOffset(), frame.position());
                 }
-                wire.out().flush();
+                connection.out().flush();
             } catch (IOException | OutOfMemoryError e) {
-                wire.close();
+                connection.close();
             } finally {
                 writing.unlock();
             }
@@ -106,7 +107,7 @@ public final class WebSocket {
 
     /** Never blocks. */
     public void close() {
-        wire.close();
+        connection.close();
     }
 
     private void queue(int opcode, byte[] data) {

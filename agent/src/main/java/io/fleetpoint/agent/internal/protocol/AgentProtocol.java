@@ -1,7 +1,8 @@
 package io.fleetpoint.agent.internal.protocol;
 
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.fleetpoint.agent.internal.gate.Barrier;
+import io.fleetpoint.agent.internal.gate.GateSet;
+import io.fleetpoint.agent.internal.settings.ProtocolSettings;
 import io.fleetpoint.proto.Text;
 import io.fleetpoint.proto.link.Heartbeat;
 import io.fleetpoint.proto.link.Hello;
@@ -20,58 +21,58 @@ import org.jspecify.annotations.Nullable;
  * however late the ticks are.
  */
 public final class AgentProtocol {
-    private final Profile profile;
-    private final Barrier barrier;
+    private final ProtocolSettings settings;
+    private final GateSet gateSet;
     private final Ports ports;
-    private final Allegiance allegiance = new Allegiance();
-    private final Rotation rotation = new Rotation();
-    private final Session session;
-    private final HookLane holdLane;
-    private final HookLane prepareLane;
-    private final Holds holds;
-    private final Preparations preparations;
-    private final Uploads uploads;
-    private final Jobs jobs;
-    private final Departure departure;
-    private final UnknownWork unknownWork;
+    private final TermFence termFence = new TermFence();
+    private final ReadinessState readiness = new ReadinessState();
+    private final LinkSession session;
+    private final HookQueue safepointHookQueue;
+    private final HookQueue prepareHookQueue;
+    private final SafepointDriver safepoints;
+    private final PrepareHooks prepareHooks;
+    private final UploadQueue uploads;
+    private final TaskScheduler tasks;
+    private final ShutdownSequence shutdown;
+    private final WorkBeforeJoin workBeforeJoin;
     private List<String> actions = List.of();
     private boolean declarationsUnsent;
 
     /** The barrier must be shut: it stays so until the first welcome or the join timeout. */
-    public AgentProtocol(Profile profile, Barrier barrier, Ports ports, long nowNanos) {
-        this.profile = profile;
-        this.barrier = barrier;
+    public AgentProtocol(ProtocolSettings settings, GateSet gateSet, Ports ports, long nowNanos) {
+        this.settings = settings;
+        this.gateSet = gateSet;
         this.ports = ports;
-        session = new Session(ports);
-        holdLane = new HookLane(ports, profile.hookTimeout());
-        prepareLane = new HookLane(ports, profile.hookTimeout());
-        holds = new Holds(profile, barrier, session, holdLane, nowNanos);
-        preparations = new Preparations(barrier, session, prepareLane);
-        uploads = new Uploads(ports, session, holds);
-        jobs = new Jobs(ports, session, holds, uploads);
-        departure = new Departure(barrier, session, holds, holdLane);
-        unknownWork = new UnknownWork(barrier);
+        session = new LinkSession(ports);
+        safepointHookQueue = new HookQueue(ports, settings.hookTimeout());
+        prepareHookQueue = new HookQueue(ports, settings.hookTimeout());
+        safepoints = new SafepointDriver(settings, gateSet, session, safepointHookQueue, nowNanos);
+        prepareHooks = new PrepareHooks(gateSet, session, prepareHookQueue);
+        uploads = new UploadQueue(ports, session, safepoints);
+        tasks = new TaskScheduler(ports, session, safepoints, uploads);
+        shutdown = new ShutdownSequence(gateSet, session, safepoints, safepointHookQueue);
+        workBeforeJoin = new WorkBeforeJoin(gateSet);
     }
 
     /** A new connection is open, in place of any other. */
     public void connected(HostLocks locks, long nowNanos) {
-        holds.expire(nowNanos);
-        if (departure.isGone() || session.wasDismissed()) {
+        safepoints.expire(nowNanos);
+        if (shutdown.isGone() || session.wasDismissed()) {
             return;
         }
         Hello.Builder hello = Hello.newBuilder()
-                .setInstanceId(profile.instanceId())
-                .setName(profile.name())
-                .putAllLabels(new TreeMap<>(profile.labels()))
-                .setVersion(profile.version())
-                .setJdk(profile.jdk())
-                .setMaxPauseMillis(profile.maxPause().toMillis())
+                .setInstanceId(settings.instanceId())
+                .setName(settings.name())
+                .putAllLabels(new TreeMap<>(settings.labels()))
+                .setVersion(settings.version())
+                .setJdk(settings.jdk())
+                .setMaxPauseMillis(settings.maxPause().toMillis())
                 .setProvesExit(true)
                 .setLockSecret(locks.own())
                 .addAllFreedLockSecrets(locks.freed())
-                .setSafepointId(holds.heldId())
+                .setSafepointId(safepoints.heldId())
                 .setHeartbeat(heartbeat());
-        allegiance.describe(hello);
+        termFence.describe(hello);
         session.open(hello, nowNanos);
         advance(nowNanos);
     }
@@ -83,7 +84,7 @@ public final class AgentProtocol {
 
     /** Takes an encoded {@code ToAgent} from the current connection. */
     public void received(byte[] bytes, long nowNanos) {
-        holds.expire(nowNanos);
+        safepoints.expire(nowNanos);
         if (session.isConnected()) {
             try {
                 receive(ToAgent.parseFrom(bytes), nowNanos);
@@ -96,20 +97,20 @@ public final class AgentProtocol {
 
     /** Call this about every 50 ms, and at {@link #nanosToDeadline}. It also ticks the barrier. */
     public void tick(long nowNanos) {
-        holds.expire(nowNanos);
-        barrier.tick(nowNanos);
+        safepoints.expire(nowNanos);
+        gateSet.tick(nowNanos);
         if (session.isSilent(nowNanos)) {
             session.drop(session.isWelcomed() ? "it fell silent" : "it sent no welcome");
         }
         advance(nowNanos);
     }
 
-    /** For {@link Barrier.Listener#drainChanged}. */
+    /** For {@link GateSet.Listener#drainChanged}. */
     public void drainChanged(long nowNanos) {
         changed(nowNanos);
     }
 
-    /** For {@link Barrier.Listener#declarationsChanged}. */
+    /** For {@link GateSet.Listener#declarationsChanged}. */
     public void declarationsChanged(long nowNanos) {
         declarationsUnsent = true;
         changed(nowNanos);
@@ -123,58 +124,58 @@ public final class AgentProtocol {
 
     /** A hook has returned; {@code thrown} describes what it threw, if anything. */
     public void hookReturned(HookCall call, @Nullable String thrown, long nowNanos) {
-        holds.expire(nowNanos);
-        (call.kind == HookCall.Kind.PREPARE ? prepareLane : holdLane).returned(call, thrown);
+        safepoints.expire(nowNanos);
+        (call.kind == HookCall.Kind.PREPARE ? prepareHookQueue : safepointHookQueue).returned(call, thrown);
         advance(nowNanos);
     }
 
     /** Ask at the very moment a body would start. If the answer is no, the job is over. */
-    public boolean bodyMayStart(Job job, long nowNanos) {
-        holds.expire(nowNanos);
-        boolean may = jobs.mayStart(job, nowNanos);
+    public boolean taskMayStart(Task task, long nowNanos) {
+        safepoints.expire(nowNanos);
+        boolean may = tasks.mayStart(task, nowNanos);
         advance(nowNanos);
         return may;
     }
 
-    public void bodyReturned(Job job, Result result, long nowNanos) {
-        holds.expire(nowNanos);
-        jobs.returned(job, result, nowNanos);
+    public void taskReturned(Task task, TaskResult result, long nowNanos) {
+        safepoints.expire(nowNanos);
+        tasks.returned(task, result, nowNanos);
         advance(nowNanos);
     }
 
-    public void uploadEnded(Upload upload, Upload.Ending ending, long nowNanos) {
-        uploads.ended(upload, ending, nowNanos);
+    public void uploadEnded(Upload upload, Upload.Outcome outcome, long nowNanos) {
+        uploads.ended(upload, outcome, nowNanos);
         changed(nowNanos);
     }
 
     /** The JVM is exiting: the agent says goodbye and keeps obeying. */
     public void exiting(long nowNanos) {
         changed(nowNanos);
-        departure.sayGoodbye();
+        shutdown.sayGoodbye();
     }
 
     /** Every shutdown hook has ended, so the JVM is about to halt: no more work gets in, and the agent says so. */
     public void halting(long nowNanos) {
-        holds.expire(nowNanos);
-        departure.halt(nowNanos);
+        safepoints.expire(nowNanos);
+        shutdown.halt(nowNanos);
         advance(nowNanos);
     }
 
     /** The gates refuse work for good, and the agent leaves once they are empty. */
     public void close(long nowNanos) {
-        holds.expire(nowNanos);
-        departure.close();
+        safepoints.expire(nowNanos);
+        shutdown.close();
         advance(nowNanos);
     }
 
     /** {@link Long#MAX_VALUE} if nothing is held. */
     public long nanosToDeadline(long nowNanos) {
-        return holds.nanosToDeadline(nowNanos);
+        return safepoints.nanosToDeadline(nowNanos);
     }
 
     /** False while a rolling step has taken the worker out of rotation. */
     public boolean isReady(long nowNanos) {
-        return rotation.isReady(nowNanos);
+        return readiness.isReady(nowNanos);
     }
 
     public boolean isConnected() {
@@ -190,8 +191,8 @@ public final class AgentProtocol {
     }
 
     /** Whether a leader has all that it needs to take this agent off the roster. */
-    public boolean lastWordWasHeard() {
-        return session.lastWordWasHeard();
+    public boolean finalGoodbyeWasHeard() {
+        return session.finalGoodbyeWasHeard();
     }
 
     /** Whether the agent is known to have left the roster. */
@@ -201,12 +202,12 @@ public final class AgentProtocol {
 
     /** After {@link #close}: the gates are empty for good. */
     public boolean hasDrained() {
-        return departure.hasDrained();
+        return shutdown.hasDrained();
     }
 
     /** After {@link #close}: the agent has left and its last hook has ended, so it needs no more inputs. */
     public boolean isFinished() {
-        return departure.isGone() && holdLane.isIdle();
+        return shutdown.isGone() && safepointHookQueue.isIdle();
     }
 
     private void receive(ToAgent frame, long nowNanos) {
@@ -215,58 +216,58 @@ public final class AgentProtocol {
                     "it refused this agent: " + Text.clip(frame.getRefusal().getReason(), 512));
             return;
         }
-        Optional<String> objection = allegiance.objection(frame, holds.heldId() != 0);
+        Optional<String> reasonToReject = termFence.reasonToReject(frame, safepoints.heldId() != 0);
         if (frame.hasWelcome()) {
-            objection.ifPresentOrElse(session::drop, () -> welcome(frame, nowNanos));
-        } else if (objection.isEmpty() && session.isWelcomed() && allegiance.isOwnCluster(frame)) {
-            allegiance.follow(frame);
+            reasonToReject.ifPresentOrElse(session::drop, () -> welcome(frame, nowNanos));
+        } else if (reasonToReject.isEmpty() && session.isWelcomed() && termFence.isOwnCluster(frame)) {
+            termFence.follow(frame);
             session.heard(nowNanos);
             obey(frame, nowNanos);
         }
     }
 
     private void welcome(ToAgent frame, long nowNanos) {
-        if (!allegiance.isOwnCluster(frame)) {
-            holds.forgetCluster();
-            preparations.forgetCluster();
-            jobs.forgetCluster();
+        if (!termFence.isOwnCluster(frame)) {
+            safepoints.forgetCluster();
+            prepareHooks.forgetCluster();
+            tasks.forgetCluster();
             uploads.discardAll();
-            rotation.forgetCluster();
+            readiness.forgetCluster();
             session.forgetCluster();
-            unknownWork.forgetCluster();
+            workBeforeJoin.forgetCluster();
         }
-        allegiance.follow(frame);
+        termFence.follow(frame);
         session.heard(nowNanos);
         session.welcomed(frame.getWelcome().getHeartbeatMillis(), nowNanos);
         // The coarse clock dates the unknown work, and may have stood still with the JVM.
-        barrier.tick(nowNanos);
-        unknownWork.welcomed(frame.getWelcome());
-        if (declarationsUnsent || unknownWork.isUnrecorded()) {
-            session.beat(heartbeat(), nowNanos);
+        gateSet.tick(nowNanos);
+        workBeforeJoin.welcomed(frame.getWelcome());
+        if (declarationsUnsent || workBeforeJoin.isUnrecorded()) {
+            session.sendHeartbeat(heartbeat(), nowNanos);
         }
         session.repeatGoodbye();
         if (frame.getWelcome().getSpentLockSecretsCount() > 0) {
             ports.discardLocks(frame.getWelcome().getSpentLockSecretsList());
         }
         if (frame.getWelcome().hasClose()) {
-            holds.close(frame.getWelcome().getClose(), nowNanos);
+            safepoints.close(frame.getWelcome().getClose(), nowNanos);
         }
-        holds.endJoin();
+        safepoints.endJoin();
     }
 
     private void obey(ToAgent frame, long nowNanos) {
         switch (frame.getBodyCase()) {
             case PONG -> {
                 session.ponged(frame.getPong());
-                unknownWork.ponged(frame.getPong());
+                workBeforeJoin.ponged(frame.getPong());
             }
-            case PREPARE -> preparations.prepare(frame.getPrepare());
-            case CLOSE -> holds.close(frame.getClose(), nowNanos);
-            case SEAL -> holds.seal(frame.getSeal().getSafepointId(), nowNanos);
-            case RENEW -> holds.renew(frame.getRenew(), nowNanos);
-            case RESUME -> holds.resume(frame.getResume(), nowNanos);
-            case RUN -> jobs.run(frame.getRun(), nowNanos);
-            case READINESS -> rotation.obey(frame.getReadiness(), nowNanos);
+            case PREPARE -> prepareHooks.prepare(frame.getPrepare());
+            case CLOSE -> safepoints.close(frame.getClose(), nowNanos);
+            case SEAL -> safepoints.seal(frame.getSeal().getSafepointId(), nowNanos);
+            case RENEW -> safepoints.renew(frame.getRenew(), nowNanos);
+            case RESUME -> safepoints.resume(frame.getResume(), nowNanos);
+            case RUN -> tasks.run(frame.getRun(), nowNanos);
+            case READINESS -> readiness.obey(frame.getReadiness(), nowNanos);
             default -> {
                 // A command from a newer coordinator.
             }
@@ -274,23 +275,23 @@ public final class AgentProtocol {
     }
 
     private void changed(long nowNanos) {
-        holds.expire(nowNanos);
+        safepoints.expire(nowNanos);
         advance(nowNanos);
     }
 
     private void advance(long nowNanos) {
         // A hold may have been born with no time at all.
-        holds.expire(nowNanos);
-        holds.advance(nowNanos);
-        prepareLane.advance(nowNanos);
-        jobs.advance(nowNanos);
+        safepoints.expire(nowNanos);
+        safepoints.advance(nowNanos);
+        prepareHookQueue.advance(nowNanos);
+        tasks.advance(nowNanos);
         uploads.advance(nowNanos);
-        departure.advance(nowNanos);
-        if (departure.isGone()) {
+        shutdown.advance(nowNanos);
+        if (shutdown.isGone()) {
             uploads.discardAll();
         }
         if (session.isHeartbeatDue(nowNanos) || (declarationsUnsent && session.isWelcomed())) {
-            session.beat(heartbeat(), nowNanos);
+            session.sendHeartbeat(heartbeat(), nowNanos);
         }
     }
 
@@ -298,7 +299,10 @@ public final class AgentProtocol {
         declarationsUnsent = false;
         Heartbeat.Builder heartbeat = Heartbeat.newBuilder();
         ports.jvmTotals().ifPresent(heartbeat::setJvm);
-        barrier.census().forEach(gate -> heartbeat.addGates(unknownWork.addTo(gate)));
-        return heartbeat.addAllActions(actions).setSafepointId(holds.heldId()).build();
+        gateSet.gateStates().forEach(gate -> heartbeat.addGates(workBeforeJoin.addTo(gate)));
+        return heartbeat
+                .addAllActions(actions)
+                .setSafepointId(safepoints.heldId())
+                .build();
     }
 }

@@ -19,13 +19,13 @@ public interface Ports {
     void abandonHook(HookCall call);
 
     /** Where a running hook is. */
-    Whereabouts locateHook(HookCall call);
+    ThreadStack locateHook(HookCall call);
 
     /**
-     * On another thread, asks {@link AgentProtocol#bodyMayStart} and, if it may, runs the body and calls {@link
+     * On another thread, asks {@link AgentProtocol#taskMayStart} and, if it may, runs the body and calls {@link
      * AgentProtocol#bodyReturned}.
      */
-    void startBody(Job job);
+    void startTask(Task task);
 
     /** Makes one attempt on another thread, and then calls {@link AgentProtocol#uploadEnded}. */
     void startUpload(Upload upload);
@@ -39,5 +39,5 @@ public interface Ports {
     }
 
     /** A thread's name and its stack, innermost first. */
-    record Whereabouts(String thread, List<String> stack) {}
+    record ThreadStack(String thread, List<String> stack) {}
 }

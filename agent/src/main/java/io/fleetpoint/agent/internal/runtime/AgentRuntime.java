@@ -3,19 +3,19 @@ package io.fleetpoint.agent.internal.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.agent.Action;
-import io.fleetpoint.agent.internal.body.Bodies;
 import io.fleetpoint.agent.internal.capacity.JvmCapacity;
-import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.Gates;
-import io.fleetpoint.agent.internal.gate.WaitingRoom;
+import io.fleetpoint.agent.internal.gate.GateSet;
+import io.fleetpoint.agent.internal.gate.LocalGateSet;
+import io.fleetpoint.agent.internal.gate.WaitingResources;
 import io.fleetpoint.agent.internal.link.WebSocket;
+import io.fleetpoint.agent.internal.operation.OperationHandlers;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
-import io.fleetpoint.agent.internal.protocol.Job;
 import io.fleetpoint.agent.internal.protocol.Ports;
-import io.fleetpoint.agent.internal.protocol.Result;
+import io.fleetpoint.agent.internal.protocol.Task;
+import io.fleetpoint.agent.internal.protocol.TaskResult;
 import io.fleetpoint.agent.internal.protocol.Upload;
-import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.agent.internal.scratch.ScratchFolder;
 import io.fleetpoint.agent.internal.settings.Settings;
 import io.fleetpoint.proto.link.JvmTotals;
 import java.util.List;
@@ -26,41 +26,42 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A running agent. Three threads stay: the {@link Reader}; a sender, which writes what other threads have queued;
+ * A running agent. Three threads stay: the {@link LinkReader}; a sender, which writes what other threads have queued;
  * and a watchdog, which keeps the deadline and therefore never writes. Application threads only raise flags.
  */
 public final class AgentRuntime {
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long EXIT_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-    private static final long LAST_WORD_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long FINAL_GOODBYE_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long CLOSE_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    private final Thread sender = Threads.daemon("sender", this::sendLoop);
-    private final Thread watchdog = Threads.daemon("watchdog", this::watchLoop);
-    private final Thread exitHook = Threads.daemon("exit", this::exit);
+    private final Thread sender = AgentThreads.daemon("sender", this::sendLoop);
+    private final Thread watchdog = AgentThreads.daemon("watchdog", this::watchLoop);
+    private final Thread exitHook = AgentThreads.daemon("exit", this::exit);
     private final AtomicBoolean drainChanged = new AtomicBoolean();
     private final AtomicBoolean declarationsChanged = new AtomicBoolean();
     private final AtomicBoolean framesQueued = new AtomicBoolean();
-    private final Completions completions = new Completions();
+    private final AsyncEnterExecutor asyncEnters = new AsyncEnterExecutor();
     private final JvmCounters counters = new JvmCounters();
     private final HookThreads hooks = new HookThreads();
-    private final ExecutorService bodyThreads = Threads.onDemand("operation");
-    private final Bodies bodies;
+    private final ExecutorService taskThreads = AgentThreads.onDemand("operation");
+    private final OperationHandlers handlers;
     private final UploadThreads uploads;
-    private final WaitingRoom waitingRoom = new WaitingRoom(JvmCapacity.OF_THIS_JVM);
-    private final Gates barrier;
-    private final Turns turns;
-    private final Reader reader;
+    private final WaitingResources waitingResources = new WaitingResources(JvmCapacity.OF_THIS_JVM);
+    private final LocalGateSet gateSet;
+    private final ProtocolLock protocolLock;
+    private final LinkReader reader;
 
     private AgentRuntime(Settings settings) {
-        barrier = new Gates(new Flags(), completions, true, waitingRoom);
-        bodies = new Bodies(
-                settings.profile().labels(), settings.allowed(), new Scratch(settings.scratchDir()), barrier);
+        gateSet = new LocalGateSet(new Flags(), asyncEnters, true, waitingResources);
+        handlers = new OperationHandlers(
+                settings.protocol().labels(), settings.allowed(), new ScratchFolder(settings.scratchDir()), gateSet);
         uploads = new UploadThreads(settings);
 
-        turns = new Turns(new AgentProtocol(settings.profile(), barrier, new RealPorts(), System.nanoTime()));
-        reader = new Reader(settings, turns, () -> Locks.OF_THIS_PROCESS.survey(this));
+        protocolLock =
+                new ProtocolLock(new AgentProtocol(settings.protocol(), gateSet, new RealPorts(), System.nanoTime()));
+        reader = new LinkReader(settings, protocolLock, () -> Locks.OF_THIS_PROCESS.survey(this));
     }
 
     /** Returns at once. */
@@ -77,26 +78,26 @@ public final class AgentRuntime {
         return agent;
     }
 
-    public Barrier barrier() {
-        return barrier;
+    public GateSet gateSet() {
+        return gateSet;
     }
 
-    public WaitingRoom waitingRoom() {
-        return waitingRoom;
+    public WaitingResources waitingResources() {
+        return waitingResources;
     }
 
     public void addAction(String name, Action action) {
-        bodies.actions().register(name, action);
+        handlers.actions().register(name, action);
         raise(declarationsChanged);
     }
 
     public boolean isReady() {
-        return turns.ask(AgentProtocol::isReady);
+        return protocolLock.ask(AgentProtocol::isReady);
     }
 
     /** Waits a while for work to leave and, if a leader can be reached, for it to hear the goodbye. */
     public void close() {
-        turns.take(AgentProtocol::close);
+        protocolLock.run(AgentProtocol::close);
         await(
                 (protocol, nowNanos) -> protocol.isFinished() || (protocol.hasDrained() && !protocol.isConnected()),
                 System.nanoTime(),
@@ -107,8 +108,8 @@ public final class AgentRuntime {
     /** The shutdown hook. */
     void exit() {
         reader.stopBlocking();
-        turns.take(AgentProtocol::exiting);
-        if (!LastShutdownHook.add(new LastWord())) {
+        protocolLock.run(AgentProtocol::exiting);
+        if (!LastShutdownHook.add(new FinalGoodbye())) {
             await(
                     (protocol, nowNanos) -> protocol.goodbyeWasHeard() || !protocol.isConnected(),
                     System.nanoTime(),
@@ -117,8 +118,8 @@ public final class AgentRuntime {
         }
     }
 
-    private void await(Turns.Question done, long startedNanos, long limitNanos) {
-        while (!turns.ask(done)
+    private void await(ProtocolLock.Question done, long startedNanos, long limitNanos) {
+        while (!protocolLock.ask(done)
                 && System.nanoTime() - startedNanos < limitNanos
                 && !Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(POLL_NANOS);
@@ -126,39 +127,39 @@ public final class AgentRuntime {
     }
 
     private void watchLoop() {
-        while (!turns.isFinished()) {
+        while (!protocolLock.isFinished()) {
             long sleepNanos = TICK_NANOS;
             try {
-                sleepNanos = Math.min(TICK_NANOS, turns.tick());
-                completions.staff();
+                sleepNanos = Math.min(TICK_NANOS, protocolLock.tick());
+                asyncEnters.addThreadIfNeeded();
                 uploads.cutIfStalled();
                 reader.cutIfStalled();
             } catch (Throwable e) {
                 // Most likely the heap is full. The next tick takes up whatever this one left undone.
             }
-            Threads.park(sleepNanos);
+            AgentThreads.park(sleepNanos);
         }
         release();
     }
 
     private void sendLoop() {
         counters.open();
-        while (!turns.isFinished()) {
+        while (!protocolLock.isFinished()) {
             try {
                 if (declarationsChanged.getAndSet(false)) {
-                    turns.take((protocol, nowNanos) ->
-                            protocol.offer(bodies.actions().names(), nowNanos));
+                    protocolLock.run((protocol, nowNanos) ->
+                            protocol.offer(handlers.actions().names(), nowNanos));
                 }
                 if (drainChanged.getAndSet(false)) {
-                    turns.take(AgentProtocol::drainChanged);
+                    protocolLock.run(AgentProtocol::drainChanged);
                 }
                 flush();
             } catch (Throwable e) {
                 // Ticks notice a drain too, and heartbeats carry the declarations.
             }
             // Waiting for a lock may have used up the permit that announced more work.
-            if (!hasWorkToSend() && !turns.isFinished()) {
-                Threads.park(Long.MAX_VALUE);
+            if (!hasWorkToSend() && !protocolLock.isFinished()) {
+                AgentThreads.park(Long.MAX_VALUE);
             }
         }
     }
@@ -180,9 +181,9 @@ public final class AgentRuntime {
         LockSupport.unpark(sender);
         counters.close();
         hooks.shutdown();
-        bodyThreads.shutdownNow();
+        taskThreads.shutdownNow();
         uploads.shutdown();
-        completions.shutdown();
+        asyncEnters.shutdown();
         releaseLocks();
         try {
             Runtime.getRuntime().removeShutdownHook(exitHook);
@@ -192,7 +193,7 @@ public final class AgentRuntime {
     }
 
     private void releaseLocks() {
-        Locks.OF_THIS_PROCESS.release(this, !turns.ask((protocol, nowNanos) -> protocol.wasDismissed()));
+        Locks.OF_THIS_PROCESS.release(this, !protocolLock.ask((protocol, nowNanos) -> protocol.wasDismissed()));
     }
 
     private void raise(AtomicBoolean flag) {
@@ -205,10 +206,10 @@ public final class AgentRuntime {
         static final LockFiles OF_THIS_PROCESS = LockFiles.ofThisProcess();
     }
 
-    private final class LastWord implements LastShutdownHook.Speaker {
+    private final class FinalGoodbye implements LastShutdownHook.Participant {
         @Override
-        public void speak() {
-            turns.take(AgentProtocol::halting);
+        public void sendGoodbye() {
+            protocolLock.run(AgentProtocol::halting);
         }
 
         @Override
@@ -216,20 +217,20 @@ public final class AgentRuntime {
             await(
                     (protocol, nowNanos) -> {
                         protocol.drainChanged(nowNanos);
-                        return protocol.lastWordWasHeard() || !protocol.isConnected();
+                        return protocol.finalGoodbyeWasHeard() || !protocol.isConnected();
                     },
                     sinceNanos,
-                    LAST_WORD_WAIT_NANOS);
+                    FINAL_GOODBYE_WAIT_NANOS);
             // A thread that is blocked in a native call would delay the halt.
             uploads.cut();
             reader.stopDialling();
-            if (turns.ask((protocol, nowNanos) -> protocol.wasDismissed())) {
+            if (protocolLock.ask((protocol, nowNanos) -> protocol.wasDismissed())) {
                 releaseLocks();
             }
         }
     }
 
-    private final class Flags implements Barrier.Listener {
+    private final class Flags implements GateSet.Listener {
         @Override
         public void drainChanged() {
             raise(drainChanged);
@@ -258,7 +259,8 @@ public final class AgentRuntime {
         @Override
         public void startHook(HookCall call) {
             hooks.start(
-                    call, thrown -> turns.take((protocol, nowNanos) -> protocol.hookReturned(call, thrown, nowNanos)));
+                    call,
+                    thrown -> protocolLock.run((protocol, nowNanos) -> protocol.hookReturned(call, thrown, nowNanos)));
         }
 
         @Override
@@ -267,13 +269,13 @@ public final class AgentRuntime {
         }
 
         @Override
-        public Whereabouts locateHook(HookCall call) {
+        public ThreadStack locateHook(HookCall call) {
             return hooks.locate(call);
         }
 
         @Override
         public void discardLocks(List<String> secrets) {
-            bodyThreads.execute(() -> Locks.OF_THIS_PROCESS.discard(secrets));
+            taskThreads.execute(() -> Locks.OF_THIS_PROCESS.discard(secrets));
         }
 
         @Override
@@ -282,14 +284,14 @@ public final class AgentRuntime {
         }
 
         @Override
-        public void startBody(Job job) {
-            bodyThreads.execute(() -> {
-                Result result = Result.failed("the agent ran out of memory");
-                if (turns.ask((protocol, nowNanos) -> protocol.bodyMayStart(job, nowNanos))) {
+        public void startTask(Task task) {
+            taskThreads.execute(() -> {
+                TaskResult result = TaskResult.failed("the agent ran out of memory");
+                if (protocolLock.ask((protocol, nowNanos) -> protocol.taskMayStart(task, nowNanos))) {
                     try {
-                        result = bodies.run(job);
+                        result = handlers.run(task);
                     } finally {
-                        bodyReturned(job, result);
+                        taskReturned(task, result);
                     }
                     result.afterwards().ifPresent(Runnable::run);
                 }
@@ -301,11 +303,12 @@ public final class AgentRuntime {
             uploads.start(
                     requireNonNull(reader.socket()).endpoint(),
                     upload,
-                    ending -> turns.take((protocol, nowNanos) -> protocol.uploadEnded(upload, ending, nowNanos)));
+                    outcome ->
+                            protocolLock.run((protocol, nowNanos) -> protocol.uploadEnded(upload, outcome, nowNanos)));
         }
 
-        private void bodyReturned(Job job, Result result) {
-            turns.take((protocol, nowNanos) -> protocol.bodyReturned(job, result, nowNanos));
+        private void taskReturned(Task task, TaskResult result) {
+            protocolLock.run((protocol, nowNanos) -> protocol.taskReturned(task, result, nowNanos));
         }
     }
 }

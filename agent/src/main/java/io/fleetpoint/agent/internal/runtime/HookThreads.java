@@ -17,7 +17,7 @@ final class HookThreads {
     private static final int MAX_FRAMES = 64;
     private static final int MAX_FRAME_CHARS = 512;
 
-    private final ExecutorService pool = Threads.onDemand("hook");
+    private final ExecutorService pool = AgentThreads.onDemand("hook");
     private final Map<HookCall, Running> running = new ConcurrentHashMap<>();
 
     /** Its monitor keeps an interrupt from reaching the thread's next task, and is never held across a hook. */
@@ -66,7 +66,7 @@ final class HookThreads {
         }
     }
 
-    Ports.Whereabouts locate(HookCall call) {
+    Ports.ThreadStack locate(HookCall call) {
         Running hook = running.get(call);
         Thread thread = hook == null ? null : hook.thread;
         List<String> stack = thread == null
@@ -74,7 +74,7 @@ final class HookThreads {
                 : TopFrames.of(thread, MAX_FRAMES).stream()
                         .map(frame -> Text.clip(frame.toString(), MAX_FRAME_CHARS))
                         .toList();
-        return new Ports.Whereabouts("fleetpoint-hook (" + call + ")", stack);
+        return new Ports.ThreadStack("fleetpoint-hook (" + call + ")", stack);
     }
 
     void shutdown() {

@@ -28,10 +28,10 @@ final class JvmCounters {
     private static final int DATA_OFFSET = 16;
     private static final int MOST_COLLECTORS = 4;
 
-    private record Shared(ByteBuffer memory, Map<String, Integer> places) {
+    private record Shared(ByteBuffer memory, Map<String, Integer> offsets) {
         long get(String name) {
-            Integer place = places.get(name);
-            return place == null ? 0 : memory.getLong(place);
+            Integer offset = offsets.get(name);
+            return offset == null ? 0 : memory.getLong(offset);
         }
     }
 
@@ -61,17 +61,17 @@ final class JvmCounters {
     }
 
     private static Map<String, Integer> index(ByteBuffer memory) {
-        Map<String, Integer> places = new HashMap<>();
+        Map<String, Integer> offsets = new HashMap<>();
         int entry = memory.getInt(FIRST_ENTRY);
         for (int left = memory.getInt(ENTRY_COUNT); left > 0; left--) {
             StringBuilder name = new StringBuilder();
             for (int at = entry + memory.getInt(entry + NAME_OFFSET); memory.get(at) != 0; at++) {
                 name.append((char) memory.get(at));
             }
-            places.put(name.toString(), entry + memory.getInt(entry + DATA_OFFSET));
+            offsets.put(name.toString(), entry + memory.getInt(entry + DATA_OFFSET));
             entry += memory.getInt(entry);
         }
-        return places;
+        return offsets;
     }
 
     Optional<JvmTotals> read() {

@@ -18,20 +18,20 @@ final class LastShutdownHook {
     private static final int LAST_SLOT = 9;
 
     /** Two steps, so that many agents in one JVM wait for their leaders at the same time. */
-    interface Speaker {
-        void speak();
+    interface Participant {
+        void sendGoodbye();
 
         void awaitAnswer(long sinceNanos);
     }
 
-    private static final List<Speaker> speakers = new CopyOnWriteArrayList<>();
+    private static final List<Participant> participants = new CopyOnWriteArrayList<>();
     private static boolean registered;
 
     private LastShutdownHook() {}
 
     /** Call this only from a shutdown hook, since a slot is never given back. Returns whether the speaker will run. */
-    static synchronized boolean add(Speaker speaker) {
-        speakers.add(speaker);
+    static synchronized boolean add(Participant participant) {
+        participants.add(participant);
         for (int slot = LAST_SLOT; slot >= FIRST_FREE_SLOT && !registered; slot--) {
             registered = register(slot);
         }
@@ -61,8 +61,8 @@ final class LastShutdownHook {
     }
 
     private static void run() {
-        speakers.forEach(Speaker::speak);
-        long spokeNanos = System.nanoTime();
-        speakers.forEach(speaker -> speaker.awaitAnswer(spokeNanos));
+        participants.forEach(Participant::sendGoodbye);
+        long sentNanos = System.nanoTime();
+        participants.forEach(participant -> participant.awaitAnswer(sentNanos));
     }
 }

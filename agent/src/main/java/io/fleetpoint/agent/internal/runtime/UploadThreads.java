@@ -1,9 +1,9 @@
 package io.fleetpoint.agent.internal.runtime;
 
-import io.fleetpoint.agent.internal.link.Endpoint;
+import io.fleetpoint.agent.internal.link.HttpConnection;
 import io.fleetpoint.agent.internal.link.Uploader;
-import io.fleetpoint.agent.internal.link.Wire;
 import io.fleetpoint.agent.internal.protocol.Upload;
+import io.fleetpoint.agent.internal.settings.Endpoint;
 import io.fleetpoint.agent.internal.settings.Settings;
 import java.io.IOException;
 import java.util.Map;
@@ -16,46 +16,46 @@ final class UploadThreads {
     private static final long STALL_NANOS = 30_000_000_000L;
 
     private final Settings settings;
-    private final ExecutorService pool = Threads.onDemand("upload");
+    private final ExecutorService pool = AgentThreads.onDemand("upload");
 
     /** Each open connection, and when it last made progress. */
-    private final Map<Wire, Long> wires = new ConcurrentHashMap<>();
+    private final Map<HttpConnection, Long> connections = new ConcurrentHashMap<>();
 
     UploadThreads(Settings settings) {
         this.settings = settings;
     }
 
-    void start(Endpoint endpoint, Upload upload, Consumer<Upload.Ending> ended) {
+    void start(Endpoint endpoint, Upload upload, Consumer<Upload.Outcome> ended) {
         pool.execute(() -> {
-            Upload.Ending ending = Upload.Ending.FAILED;
+            Upload.Outcome outcome = Upload.Outcome.FAILED;
             try {
-                ending = attempt(endpoint, upload);
+                outcome = attempt(endpoint, upload);
             } catch (IOException e) {
                 // The protocol tries again for as long as the leader listens.
             } finally {
-                ended.accept(ending);
+                ended.accept(outcome);
             }
         });
     }
 
-    private Upload.Ending attempt(Endpoint endpoint, Upload upload) throws IOException {
-        Wire wire = new Wire(endpoint, settings.token(), settings.tlsCa());
-        try (wire) {
-            Runnable progressed = () -> wires.put(wire, System.nanoTime());
+    private Upload.Outcome attempt(Endpoint endpoint, Upload upload) throws IOException {
+        HttpConnection connection = new HttpConnection(endpoint, settings.token(), settings.tlsCa());
+        try (connection) {
+            Runnable progressed = () -> connections.put(connection, System.nanoTime());
             progressed.run();
             return pool.isShutdown()
-                    ? Upload.Ending.FAILED
-                    : Uploader.put(wire, settings.profile().instanceId(), upload, progressed);
+                    ? Upload.Outcome.FAILED
+                    : Uploader.put(connection, settings.protocol().instanceId(), upload, progressed);
         } finally {
-            wires.remove(wire);
+            connections.remove(connection);
         }
     }
 
     /** A socket has no timeout for writing. */
     void cutIfStalled() {
-        wires.forEach((wire, progressNanos) -> {
+        connections.forEach((connection, progressNanos) -> {
             if (System.nanoTime() - progressNanos > STALL_NANOS) {
-                wire.close();
+                connection.close();
             }
         });
     }
@@ -67,6 +67,6 @@ final class UploadThreads {
 
     /** Fails the uploads in flight. */
     void cut() {
-        wires.keySet().forEach(Wire::close);
+        connections.keySet().forEach(HttpConnection::close);
     }
 }

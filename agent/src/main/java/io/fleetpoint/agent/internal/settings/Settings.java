@@ -1,7 +1,5 @@
 package io.fleetpoint.agent.internal.settings;
 
-import io.fleetpoint.agent.internal.link.Endpoint;
-import io.fleetpoint.agent.internal.protocol.Profile;
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Names;
 import io.fleetpoint.proto.Risky;
@@ -35,7 +33,7 @@ public record Settings(
         boolean debug,
         Set<String> allowed,
         Path scratchDir,
-        Profile profile) {
+        ProtocolSettings protocol) {
     public static final String FOREVER = "forever";
 
     private static final int MAX_COORDINATORS = 32;
@@ -47,11 +45,11 @@ public record Settings(
      *
      * @param ownLabels the builder's, which add to those from elsewhere
      */
-    public static Settings read(Sources sources, Map<String, String> ownLabels) {
+    public static Settings read(SettingSources sources, Map<String, String> ownLabels) {
         Map<String, String> labels =
                 new TreeMap<>(sources.read(Setting.LABELS, Settings::labels).orElse(Map.of()));
         labels.putAll(ownLabels);
-        Profile profile = new Profile(
+        ProtocolSettings protocol = new ProtocolSettings(
                 newInstanceId(),
                 sources.read(Setting.NAME, name -> Names.check("agent name", name))
                         .orElseGet(() -> defaultName(sources)),
@@ -70,13 +68,13 @@ public record Settings(
                 sources.read(Setting.DEBUG, Settings::flag).orElse(false),
                 sources.read(Setting.ALLOW, Settings::allowed).orElse(Set.of()),
                 sources.read(Setting.SCRATCH_DIR, Path::of).orElse(Path.of(System.getProperty("java.io.tmpdir"))),
-                profile);
+                protocol);
     }
 
     /** Leaves out the token. */
     @Override
     public String toString() {
-        return profile + " of " + coordinators;
+        return protocol + " of " + coordinators;
     }
 
     private static List<Endpoint> endpoints(String urls) {
@@ -161,7 +159,7 @@ public record Settings(
                 .toString();
     }
 
-    private static String defaultName(Sources sources) {
+    private static String defaultName(SettingSources sources) {
         String host =
                 hostName(sources).strip().replaceAll("[^A-Za-z0-9_.-]", "-").replaceFirst("^[.-]+", "");
         return (host.isEmpty() ? "jvm" : host.substring(0, Math.min(host.length(), MAX_HOST_CHARS))) + "-"
@@ -169,7 +167,7 @@ public record Settings(
     }
 
     /** {@code InetAddress.getLocalHost()} would ask DNS, which can take seconds. */
-    private static String hostName(Sources sources) {
+    private static String hostName(SettingSources sources) {
         try {
             return Files.readString(Path.of("/proc/sys/kernel/hostname"));
         } catch (IOException notLinux) {

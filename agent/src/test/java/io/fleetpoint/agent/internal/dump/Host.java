@@ -7,7 +7,7 @@ import static io.fleetpoint.agent.internal.dump.Threads.meet;
 import static io.fleetpoint.agent.internal.dump.Threads.start;
 import static io.fleetpoint.agent.internal.dump.Threads.until;
 
-import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.agent.internal.scratch.ScratchFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,7 +44,8 @@ public final class Host {
         try {
             Files.write(
                     Path.of(args[0]),
-                    new ThreadDumper(Map.of(), new Scratch(Path.of("target"))).capture(Map.of(), Threads.noHurry()));
+                    new ThreadDumper(Map.of(), new ScratchFolder(Path.of("target")))
+                            .capture(Map.of(), Threads.noHurry()));
         } catch (IllegalStateException e) {
             System.out.println(e.getMessage());
         }

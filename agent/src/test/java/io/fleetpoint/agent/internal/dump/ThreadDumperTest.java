@@ -8,7 +8,7 @@ import static io.fleetpoint.agent.internal.dump.Threads.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.agent.internal.scratch.ScratchFolder;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.dump.CallStack;
 import io.fleetpoint.proto.dump.Dump;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class ThreadDumperTest {
-    private static final ThreadDumper DUMPER = new ThreadDumper(Map.of(), new Scratch(Path.of("target")));
+    private static final ThreadDumper DUMPER = new ThreadDumper(Map.of(), new ScratchFolder(Path.of("target")));
 
     private final List<Thread> started = new ArrayList<>();
 
@@ -191,7 +191,7 @@ class ThreadDumperTest {
         right.interrupt();
         until(() -> !second.hasQueuedThreads() && isParkedOn(first, right));
 
-        new Deadlocks(threads, new VirtualThreads(snapshot, new Scratch(folder)), reader)
+        new Deadlocks(threads, new VirtualThreads(snapshot, new ScratchFolder(folder)), reader)
                 .breakFalseCycles(snapshot.cycles());
 
         assertThat(snapshot.finish().getDeadlocksList()).isEmpty();

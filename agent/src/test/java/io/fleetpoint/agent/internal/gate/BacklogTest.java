@@ -18,7 +18,7 @@ class BacklogTest extends GateFixture {
     void theBacklogEntersInArrivalOrderAFewAtATimeAndNewWorkQueuesBehindIt() {
         a.releasePace(2);
         List<CompletableFuture<Pass>> work = new ArrayList<>(backlog(a, 4));
-        barrier.open();
+        gateSet.open();
         work.add(a.enterAsync());
         for (int left = 0; left < work.size(); left++) {
             assertThat(work.stream().filter(CompletableFuture::isDone))
@@ -33,7 +33,7 @@ class BacklogTest extends GateFixture {
     @Test
     void withoutAPaceAllOfItEntersAtOnce() {
         List<CompletableFuture<Pass>> work = backlog(a, 50);
-        barrier.open();
+        gateSet.open();
         assertThat(work).allMatch(CompletableFuture::isDone);
     }
 
@@ -42,7 +42,7 @@ class BacklogTest extends GateFixture {
         a.releasePace(3);
         b.releasePace(1);
         backlog(a, 10);
-        barrier.open();
+        gateSet.open();
         Pass first = b.enterAsync().join();
         CompletableFuture<Pass> second = b.enterAsync();
         assertThat(second).isNotDone();
@@ -54,7 +54,7 @@ class BacklogTest extends GateFixture {
     void nestedWorkAndNewCallsNeverQueueBehindTheBacklog() throws Exception {
         a.releasePace(1).acceptCalls();
         List<CompletableFuture<Pass>> work = backlog(a, 3);
-        barrier.open();
+        gateSet.open();
         assertThat(onWorker(() -> {
                     try (Pass outer = work.get(0).join().attach();
                             Pass inner = a.enter()) {
@@ -68,13 +68,13 @@ class BacklogTest extends GateFixture {
 
     @Test
     void workThatHangsCannotKeepTheBacklogOut() {
-        barrier.tick(0);
+        gateSet.tick(0);
         a.releasePace(1);
         List<CompletableFuture<Pass>> work = backlog(a, 1000);
-        barrier.open();
-        barrier.tick(Backlog.SLOT_NANOS);
+        gateSet.open();
+        gateSet.tick(Backlog.PACED_FOR_NANOS);
         assertThat(work.stream().filter(CompletableFuture::isDone)).hasSize(2);
-        barrier.tick(Admission.LONGEST_PACING_NANOS);
+        gateSet.tick(GateController.LONGEST_PACING_NANOS);
         assertThat(work).allMatch(CompletableFuture::isDone);
     }
 
@@ -82,13 +82,13 @@ class BacklogTest extends GateFixture {
     void theNextPauseDrainsOnlyWhatWasLetInAndLetsNothingElseIn() {
         a.releasePace(1);
         List<CompletableFuture<Pass>> work = backlog(a, 3);
-        barrier.open();
+        gateSet.open();
         seal("a");
-        assertThat(barrier.empty()).isFalse();
+        assertThat(gateSet.isSealedAndEmpty()).isFalse();
         work.get(0).join().close();
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
         assertThat(work.get(1)).isNotDone();
-        barrier.open();
+        gateSet.open();
         assertThat(work.get(1)).isCompleted();
     }
 
@@ -96,7 +96,7 @@ class BacklogTest extends GateFixture {
     void aPollDoesNotSendWorkToTheBackOfTheQueue() throws Exception {
         a.releasePace(1);
         List<CompletableFuture<Pass>> work = backlog(a, 2);
-        barrier.open();
+        gateSet.open();
         work.get(0).join().poll();
         assertThat(work.get(1)).isNotDone();
     }
@@ -118,7 +118,7 @@ class BacklogTest extends GateFixture {
                 .toList();
         threads.forEach(Thread::start);
         awaitWaiting(a, threads.size());
-        barrier.open();
+        gateSet.open();
         for (Thread thread : threads) {
             thread.join();
         }

@@ -22,10 +22,10 @@ class ClosingTest extends GateFixture {
         Pass second = unbound(b);
         seal("a", "b");
         first.close();
-        assertThat(barrier.empty()).isFalse();
+        assertThat(gateSet.isSealedAndEmpty()).isFalse();
         assertThat(drainSignals).hasValue(0);
         second.close();
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
         assertThat(drainSignals).hasValue(1);
     }
 
@@ -36,18 +36,18 @@ class ClosingTest extends GateFixture {
         assertThat(entersOnWorker(b)).isFalse();
         Pass inner = b.enter();
         outer.close();
-        assertThat(barrier.empty()).isFalse();
+        assertThat(gateSet.isSealedAndEmpty()).isFalse();
         inner.close();
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
         assertThat(a.tryEnter()).isEmpty();
     }
 
     @Test
     void aPassOnAnUnpausedGateOrOfAnotherAgentGivesNoPrivilege() {
         b.enter();
-        Gates.inert().gate("a").enter();
+        LocalGateSet.inert().gate("a").enter();
         seal("a");
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
         assertThat(a.tryEnter()).isEmpty();
         assertThat(b.tryEnter()).isPresent();
     }
@@ -55,15 +55,15 @@ class ClosingTest extends GateFixture {
     @Test
     void aGateMadeDuringAClosureThatNamesItStartsClosed() {
         seal("late");
-        assertThat(barrier.gate("late").tryEnter()).isEmpty();
-        assertThat(barrier.gate("other").tryEnter()).isPresent();
-        barrier.open();
-        assertThat(barrier.gate("late").tryEnter()).isPresent();
+        assertThat(gateSet.gate("late").tryEnter()).isEmpty();
+        assertThat(gateSet.gate("other").tryEnter()).isPresent();
+        gateSet.open();
+        assertThat(gateSet.gate("late").tryEnter()).isPresent();
     }
 
     @Test
     void aBarrierThatStartsShutGoesToAHoldWithoutOpeningItsGates() {
-        Gates joining = new Gates(this, Runnable::run, true);
+        LocalGateSet joining = new LocalGateSet(this, Runnable::run, true);
         CompletableFuture<Pass> held = joining.gate("a").enterAsync("a");
         CompletableFuture<Pass> free = joining.gate("b").enterAsync();
         assertThat(free).isNotDone();
@@ -86,7 +86,7 @@ class ClosingTest extends GateFixture {
         awaitWaiting(a, 1);
         seal("a", "b");
         result(nested);
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
     }
 
     @Test
@@ -94,10 +94,10 @@ class ClosingTest extends GateFixture {
         Pass pass = a.enter();
         seal("a");
         seal("b");
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
         assertThat(b.tryEnter()).isEmpty();
         pass.close();
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
     }
 
     @Test
@@ -105,11 +105,11 @@ class ClosingTest extends GateFixture {
         seal("a");
         Future<Pass> waiter = worker.submit(() -> a.enter());
         awaitWaiting(a, 1);
-        barrier.open();
+        gateSet.open();
         seal("a");
-        assertThat(barrier.empty()).isFalse();
+        assertThat(gateSet.isSealedAndEmpty()).isFalse();
         result(waiter).close();
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
     }
 
     @Test
@@ -120,7 +120,7 @@ class ClosingTest extends GateFixture {
         first.close();
         seal("a");
         first.close();
-        assertThat(barrier.empty()).isFalse();
+        assertThat(gateSet.isSealedAndEmpty()).isFalse();
         assertThat(state(a).getInside()).isEqualTo(1);
     }
 
@@ -128,7 +128,7 @@ class ClosingTest extends GateFixture {
     void anEmptyTryEnterIsNoRefusal() {
         seal("a");
         assertThat(a.tryEnter()).isEmpty();
-        assertThat(barrier.refused()).isZero();
+        assertThat(gateSet.refused()).isZero();
         assertThat(state(a).getRefusedTotal()).isZero();
     }
 
@@ -141,12 +141,12 @@ class ClosingTest extends GateFixture {
                 .isInstanceOf(GateClosedException.class)
                 .hasMessage("gate a is closed: it is paused, and its limit on waiting work is reached");
         assertThat(a.enterAsync()).isCompletedExceptionally();
-        barrier.open();
+        gateSet.open();
         assertThat(waiting).isCompleted();
-        assertThat(barrier.waited()).isEqualTo(1);
-        assertThat(barrier.refused()).isEqualTo(2);
+        assertThat(gateSet.waited()).isEqualTo(1);
+        assertThat(gateSet.refused()).isEqualTo(2);
         seal("a");
-        assertThat(barrier.refused()).isZero();
+        assertThat(gateSet.refused()).isZero();
         assertThat(state(a).getRefusedTotal()).isEqualTo(2);
     }
 
@@ -156,8 +156,8 @@ class ClosingTest extends GateFixture {
         Thread.currentThread().interrupt();
         assertThatThrownBy(a::enter).isInstanceOf(GateClosedException.class).hasMessageContaining("interrupted");
         assertThat(Thread.interrupted()).isTrue();
-        barrier.open();
-        assertThat(barrier.isIdle()).isTrue();
+        gateSet.open();
+        assertThat(gateSet.isIdle()).isTrue();
     }
 
     @Test
@@ -165,14 +165,14 @@ class ClosingTest extends GateFixture {
         seal("a");
         a.enterAsync().cancel(false);
         assertThat(state(a).getWaiting()).isZero();
-        barrier.open();
-        assertThat(barrier.isIdle()).isTrue();
+        gateSet.open();
+        assertThat(gateSet.isIdle()).isTrue();
     }
 
     @Test
     void aFutureCancelledAfterItsAdmissionLeaksNoPass() {
         List<Runnable> tasks = new ArrayList<>();
-        Gates gates = new Gates(this, tasks::add, true);
+        LocalGateSet gates = new LocalGateSet(this, tasks::add, true);
         CompletableFuture<Pass> future = gates.gate("a").enterAsync();
         gates.open();
         assertThat(future.cancel(false)).isTrue();
@@ -184,7 +184,7 @@ class ClosingTest extends GateFixture {
     @Test
     void anExecutorThatRejectsFailsTheFutureAndLeaksNoPass() {
         worker.shutdown();
-        Gates gates = new Gates(this, worker, true);
+        LocalGateSet gates = new LocalGateSet(this, worker, true);
         CompletableFuture<Pass> future = gates.gate("a").enterAsync();
         gates.open();
         assertThat(future).isCompletedExceptionally();
@@ -194,14 +194,14 @@ class ClosingTest extends GateFixture {
     @Test
     void refusingAllLetsWorkInsideFinishAndNothingElseStart() throws Exception {
         Pass outer = a.enter();
-        barrier.refuseAllForGood();
+        gateSet.refuseAllForGood();
         assertThat(entersOnWorker(a)).isFalse();
         outer.poll();
         b.enter().close();
-        assertThat(barrier.isIdle()).isFalse();
+        assertThat(gateSet.isIdle()).isFalse();
         outer.close();
-        assertThat(barrier.isIdle()).isTrue();
-        assertThatThrownBy(barrier.gate("new")::enter).hasMessageContaining("for good");
+        assertThat(gateSet.isIdle()).isTrue();
+        assertThatThrownBy(gateSet.gate("new")::enter).hasMessageContaining("for good");
     }
 
     @Test
@@ -209,24 +209,24 @@ class ClosingTest extends GateFixture {
         b.enter();
         seal("a");
         CompletableFuture<Pass> waiting = a.enterAsync();
-        barrier.refuseAllForGood();
+        gateSet.refuseAllForGood();
         assertThat(waiting).isCompletedExceptionally();
         assertThatThrownBy(a::enter).isInstanceOf(GateClosedException.class);
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
     }
 
     @Test
     void gatesSealedAtExitNeverOpenAgain() {
         Pass pass = a.enter();
         seal("a", "late");
-        assertThat(barrier.refuseSealedForGood()).isFalse();
+        assertThat(gateSet.refuseSealedForGood()).isFalse();
         pass.close();
         CompletableFuture<Pass> waiting = a.enterAsync();
-        assertThat(barrier.refuseSealedForGood()).isTrue();
+        assertThat(gateSet.refuseSealedForGood()).isTrue();
         assertThat(waiting).isCompletedExceptionally();
-        barrier.open();
+        gateSet.open();
         assertThat(b.tryEnter()).isPresent();
-        assertThat(barrier.gate("late").tryEnter()).isEmpty();
+        assertThat(gateSet.gate("late").tryEnter()).isEmpty();
         seal("*");
         assertThat(a.tryEnter()).isEmpty();
     }
@@ -238,19 +238,21 @@ class ClosingTest extends GateFixture {
         declarations.set(0);
         a.onPause(first).onPause(second).prepare(first);
         assertThat(declarations).hasValue(3);
-        assertThat(barrier.hooks(List.of("a")))
+        assertThat(gateSet.hooks(List.of("a")))
                 .containsExactly(new GateHooks("a", List.of(first), List.of(), List.of(first, second), List.of()));
-        assertThat(barrier.census()).extracting(GateState::getHasPrepareHook).containsExactly(true, false);
+        assertThat(gateSet.gateStates())
+                .extracting(GateState::getHasPrepareHook)
+                .containsExactly(true, false);
     }
 
     @Test
     void badNamesAndExcessAreRefusedWithTheLimit() {
-        assertThatThrownBy(() -> barrier.gate("*")).hasMessageContaining("gate name '*'");
+        assertThatThrownBy(() -> gateSet.gate("*")).hasMessageContaining("gate name '*'");
         assertThatThrownBy(() -> a.waitingLimit(-1)).hasMessageContaining("0 or more");
         IntStream.range(0, LocalGate.MAX_HOOKS).forEach(i -> a.onClosing(() -> {}));
         assertThatThrownBy(() -> a.onClosing(() -> {})).hasMessageContaining("64 onClosing hooks");
-        IntStream.range(2, Names.MAX_GATES).forEach(i -> barrier.gate("g" + i));
-        assertThatThrownBy(() -> barrier.gate("more")).hasMessageContaining("at most 256");
-        assertThat(barrier.gate("a")).isSameAs(a);
+        IntStream.range(2, Names.MAX_GATES).forEach(i -> gateSet.gate("g" + i));
+        assertThatThrownBy(() -> gateSet.gate("more")).hasMessageContaining("at most 256");
+        assertThat(gateSet.gate("a")).isSameAs(a);
     }
 }

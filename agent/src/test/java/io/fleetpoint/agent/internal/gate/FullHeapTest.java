@@ -15,32 +15,35 @@ import org.junit.jupiter.api.Test;
 
 /** Memory runs out while waiting work is being let in. Work that was admitted and not told would wait for ever. */
 class FullHeapTest {
-    private final EntryTable table = new EntryTable(1);
-    private final Admission admission = new Admission(table, new GateFixture() {});
+    private final PassTable table = new PassTable(1);
+    private final GateController controller = new GateController(table, new GateFixture() {});
     private final LocalGate gate = new LocalGate(
-            "a", new Entrance(table, admission, Runnable::run, new WaitingRoom(Capacity.UNLIMITED)), () -> {}, false);
+            "a",
+            new PassLifecycle(table, controller, Runnable::run, new WaitingResources(WaitingCapacity.UNLIMITED)),
+            () -> {},
+            false);
 
     @Test
     void aWaiterThatCannotBeWokenDoesNotStrandThoseBehindIt() {
-        admission.replace(new Closure(List.of("a"), true));
-        Entry entry = table.publish(null, gate, null);
-        admission.stepOut(entry, entry.ticket(), Entry.SUSPENDED);
-        Arrival first = new Arrival(gate, entry, entry.ticket(), Arrival.Kind.PATIENT);
+        controller.replace(new ClosedGates(List.of("a"), true));
+        PassSlot slot = table.publish(null, gate, null);
+        controller.stepOut(slot, slot.generation(), PassSlot.SUSPENDED);
+        Arrival first = new Arrival(gate, slot, slot.generation(), Arrival.Kind.MAY_WAIT);
         first.wake = () -> {
             throw new OutOfMemoryError("pretended");
         };
-        admission.arrive(first, () -> Entry.FREE);
+        controller.arrive(first, () -> PassSlot.FREE);
         CompletableFuture<Pass> second = gate.enterAsync();
-        assertThatCode(() -> admission.replace(null)).doesNotThrowAnyException();
+        assertThatCode(() -> controller.replace(null)).doesNotThrowAnyException();
         assertThat(second).isCompleted();
     }
 
     @Test
     void thoseAdmittedBeforeMemoryRanOutAreWoken() {
-        admission.replace(new Closure(List.of("a", "b"), true));
+        controller.replace(new ClosedGates(List.of("a", "b"), true));
         CompletableFuture<Pass> first = gate.enterAsync();
         AtomicBoolean full = new AtomicBoolean();
-        Header costly = new Header(new AbstractSet<>() {
+        PassHeader costly = new PassHeader(new AbstractSet<>() {
             @Override
             public Iterator<String> iterator() {
                 if (full.get()) {
@@ -55,12 +58,12 @@ class FullHeapTest {
             }
         });
         CompletableFuture<Pass> second =
-                gate.entrance.enterAsync(new LocalGate("b", gate.entrance, () -> {}, false), costly);
+                gate.lifecycle.enterAsync(new LocalGate("b", gate.lifecycle, () -> {}, false), costly);
         full.set(true);
-        assertThatThrownBy(() -> admission.replace(new Closure(List.of("b"), true)))
+        assertThatThrownBy(() -> controller.replace(new ClosedGates(List.of("b"), true)))
                 .isInstanceOf(OutOfMemoryError.class);
         assertThat(first).isCompleted();
-        admission.replace(null);
+        controller.replace(null);
         assertThat(second).isCompleted();
     }
 }

@@ -17,12 +17,12 @@ import org.junit.jupiter.api.Timeout;
 
 /** Two gates on an open barrier, and a second thread to work on them. */
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-abstract class GateFixture implements Barrier.Listener {
+abstract class GateFixture implements GateSet.Listener {
     final AtomicInteger drainSignals = new AtomicInteger();
     final AtomicInteger declarations = new AtomicInteger();
-    final Gates barrier = new Gates(this, Runnable::run, false);
-    final Gate a = barrier.gate("a");
-    final Gate b = barrier.gate("b");
+    final LocalGateSet gateSet = new LocalGateSet(this, Runnable::run, false);
+    final Gate a = gateSet.gate("a");
+    final Gate b = gateSet.gate("b");
     final ExecutorService worker = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "worker");
         thread.setDaemon(true);
@@ -41,16 +41,16 @@ abstract class GateFixture implements Barrier.Listener {
 
     @AfterEach
     void stopWorker() {
-        barrier.open();
+        gateSet.open();
         worker.shutdownNow();
     }
 
     void seal(String... gates) {
-        barrier.close(List.of(gates), true);
+        gateSet.close(List.of(gates), true);
     }
 
     void startClosing(String... gates) {
-        barrier.close(List.of(gates), false);
+        gateSet.close(List.of(gates), false);
     }
 
     /** A pass that gives the calling thread no privilege. */
@@ -71,7 +71,7 @@ abstract class GateFixture implements Barrier.Listener {
     }
 
     GateState state(Gate gate) {
-        return barrier.census().stream()
+        return gateSet.gateStates().stream()
                 .filter(state -> state.getName().equals(gate.name()))
                 .findFirst()
                 .orElseThrow();

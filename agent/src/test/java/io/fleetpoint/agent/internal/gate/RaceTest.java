@@ -23,15 +23,15 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Pauses as fast as it can while workers race it. The oracle is the test's own: {@link #held} is set only
  * between an empty answer and the next change, and work that sees its gate there has got through.
  */
-class RaceTest implements Barrier.Listener {
+class RaceTest implements GateSet.Listener {
     private static final long RUN_NANOS = TimeUnit.MILLISECONDS.toNanos(Long.getLong("race.millis", 2500));
     private static final long STUCK_SECONDS = 20;
     private static final List<List<String>> CLOSURES =
             List.of(List.of("a"), List.of("b"), List.of("a", "b"), List.of("b", "c"), List.of("*"));
 
     private final Semaphore drainSignals = new Semaphore(0);
-    private final Gates barrier = new Gates(this, Runnable::run, false);
-    private final List<Gate> gates = List.of(barrier.gate("a"), barrier.gate("b"), barrier.gate("c"));
+    private final LocalGateSet gateSet = new LocalGateSet(this, Runnable::run, false);
+    private final List<Gate> gates = List.of(gateSet.gate("a"), gateSet.gate("b"), gateSet.gate("c"));
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
     private final AtomicLong clock = new AtomicLong();
     private final List<RacingWorker> workers = new ArrayList<>();
@@ -66,14 +66,14 @@ class RaceTest implements Barrier.Listener {
         } finally {
             stopped = true;
             held = List.of();
-            barrier.open();
+            gateSet.open();
         }
         for (Thread thread : running) {
             thread.join(TimeUnit.SECONDS.toMillis(STUCK_SECONDS));
             assertThat(thread.isAlive()).as("%s is still parked", thread).isFalse();
         }
         assertThat(failure.get()).isNull();
-        assertThat(barrier.census()).allMatch(gate -> gate.getInside() == 0 && gate.getWaiting() == 0);
+        assertThat(gateSet.gateStates()).allMatch(gate -> gate.getInside() == 0 && gate.getWaiting() == 0);
     }
 
     private void pause() throws InterruptedException {
@@ -85,7 +85,7 @@ class RaceTest implements Barrier.Listener {
         if (twoRounds || !drainedBefore) {
             held = List.of();
         }
-        barrier.close(names, !twoRounds);
+        gateSet.close(names, !twoRounds);
         if (random.nextInt(8) > 0) {
             hold(names);
         }
@@ -100,35 +100,35 @@ class RaceTest implements Barrier.Listener {
      */
     private void ambush() throws InterruptedException {
         LockSupport.parkNanos(1);
-        barrier.close(List.of("*"), true);
-        drain(barrier::empty);
+        gateSet.close(List.of("*"), true);
+        drain(gateSet::isSealedAndEmpty);
         held = List.of("a", "b", "c");
-        spinUntil("a worker ran on at sealed gates", () -> barrier.waited() == workers.size());
+        spinUntil("a worker ran on at sealed gates", () -> gateSet.waited() == workers.size());
         held = List.of();
-        barrier.open();
+        gateSet.open();
     }
 
     private void hold(List<String> names) throws InterruptedException {
-        drain(barrier::ownWorkLeft);
+        drain(gateSet::isOwnWorkDrained);
         dawdle();
-        assertThat(barrier.ownWorkLeft()).as("quiet stays quiet").isTrue();
-        barrier.seal();
-        drain(barrier::empty);
+        assertThat(gateSet.isOwnWorkDrained()).as("quiet stays quiet").isTrue();
+        gateSet.seal();
+        drain(gateSet::isSealedAndEmpty);
         held = gates.stream()
                 .map(Gate::name)
                 .filter(name -> Names.covers(names, name))
                 .toList();
         dawdle();
-        assertThat(barrier.empty()).as("empty stays empty").isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).as("empty stays empty").isTrue();
     }
 
     private void release() {
         held = List.of();
-        barrier.open();
+        gateSet.open();
         if (random.nextInt(4) == 0) {
             // Every free entry now looks idle, to newcomers and to the sweep.
-            barrier.tick(clock.addAndGet(TimeUnit.SECONDS.toNanos(2)));
-            assertThat(barrier.census()).allMatch(gate -> gate.getWaiting() == 0);
+            gateSet.tick(clock.addAndGet(TimeUnit.SECONDS.toNanos(2)));
+            assertThat(gateSet.gateStates()).allMatch(gate -> gate.getWaiting() == 0);
         }
         if (random.nextInt(256) == 0) {
             workers.forEach(this::awaitProgress);
@@ -141,7 +141,7 @@ class RaceTest implements Barrier.Listener {
         drainSignals.drainPermits();
         while (!done.getAsBoolean()) {
             if (!drainSignals.tryAcquire(STUCK_SECONDS, TimeUnit.SECONDS)) {
-                throw new AssertionError("the drain never ended: " + barrier.stragglers(4), failure.get());
+                throw new AssertionError("the drain never ended: " + gateSet.stragglers(4), failure.get());
             }
         }
     }

@@ -21,8 +21,8 @@ class YieldingTest extends GateFixture {
             return Thread.interrupted();
         });
         awaitWaiting(a, 1);
-        assertThat(barrier.empty()).isTrue();
-        barrier.open();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
+        gateSet.open();
         assertThat(result(interrupted)).isTrue();
         assertThat(state(a).getInside()).isEqualTo(1);
     }
@@ -34,7 +34,7 @@ class YieldingTest extends GateFixture {
         seal("a", "b");
         inner.poll();
         outer.poll();
-        assertThat(barrier.stragglers(0).getTotal()).isEqualTo(2);
+        assertThat(gateSet.stragglers(0).getTotal()).isEqualTo(2);
         assertThat(drainSignals).hasValue(0);
     }
 
@@ -52,8 +52,8 @@ class YieldingTest extends GateFixture {
         seal("a");
         Future<?> poll = worker.submit(pass::poll);
         awaitWaiting(a, 1);
-        assertThat(barrier.empty()).isTrue();
-        barrier.open();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
+        gateSet.open();
         result(poll);
     }
 
@@ -62,16 +62,16 @@ class YieldingTest extends GateFixture {
         Pass pass = a.enter();
         pass.safeRegion(() -> {
             seal("a");
-            assertThat(barrier.empty()).isTrue();
+            assertThat(gateSet.isSealedAndEmpty()).isTrue();
             assertThat(a.tryEnter()).isEmpty();
-            assertThat(barrier.passHeader()).isEmpty();
+            assertThat(gateSet.passHeader()).isEmpty();
             assertThat(pass.header()).isEmpty();
             assertThatThrownBy(pass::fork).isInstanceOf(IllegalStateException.class);
             pass.poll();
             assertThat(pass.safeRegion(() -> 7)).isEqualTo(7);
-            barrier.open();
+            gateSet.open();
         });
-        assertThat(barrier.passHeader()).contains("a");
+        assertThat(gateSet.passHeader()).contains("a");
     }
 
     @Test
@@ -82,7 +82,7 @@ class YieldingTest extends GateFixture {
         }));
         awaitWaiting(a, 1);
         assertThat(work).isNotDone();
-        barrier.open();
+        gateSet.open();
         assertThatThrownBy(() -> result(work)).hasCauseInstanceOf(IOException.class);
     }
 
@@ -90,7 +90,7 @@ class YieldingTest extends GateFixture {
     void aPassClosedInItsSafeRegionStaysClosed() {
         Pass pass = a.enter();
         pass.safeRegion(pass::close);
-        assertThat(barrier.isIdle()).isTrue();
+        assertThat(gateSet.isIdle()).isTrue();
     }
 
     @Test
@@ -99,25 +99,25 @@ class YieldingTest extends GateFixture {
         seal("a");
         Future<?> poll = worker.submit(pass::poll);
         awaitWaiting(a, 1);
-        barrier.refuseSealedForGood();
+        gateSet.refuseSealedForGood();
         assertThatThrownBy(() -> result(poll)).hasCauseInstanceOf(GateClosedException.class);
         assertThatThrownBy(pass::poll).isInstanceOf(GateClosedException.class);
         pass.close();
-        assertThat(barrier.empty()).isTrue();
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
     }
 
     @Test
     void aForkNeverWaitsOrYieldsAndOutlivesItsSponsor() {
-        Pass sponsor = unbound(a);
+        Pass parent = unbound(a);
         seal("a");
-        Pass fork = sponsor.fork();
-        sponsor.close();
+        Pass fork = parent.fork();
+        parent.close();
         fork.poll();
-        assertThat(fork.safeRegion(barrier::empty)).isFalse();
+        assertThat(fork.safeRegion(gateSet::isSealedAndEmpty)).isFalse();
         assertThat(a.tryEnter()).isEmpty();
         fork.close();
-        assertThat(barrier.empty()).isTrue();
-        assertThatThrownBy(sponsor::fork).hasMessageContaining("closed");
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
+        assertThatThrownBy(parent::fork).hasMessageContaining("closed");
     }
 
     @Test
@@ -127,7 +127,7 @@ class YieldingTest extends GateFixture {
         assertThat(b.tryEnter()).isEmpty();
         try (Pass attached = pass.attach();
                 Pass nested = b.enter()) {
-            assertThat(barrier.passHeader()).contains("a,b");
+            assertThat(gateSet.passHeader()).contains("a,b");
         }
         assertThat(b.tryEnter()).isEmpty();
     }

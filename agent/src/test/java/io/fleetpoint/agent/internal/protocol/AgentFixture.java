@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.agent.internal.gate.Barrier;
-import io.fleetpoint.agent.internal.gate.Gates;
+import io.fleetpoint.agent.internal.gate.GateSet;
+import io.fleetpoint.agent.internal.gate.LocalGateSet;
+import io.fleetpoint.agent.internal.settings.ProtocolSettings;
 import io.fleetpoint.proto.link.Account;
 import io.fleetpoint.proto.link.Close;
 import io.fleetpoint.proto.link.FromAgent;
@@ -26,7 +27,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /** A protocol with real gates "a" and "b". The test is its leader, its clock and its threads. */
-abstract class AgentFixture implements Ports, Barrier.Listener {
+abstract class AgentFixture implements Ports, GateSet.Listener {
     static final long DRAIN_MILLIS = 1000;
     static final long LEASE_MILLIS = 9000;
     static final long DEADLINE_MILLIS = DRAIN_MILLIS + LEASE_MILLIS;
@@ -34,14 +35,14 @@ abstract class AgentFixture implements Ports, Barrier.Listener {
     static final long JOIN_MILLIS = 3000;
     static final long HOOK_MILLIS = 20_000;
 
-    final Gates barrier = new Gates(this, Runnable::run, true);
-    final Gate a = barrier.gate("a");
-    final Gate b = barrier.gate("b");
+    final LocalGateSet gateSet = new LocalGateSet(this, Runnable::run, true);
+    final Gate a = gateSet.gate("a");
+    final Gate b = gateSet.gate("b");
     final List<FromAgent> sent = new ArrayList<>();
     final List<String> hangUps = new ArrayList<>();
     final Deque<HookCall> hooks = new ArrayDeque<>();
     final List<HookCall> abandoned = new ArrayList<>();
-    final Deque<Job> bodies = new ArrayDeque<>();
+    final Deque<Task> handlers = new ArrayDeque<>();
     final List<Upload> uploads = new ArrayList<>();
     AgentProtocol protocol = protocolWith(Duration.ofMillis(JOIN_MILLIS));
     long now;
@@ -51,9 +52,9 @@ abstract class AgentFixture implements Ports, Barrier.Listener {
 
     AgentProtocol protocolWith(Duration joinTimeout) {
         Duration maxPause = Duration.ofMillis(MAX_PAUSE_MILLIS);
-        Profile profile =
-                new Profile("i", "w", Map.of(), "", "", maxPause, joinTimeout, Duration.ofMillis(HOOK_MILLIS));
-        return new AgentProtocol(profile, barrier, this, 0);
+        ProtocolSettings profile =
+                new ProtocolSettings("i", "w", Map.of(), "", "", maxPause, joinTimeout, Duration.ofMillis(HOOK_MILLIS));
+        return new AgentProtocol(profile, gateSet, this, 0);
     }
 
     void join() {
@@ -182,13 +183,13 @@ abstract class AgentFixture implements Ports, Barrier.Listener {
     }
 
     @Override
-    public Whereabouts locateHook(HookCall call) {
-        return new Whereabouts(call.toString(), List.of());
+    public ThreadStack locateHook(HookCall call) {
+        return new ThreadStack(call.toString(), List.of());
     }
 
     @Override
-    public void startBody(Job job) {
-        bodies.add(job);
+    public void startTask(Task task) {
+        handlers.add(task);
     }
 
     @Override

@@ -96,12 +96,12 @@ class HookTest extends AgentFixture {
 
     @Test
     void hungHooksTakeABoundedNumberOfThreads() {
-        for (int id = 1; id <= 4 * HookLane.MAX_HUNG; id++) {
+        for (int id = 1; id <= 4 * HookQueue.MAX_HUNG; id++) {
             close(id, "a");
             elapse(HOOK_MILLIS);
             elapse(HOOK_MILLIS);
         }
-        assertThat(hooks).hasSize(2 * HookLane.MAX_HUNG);
+        assertThat(hooks).hasSize(2 * HookQueue.MAX_HUNG);
         assertThat(isOpen(a)).isTrue();
     }
 

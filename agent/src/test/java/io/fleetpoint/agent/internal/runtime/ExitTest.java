@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fleetpoint.agent.internal.settings.Setting;
+import io.fleetpoint.agent.internal.settings.SettingSources;
 import io.fleetpoint.agent.internal.settings.Settings;
-import io.fleetpoint.agent.internal.settings.Sources;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.link.FromAgent;
 import io.fleetpoint.proto.link.Hello;
@@ -42,8 +42,8 @@ class ExitTest {
         server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
         server.setSoTimeout(PATIENCE_MILLIS);
         Map<Setting, String> given = Map.of(Setting.COORDINATOR, "http://127.0.0.1:" + server.getLocalPort());
-        agent = AgentRuntime.start(Settings.read(new Sources(given, name -> null, name -> null), Map.of()));
-        agent.barrier().gate("a");
+        agent = AgentRuntime.start(Settings.read(new SettingSources(given, name -> null, name -> null), Map.of()));
+        agent.gateSet().gate("a");
         acceptLink();
         send(ToAgent.newBuilder().setWelcome(Welcome.newBuilder().setHeartbeatMillis(3_600_000)));
         // Only a welcomed agent answers a command.

@@ -3,7 +3,6 @@ package io.fleetpoint.agent.internal.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fleetpoint.agent.internal.link.Endpoint;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -19,22 +18,22 @@ class SettingsTest {
     void withNothingSetTheAgentIsInertAndHasTheDocumentedDefaults() {
         Settings settings = read(Map.of());
         assertThat(settings.coordinators()).isEmpty();
-        assertThat(settings.profile().name())
+        assertThat(settings.protocol().name())
                 .endsWith("-" + ProcessHandle.current().pid());
-        assertThat(settings.profile().maxPause()).hasMinutes(2);
-        assertThat(settings.profile().joinTimeout()).hasSeconds(3);
-        assertThat(settings.profile().hookTimeout()).hasSeconds(5);
+        assertThat(settings.protocol().maxPause()).hasMinutes(2);
+        assertThat(settings.protocol().joinTimeout()).hasSeconds(3);
+        assertThat(settings.protocol().hookTimeout()).hasSeconds(5);
     }
 
     @Test
     void theBuilderBeatsAPropertyWhichBeatsAVariableUnlessItIsBlank() {
         environment.put("FLEETPOINT_NAME", "variable");
         properties.put("fleetpoint.name", " ");
-        assertThat(read(Map.of()).profile().name()).isEqualTo("variable");
+        assertThat(read(Map.of()).protocol().name()).isEqualTo("variable");
         properties.put("fleetpoint.name", "property");
-        assertThat(read(Map.of()).profile().name()).isEqualTo("property");
+        assertThat(read(Map.of()).protocol().name()).isEqualTo("property");
         builder.put(Setting.NAME, "builder");
-        assertThat(read(Map.of()).profile().name()).isEqualTo("builder");
+        assertThat(read(Map.of()).protocol().name()).isEqualTo("builder");
     }
 
     @Test
@@ -47,8 +46,8 @@ class SettingsTest {
         assertThat(settings.coordinators())
                 .map(Endpoint::toString)
                 .containsExactly("http://one:7420", "https://two:443/fleet");
-        assertThat(settings.profile().labels()).isEqualTo(Map.of("app", "billing", "zone", "b"));
-        assertThat(settings.profile().joinTimeout()).isNull();
+        assertThat(settings.protocol().labels()).isEqualTo(Map.of("app", "billing", "zone", "b"));
+        assertThat(settings.protocol().joinTimeout()).isNull();
         assertThat(settings.toString()).doesNotContain("s3cret");
     }
 
@@ -73,6 +72,6 @@ class SettingsTest {
     }
 
     private Settings read(Map<String, String> labels) {
-        return Settings.read(new Sources(builder, properties::get, environment::get), labels);
+        return Settings.read(new SettingSources(builder, properties::get, environment::get), labels);
     }
 }

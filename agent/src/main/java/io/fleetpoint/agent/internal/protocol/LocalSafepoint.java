@@ -1,0 +1,159 @@
+package io.fleetpoint.agent.internal.protocol;
+
+import io.fleetpoint.agent.Gate;
+import io.fleetpoint.agent.internal.gate.GateHooks;
+import io.fleetpoint.agent.internal.gate.GateSet;
+import io.fleetpoint.proto.Durations;
+import io.fleetpoint.proto.link.Account;
+import io.fleetpoint.proto.link.Close;
+import io.fleetpoint.proto.link.Renew;
+import io.fleetpoint.proto.link.Standing;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** What an agent knows of one safepoint, from its CLOSE to its account. {@link SafepointDriver} moves it along. */
+final class LocalSafepoint {
+    private static final int MAX_HOOK_FAILURES = 16;
+
+    final long id;
+    final List<String> gates;
+    final boolean late;
+
+    /** Whether calls with a header wait too. */
+    boolean sealing;
+
+    boolean sealHeard;
+    boolean pauseHooksQueued;
+    boolean resumeHooksQueued;
+    Standing.Phase phase = Standing.Phase.DRAINING;
+    Standing.Phase reported = Standing.Phase.DRAINING;
+    Gate.Outcome outcome = Gate.Outcome.ABORTED;
+
+    private final long closedNanos;
+    private final long maxPauseNanos;
+    private final List<String> hookFailures = new ArrayList<>();
+    private final Account.Builder account = Account.newBuilder();
+    private long lastsNanos;
+    private long round;
+    private String failure = "";
+    private boolean wasSealed;
+    private long sealedNanos;
+    private long endedNanos;
+
+    LocalSafepoint(Close close, Duration maxPause, long nowNanos) {
+        id = close.getSafepointId();
+        gates = List.copyOf(close.getGatesList());
+        late = close.getLate();
+        closedNanos = nowNanos;
+        maxPauseNanos = maxPause.toNanos();
+        lastsNanos = Math.min(maxPauseNanos, capped(close.getDrainTimeoutMillis()) + capped(close.getLeaseMillis()));
+    }
+
+    long leftNanos(long nowNanos) {
+        return lastsNanos - (nowNanos - closedNanos);
+    }
+
+    void renew(Renew renew, long nowNanos) {
+        round = Math.max(round, renew.getRound());
+        if (!hasEnded()) {
+            long wanted = nowNanos - closedNanos + capped(renew.getLeaseMillis());
+            lastsNanos = Math.max(lastsNanos, Math.min(maxPauseNanos, wanted));
+        }
+    }
+
+    boolean isDraining() {
+        return phase == Standing.Phase.DRAINING || phase == Standing.Phase.QUIET;
+    }
+
+    boolean isSealed() {
+        return phase == Standing.Phase.SEALED;
+    }
+
+    boolean hasEnded() {
+        return phase == Standing.Phase.RESUMING;
+    }
+
+    void sealed(long nowNanos) {
+        phase = Standing.Phase.SEALED;
+        wasSealed = true;
+        sealedNanos = nowNanos;
+    }
+
+    void fail(String why) {
+        if (isDraining()) {
+            phase = Standing.Phase.FAILED;
+            failure = why;
+        }
+    }
+
+    void noteHookFailure(String what) {
+        if (hookFailures.size() < MAX_HOOK_FAILURES) {
+            hookFailures.add(what);
+        }
+    }
+
+    /** Fixes the verdict. The first ending wins. It allocates nothing, so a full heap cannot delay an expiry. */
+    void end(Account.Ending ending, Gate.Outcome how, long nowNanos) {
+        if (hasEnded()) {
+            return;
+        }
+        boolean unbroken = ending == Account.Ending.RESUMED && (isSealed() || (late && isDraining()));
+        phase = Standing.Phase.RESUMING;
+        outcome = how;
+        endedNanos = nowNanos;
+        long drainedNanos = wasSealed ? sealedNanos : nowNanos;
+        account.setEnding(ending)
+                .setUnbroken(unbroken)
+                .setDrainingNanos(drainedNanos - closedNanos)
+                .setHeldNanos(nowNanos - drainedNanos);
+    }
+
+    void opened(GateSet gateSet, long nowNanos) {
+        account.clearGates()
+                .addAllGates(gateSet.hooks(gates).stream().map(GateHooks::gate).toList())
+                .clearWarnings()
+                .addAllWarnings(gateSet.warnings(gates))
+                .clearIncomplete()
+                .addAllIncomplete(gateSet.incomplete(gates))
+                .setWaited(gateSet.waited())
+                .setRefused(gateSet.refused())
+                .setResumingNanos(nowNanos - endedNanos);
+    }
+
+    Standing standing(long nowNanos) {
+        return Standing.newBuilder()
+                .setSafepointId(id)
+                .setPhase(phase)
+                .setRound(round)
+                .setLeftNanos(leftNanos(nowNanos))
+                .setFailure(failure)
+                .build();
+    }
+
+    /** Built anew each time, since a hook may fail after the deadline has opened the gates. */
+    Account account() {
+        return account.setSafepointId(id)
+                .setDetail(account.getUnbroken() ? "" : whyBroken())
+                .clearHookFailures()
+                .addAllHookFailures(hookFailures)
+                .build();
+    }
+
+    private String whyBroken() {
+        if (!failure.isEmpty()) {
+            return failure;
+        }
+        return switch (account.getEnding()) {
+            case EXPIRED ->
+                "its deadline passed, " + Durations.format(Duration.ofNanos(lastsNanos)) + " after its gates closed";
+            case SUPERSEDED -> "a later safepoint took over";
+            default -> "it was resumed before it had sealed";
+        };
+    }
+
+    private long capped(long millis) {
+        return Math.min(maxPauseNanos, TimeUnit.MILLISECONDS.toNanos(Math.max(0, millis)));
+    }
+}

@@ -1,0 +1,120 @@
+package io.fleetpoint.agent.internal.protocol;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Keeps payloads until their leader stops listening, and delivers them: one file and one other at a time, so that a heap dump never holds up a thread dump. */
+final class UploadQueue {
+    static final long MAX_HEAP_BYTES = 64L << 20;
+    static final long RETRY_NANOS = 250_000_000;
+    private static final int MAX_KEPT = 64;
+
+    private static final class Kept {
+        final Task task;
+        final Upload upload;
+        boolean stored;
+        long notBeforeNanos;
+
+        Kept(Task task, Payload payload, long nowNanos) {
+            this.task = task;
+            this.upload = new Upload(task.operationId(), payload);
+            this.notBeforeNanos = nowNanos;
+        }
+    }
+
+    private final Ports ports;
+    private final LinkSession session;
+    private final SafepointDriver safepoints;
+
+    /** Oldest first. One that was stored stays, since the node that has it may die; but a file gives its disk space back. */
+    private final List<Kept> kept = new ArrayList<>();
+
+    private final List<Kept> inFlight = new ArrayList<>();
+
+    UploadQueue(Ports ports, LinkSession session, SafepointDriver safepoints) {
+        this.ports = ports;
+        this.session = session;
+        this.safepoints = safepoints;
+    }
+
+    void keep(Task task, Payload payload, long nowNanos) {
+        while (!kept.isEmpty() && (kept.size() >= MAX_KEPT || heapBytes() + payload.heapBytes() > MAX_HEAP_BYTES)) {
+            discard(
+                    kept.stream().filter(old -> old.stored).findFirst().orElse(kept.get(0)),
+                    "the agent needed the memory");
+        }
+        kept.add(new Kept(task, payload, nowNanos));
+    }
+
+    void sendAgain(Task task) {
+        kept.stream().filter(one -> one.task.equals(task)).forEach(one -> one.stored = false);
+    }
+
+    void discardAll() {
+        List.copyOf(kept).forEach(one -> discard(one, "the agent has left"));
+    }
+
+    void ended(Upload upload, Upload.Outcome outcome, long nowNanos) {
+        Kept sent = inFlight.stream()
+                .filter(one -> one.upload.equals(upload))
+                .findFirst()
+                .orElse(null);
+        if (sent == null) {
+            return;
+        }
+        inFlight.remove(sent);
+        sent.stored = outcome == Upload.Outcome.STORED;
+        sent.notBeforeNanos = nowNanos + RETRY_NANOS;
+        if (outcome == Upload.Outcome.DECLINED) {
+            discard(sent, "the coordinator had no room for it, or no longer wanted it");
+        } else if (sent.stored && upload.payload().isFile()) {
+            discard(sent, "it went to an earlier leader");
+        }
+    }
+
+    void advance(long nowNanos) {
+        if (kept.isEmpty()) {
+            return;
+        }
+        for (Kept one : List.copyOf(kept)) {
+            if (one.task.isOverdue(nowNanos)) {
+                discard(one, "its time ran out");
+            } else if (isNoneOfItsKindInFlight(one) && session.isWelcomed() && isDue(one, nowNanos)) {
+                start(one, nowNanos);
+            }
+        }
+    }
+
+    private boolean isNoneOfItsKindInFlight(Kept one) {
+        return inFlight.stream()
+                .noneMatch(other ->
+                        other.upload.payload().isFile() == one.upload.payload().isFile());
+    }
+
+    private boolean isDue(Kept one, long nowNanos) {
+        long held = safepoints.heldId();
+        boolean keptBack =
+                one.task.uploadAfterResume && held != 0 && (one.task.safepointId == 0 || one.task.safepointId == held);
+        return !one.stored && !keptBack && nowNanos - one.notBeforeNanos >= 0;
+    }
+
+    private void start(Kept one, long nowNanos) {
+        inFlight.add(one);
+        try {
+            ports.startUpload(one.upload);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            ended(one.upload, Upload.Outcome.FAILED, nowNanos);
+        }
+    }
+
+    private long heapBytes() {
+        return kept.stream().mapToLong(one -> one.upload.payload().heapBytes()).sum();
+    }
+
+    private void discard(Kept one, String why) {
+        if (kept.remove(one)) {
+            one.task.payloadGone = why;
+            one.upload.payload().discard();
+        }
+    }
+}

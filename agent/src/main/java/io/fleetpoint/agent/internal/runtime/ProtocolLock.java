@@ -1,0 +1,65 @@
+package io.fleetpoint.agent.internal.runtime;
+
+import io.fleetpoint.agent.internal.gate.BargingLock;
+import io.fleetpoint.agent.internal.protocol.AgentProtocol;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Lets one thread at a time into the protocol. Nothing that happens inside waits for I/O or for users' code, so
+ * the watchdog always gets its turn.
+ */
+final class ProtocolLock {
+    /** An input to the protocol. */
+    interface Input {
+        void apply(AgentProtocol protocol, long nowNanos);
+    }
+
+    /** An input, or a look at the protocol, that gives a yes or a no. */
+    interface Question {
+        boolean ask(AgentProtocol protocol, long nowNanos);
+    }
+
+    private final ReentrantLock lock = new BargingLock();
+    private final AgentProtocol protocol;
+    private volatile boolean finished;
+
+    ProtocolLock(AgentProtocol protocol) {
+        this.protocol = protocol;
+    }
+
+    /** Reads the clock only once it has the lock, so that time never goes back and is never stale. */
+    void run(Input input) {
+        lock.lock();
+        try {
+            input.apply(protocol, System.nanoTime());
+            finished = protocol.isFinished();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean ask(Question question) {
+        boolean[] answer = {false};
+        run((protocol, nowNanos) -> answer[0] = question.ask(protocol, nowNanos));
+        return answer[0];
+    }
+
+    /** Ticks, and returns the nanoseconds to the deadline. Getting here allocates nothing, not even a lock's queue node. */
+    long tick() {
+        while (!lock.tryLock()) {
+            AgentThreads.park(100_000);
+        }
+        try {
+            long nowNanos = System.nanoTime();
+            protocol.tick(nowNanos);
+            finished = protocol.isFinished();
+            return protocol.nanosToDeadline(nowNanos);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean isFinished() {
+        return finished;
+    }
+}

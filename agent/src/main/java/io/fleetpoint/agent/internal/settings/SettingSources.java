@@ -1,0 +1,41 @@
+package io.fleetpoint.agent.internal.settings;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a setting: in the builder, else among the system properties, else in the environment. */
+public record SettingSources(
+        Map<Setting, String> builder,
+        Function<String, @Nullable String> properties,
+        Function<String, @Nullable String> environment) {
+
+    public static boolean namesACoordinator() {
+        return unlessBlank(System.getProperty(Setting.COORDINATOR.property())) != null
+                || unlessBlank(System.getenv(Setting.COORDINATOR.variable())) != null;
+    }
+
+    /** A blank property or variable counts as unset. An error names the place that the value came from. */
+    <T> Optional<T> read(Setting setting, Function<String, T> parser) {
+        String origin = setting.key;
+        String text = builder.get(setting);
+        if (text == null) {
+            origin = "-D".concat(setting.property());
+            text = unlessBlank(properties.apply(setting.property()));
+        }
+        if (text == null) {
+            origin = setting.variable();
+            text = unlessBlank(environment.apply(origin));
+        }
+        try {
+            return text == null ? Optional.empty() : Optional.of(parser.apply(text.strip()));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(origin + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static @Nullable String unlessBlank(@Nullable String text) {
+        return text == null || text.isBlank() ? null : text;
+    }
+}

@@ -1,0 +1,100 @@
+package io.fleetpoint.agent.internal.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetpoint.proto.link.Done;
+import io.fleetpoint.proto.link.FromAgent;
+import io.fleetpoint.proto.link.Run;
+import io.fleetpoint.proto.link.Ticket;
+import io.fleetpoint.proto.link.ToAgent;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class TaskTest extends AgentFixture {
+    @BeforeEach
+    void joinFirst() {
+        join();
+    }
+
+    @Test
+    void aSafepointBodyStartsOnlyWhileSealedUnderItsId() {
+        close(5, "a");
+        order(operation(1).setSafepointId(4));
+        assertThat(done().getOutcome()).isEqualTo(Done.Outcome.NOT_RUN);
+        order(operation(2).setSafepointId(5));
+        order(operation(3).setSafepointId(5));
+        assertThat(protocol.taskMayStart(handlers.remove(), now)).isTrue();
+        assertThat(protocol.taskMayStart(handlers.remove(), now + nanos(DEADLINE_MILLIS)))
+                .isFalse();
+    }
+
+    @Test
+    void aBodyRunsOnceEvenAfterItsOutcomeIsForgotten() {
+        order(operation(1));
+        order(operation(1));
+        finish(null);
+        sent.clear();
+        order(operation(1));
+        assertThat(done().getOutcome()).isEqualTo(Done.Outcome.SUCCEEDED);
+        for (int id = 2; id <= TaskScheduler.REMEMBERED + 1; id++) {
+            order(operation(id));
+            finish(null);
+        }
+        order(operation(1));
+        assertThat(done().getOutcome()).isEqualTo(Done.Outcome.UNKNOWN);
+        assertThat(handlers).isEmpty();
+    }
+
+    @Test
+    void aBodyThatAnInquiryFoundUnstartedNeverStarts() {
+        order(operation(1));
+        order(operation(1).setInquiry(true));
+        assertThat(done().getOutcome()).isEqualTo(Done.Outcome.NOT_RUN);
+        assertThat(protocol.taskMayStart(handlers.remove(), now)).isFalse();
+    }
+
+    @Test
+    void stuckBodiesAreBoundedAndLeaveRoomForADiagnostic() {
+        for (int id = 1; id <= 2 * TaskScheduler.MAX_UNFINISHED; id++) {
+            order(operation(id));
+        }
+        assertThat(handlers).hasSize(16);
+        assertThat(all(FromAgent::hasDone)).hasSize(TaskScheduler.MAX_UNFINISHED);
+        handlers.clear();
+        order(operation(1000).setDiagnostic(true));
+        assertThat(handlers).hasSize(1);
+    }
+
+    @Test
+    void aPayloadWaitsForTheResumeAndIsRetried() {
+        close(5, "a");
+        order(operation(1).setSafepointId(5).setUploadAfterResume(true));
+        finish(Payload.of(new byte[1]));
+        assertThat(uploads).isEmpty();
+        resume(5);
+        protocol.uploadEnded(uploads.get(0), Upload.Outcome.FAILED, now);
+        assertThat(uploads).hasSize(1);
+        protocol.tick(now + UploadQueue.RETRY_NANOS);
+        assertThat(uploads).hasSize(2);
+    }
+
+    private static Run.Builder operation(long id) {
+        return Run.newBuilder()
+                .setTicket(Ticket.newBuilder().setOperationId(id).setGrant(id))
+                .setTimeoutMillis(60_000);
+    }
+
+    private void order(Run.Builder run) {
+        hear(ToAgent.newBuilder().setRun(run));
+    }
+
+    private void finish(Payload payload) {
+        Task task = handlers.remove();
+        assertThat(protocol.taskMayStart(task, now)).isTrue();
+        protocol.taskReturned(task, TaskResult.succeeded(payload), now);
+    }
+
+    private Done done() {
+        return last(FromAgent::hasDone).getDone();
+    }
+}
