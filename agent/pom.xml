@@ -22,6 +22,11 @@
       <groupId>io.fleetpoint</groupId>
       <artifactId>fleetpoint-proto</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -2,13 +2,10 @@ package io.fleetpoint.agent;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetpoint.agent.internal.gate.GateSet;
-import io.fleetpoint.agent.internal.gate.LocalGateSet;
-import io.fleetpoint.agent.internal.runtime.AgentRuntime;
 import io.fleetpoint.agent.internal.settings.Setting;
 import io.fleetpoint.agent.internal.settings.SettingSources;
 import io.fleetpoint.agent.internal.settings.Settings;
-import io.fleetpoint.proto.Names;
+import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -16,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,14 +27,12 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  */
-public final class Fleetpoint implements AutoCloseable {
-    private final GateSet gateSet;
-    private final @Nullable AgentRuntime runtime;
+public abstract class Fleetpoint implements AutoCloseable {
+    /** Loaded by name, so that this package depends on none of the packages that implement it. */
+    private static final String IMPLEMENTATION = "io.fleetpoint.agent.internal.runtime.LocalAgent";
 
-    private Fleetpoint(GateSet gateSet, @Nullable AgentRuntime runtime) {
-        this.gateSet = gateSet;
-        this.runtime = runtime;
-    }
+    /** Only for the library's own implementation. Applications use {@link #builder} or {@link #shared}. */
+    protected Fleetpoint() {}
 
     public static Builder builder() {
         return new Builder();
@@ -62,16 +58,22 @@ public final class Fleetpoint implements AutoCloseable {
         SharedAgent.startInBackground();
     }
 
-    static Fleetpoint start(Settings settings) {
-        if (settings.coordinators().isEmpty()) {
-            return inert();
+    /** Returns an inert agent if there are no settings, or if they name no coordinator. */
+    static Fleetpoint start(@Nullable Settings settings) {
+        Consumer<Fleetpoint> onClose = SharedAgent::closed;
+        try {
+            return (Fleetpoint) Class.forName(IMPLEMENTATION)
+                    .getConstructor(Settings.class, Consumer.class)
+                    .newInstance(settings, onClose);
+        } catch (InvocationTargetException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(
+                    "cannot load " + IMPLEMENTATION + "; a tool that shrinks jars must keep io.fleetpoint.agent.**", e);
         }
-        AgentRuntime runtime = AgentRuntime.start(settings);
-        return new Fleetpoint(runtime.gateSet(), runtime);
-    }
-
-    static Fleetpoint inert() {
-        return new Fleetpoint(LocalGateSet.inert(), null);
     }
 
     /**
@@ -80,21 +82,10 @@ public final class Fleetpoint implements AutoCloseable {
      * @throws IllegalArgumentException if the name is not allowed
      * @throws IllegalStateException if the agent has 256 gates already
      */
-    public Gate gate(String name) {
-        return gateSet.gate(name);
-    }
+    public abstract Gate gate(String name);
 
     /** What each gate is doing now, for metrics. It visits every open pass, so it is not for a hot path. */
-    public List<GateFigures> gates() {
-        return gateSet.gateStates().stream()
-                .map(gate -> new GateFigures(
-                        gate.getName(),
-                        gate.getInside(),
-                        gate.getWaiting(),
-                        gate.getRefusedTotal(),
-                        Duration.ofMillis(gate.getOldestPassMillis())))
-                .toList();
-    }
+    public abstract List<GateFigures> gates();
 
     /**
      * Offers an operation of this worker's own. An inert agent never runs it.
@@ -102,56 +93,30 @@ public final class Fleetpoint implements AutoCloseable {
      * @throws IllegalArgumentException if the name is not allowed
      * @throws IllegalStateException if the name is taken, or the agent has 256 actions already
      */
-    public void action(String name, Action handler) {
-        Names.check("action name", name);
-        requireNonNull(handler, "an action's handler is null");
-        if (runtime != null) {
-            runtime.addAction(name, handler);
-        }
-    }
+    public abstract void action(String name, Action handler);
 
     /**
      * Has the pool grow while its threads wait at any of this agent's gates. An inert agent never calls it.
      *
      * @throws IllegalStateException if the agent has 64 pools already
      */
-    public void addPool(ExpandablePool pool) {
-        requireNonNull(pool, "the pool is null");
-        if (runtime != null) {
-            runtime.waitingResources().addPool(pool);
-        }
-    }
+    public abstract void addPool(ExpandablePool pool);
 
     /** For a pool that has been shut down. */
-    public void removePool(ExpandablePool pool) {
-        if (runtime != null) {
-            runtime.waitingResources().removePool(pool);
-        }
-    }
+    public abstract void removePool(ExpandablePool pool);
 
     /** The value of {@link Pass#HEADER} for a call that this thread makes; empty if it holds no pass. */
-    public Optional<String> passHeader() {
-        return gateSet.passHeader();
-    }
+    public abstract Optional<String> passHeader();
 
     /** False while a rolling operation wants traffic kept away from this worker. For a readiness probe. */
-    public boolean isReady() {
-        return runtime == null || runtime.isReady();
-    }
+    public abstract boolean isReady();
 
     /**
      * Makes every gate refuse work for good, and leaves the fleet once the work inside has finished. Waits at most
      * two seconds for that; the rest happens in the background.
      */
     @Override
-    public void close() {
-        if (runtime == null) {
-            gateSet.refuseAllForGood();
-        } else {
-            runtime.close();
-            SharedAgent.closed(this);
-        }
-    }
+    public abstract void close();
 
     /** Settings that are not given here come from {@code -Dfleetpoint.*}, and failing that from {@code FLEETPOINT_*}. */
     public static final class Builder {

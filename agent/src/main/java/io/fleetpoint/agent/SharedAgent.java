@@ -64,7 +64,7 @@ final class SharedAgent {
                 }
                 System.getProperties().remove(CLAIM, owner());
                 System.err.println("fleetpoint: the agent is off: " + Text.oneLine(String.valueOf(e.getMessage())));
-                instance = Fleetpoint.inert();
+                instance = Fleetpoint.start(null);
             }
         }
         return instance;

@@ -124,7 +124,7 @@ public final class Main {
 
     private static Object command(String name, Shell shell) {
         return switch (name) {
-            case "demo" -> new DemoCommand(shell);
+            case "demo" -> new DemoCommand(shell, Main.class);
             case "demo-worker" -> new WorkerCommand(shell);
             case "server" -> ServerCommand.spec(shell);
             case "agents" -> new AgentsCommand(shell);

@@ -62,7 +62,7 @@ final class Bank implements AutoCloseable {
         }
     }
 
-    void startBranches(String url) throws IOException {
+    void startBranches(String url, Class<?> mainClass) throws IOException {
         for (String branch : BRANCHES) {
             books.open(branch);
         }
@@ -75,7 +75,7 @@ final class Bank implements AutoCloseable {
                     "-XX:-UsePerfData",
                     "-cp",
                     System.getProperty("java.class.path"),
-                    Main.class.getName(),
+                    mainClass.getName(),
                     "demo-worker");
             // Whatever the user has set up is for a real fleet, which the demo must never join.
             worker.environment().keySet().removeIf(name -> name.startsWith("FLEETPOINT_"));

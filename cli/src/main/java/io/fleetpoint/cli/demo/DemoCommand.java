@@ -29,13 +29,16 @@ public final class DemoCommand implements Callable<Integer> {
     private static final Duration JOIN_TIMEOUT = Duration.ofSeconds(60);
 
     private final Shell shell;
+private final Class<?> mainClass;
     private final Printer out;
     private final Pace pace = new Pace();
 
     @Option(names = "--keep", description = "Leave the bank running until Ctrl-C, to try the other commands on it.")
     boolean keep;
 
-    public DemoCommand(Shell shell) {
+    /** The demo starts its workers by running {@code mainClass} in new JVMs. */
+    public DemoCommand(Shell shell, Class<?> mainClass) {
+this.mainClass = mainClass;
         this.shell = shell;
         this.out = shell.out();
     }
@@ -80,7 +83,7 @@ public final class DemoCommand implements Callable<Integer> {
         String url = bank.startCoordinator();
         out.line(Span.dim("   coordinator  "), Span.plain(url));
         pace.rest(0);
-        bank.startBranches(url);
+        bank.startBranches(url, mainClass);
         Coordinators coordinators = Coordinators.reach(url, Credentials.NONE);
         long startNanos = System.nanoTime();
         while (ready(coordinators) < Bank.BRANCHES.size()

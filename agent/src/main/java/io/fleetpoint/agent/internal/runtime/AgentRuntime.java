@@ -29,7 +29,7 @@ import java.util.concurrent.locks.LockSupport;
  * A running agent. Three threads stay: the {@link LinkReader}; a sender, which writes what other threads have queued;
  * and a watchdog, which keeps the deadline and therefore never writes. Application threads only raise flags.
  */
-public final class AgentRuntime {
+final class AgentRuntime {
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long EXIT_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long FINAL_GOODBYE_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -65,7 +65,7 @@ public final class AgentRuntime {
     }
 
     /** Returns at once. */
-    public static AgentRuntime start(Settings settings) {
+    static AgentRuntime start(Settings settings) {
         AgentRuntime agent = new AgentRuntime(settings);
         agent.watchdog.start();
         agent.sender.start();
@@ -78,25 +78,25 @@ public final class AgentRuntime {
         return agent;
     }
 
-    public GateSet gateSet() {
+    GateSet gateSet() {
         return gateSet;
     }
 
-    public WaitingResources waitingResources() {
+    WaitingResources waitingResources() {
         return waitingResources;
     }
 
-    public void addAction(String name, Action action) {
+    void addAction(String name, Action action) {
         handlers.actions().register(name, action);
         raise(declarationsChanged);
     }
 
-    public boolean isReady() {
+    boolean isReady() {
         return protocolLock.ask(AgentProtocol::isReady);
     }
 
     /** Waits a while for work to leave and, if a leader can be reached, for it to hear the goodbye. */
-    public void close() {
+    void close() {
         protocolLock.run(AgentProtocol::close);
         await(
                 (protocol, nowNanos) -> protocol.isFinished() || (protocol.hasDrained() && !protocol.isConnected()),
