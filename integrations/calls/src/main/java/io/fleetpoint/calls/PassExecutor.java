@@ -2,7 +2,7 @@ package io.fleetpoint.calls;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.calls.internal.Carried;
+import io.fleetpoint.calls.support.Carried;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.jdbc.internal.Builders;
-import io.fleetpoint.jdbc.internal.ConnectionGate;
+import io.fleetpoint.jdbc.support.Builders;
+import io.fleetpoint.jdbc.support.ConnectionGate;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.ConnectionBuilder;

@@ -2,8 +2,8 @@ package io.fleetpoint.kafka;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.kafka.internal.ConsumerProxy;
-import io.fleetpoint.kafka.internal.PollLoop;
+import io.fleetpoint.kafka.support.ConsumerProxy;
+import io.fleetpoint.kafka.support.PollLoop;
 import org.apache.kafka.clients.consumer.Consumer;
 
 /**

@@ -2,9 +2,9 @@ package io.fleetpoint.servlet;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.calls.internal.Probes;
-import io.fleetpoint.calls.internal.ServletGate;
-import io.fleetpoint.calls.internal.pool.ContainerThreads;
+import io.fleetpoint.calls.support.Probes;
+import io.fleetpoint.calls.support.ServletGate;
+import io.fleetpoint.calls.support.pool.ContainerThreads;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;

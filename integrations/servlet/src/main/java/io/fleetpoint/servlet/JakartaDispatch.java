@@ -1,7 +1,7 @@
 package io.fleetpoint.servlet;
 
-import io.fleetpoint.calls.internal.Dispatch;
-import io.fleetpoint.calls.internal.Refusals;
+import io.fleetpoint.calls.support.Dispatch;
+import io.fleetpoint.calls.support.Refusals;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;

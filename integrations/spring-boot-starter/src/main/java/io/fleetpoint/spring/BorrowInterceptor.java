@@ -1,8 +1,8 @@
 package io.fleetpoint.spring;
 
-import io.fleetpoint.jdbc.internal.Builders;
-import io.fleetpoint.jdbc.internal.ConnectionGate;
-import io.fleetpoint.jdbc.internal.PoolCallers;
+import io.fleetpoint.jdbc.support.Builders;
+import io.fleetpoint.jdbc.support.ConnectionGate;
+import io.fleetpoint.jdbc.support.PoolCallers;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.sql.Connection;

@@ -3,7 +3,7 @@ package io.fleetpoint.spring;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.kafka.internal.ConsumerProxy;
+import io.fleetpoint.kafka.support.ConsumerProxy;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.context.ApplicationListener;

@@ -3,7 +3,7 @@ package io.fleetpoint.spring;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fleetpoint.kafka.internal.PollLoop;
+import io.fleetpoint.kafka.support.PollLoop;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;

@@ -2,10 +2,10 @@ package io.fleetpoint.spring;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.jdbc.GatedDataSource;
-import io.fleetpoint.jdbc.internal.ConnectionGate;
-import io.fleetpoint.jdbc.internal.Members;
-import io.fleetpoint.jdbc.internal.Pools;
-import io.fleetpoint.jdbc.internal.TransactionManagers;
+import io.fleetpoint.jdbc.support.ConnectionGate;
+import io.fleetpoint.jdbc.support.Members;
+import io.fleetpoint.jdbc.support.Pools;
+import io.fleetpoint.jdbc.support.TransactionManagers;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.sql.DataSource;

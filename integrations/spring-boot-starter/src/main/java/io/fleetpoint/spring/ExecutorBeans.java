@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.calls.PassExecutor;
-import io.fleetpoint.calls.internal.Carried;
+import io.fleetpoint.calls.support.Carried;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.concurrent.Executor;

@@ -3,9 +3,9 @@ package io.fleetpoint.spring;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.jdbc.internal.ConnectionGate;
-import io.fleetpoint.jdbc.internal.HealthCheck;
-import io.fleetpoint.jdbc.internal.Members;
+import io.fleetpoint.jdbc.support.ConnectionGate;
+import io.fleetpoint.jdbc.support.HealthCheck;
+import io.fleetpoint.jdbc.support.Members;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

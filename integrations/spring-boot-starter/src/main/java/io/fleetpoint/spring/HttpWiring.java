@@ -1,6 +1,6 @@
 package io.fleetpoint.spring;
 
-import io.fleetpoint.calls.internal.Probes;
+import io.fleetpoint.calls.support.Probes;
 import io.fleetpoint.servlet.GateFilter;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;

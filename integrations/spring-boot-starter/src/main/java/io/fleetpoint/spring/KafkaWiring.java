@@ -2,7 +2,7 @@ package io.fleetpoint.spring;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.kafka.GatedConsumer;
-import io.fleetpoint.kafka.internal.ConsumerProxy;
+import io.fleetpoint.kafka.support.ConsumerProxy;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;

@@ -1,7 +1,7 @@
 package io.fleetpoint.spring;
 
-import io.fleetpoint.jdbc.internal.ConnectionGate;
-import io.fleetpoint.jdbc.internal.Members;
+import io.fleetpoint.jdbc.support.ConnectionGate;
+import io.fleetpoint.jdbc.support.Members;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;

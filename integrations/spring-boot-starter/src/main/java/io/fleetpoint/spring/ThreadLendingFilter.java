@@ -1,7 +1,7 @@
 package io.fleetpoint.spring;
 
 import io.fleetpoint.agent.Fleetpoint;
-import io.fleetpoint.calls.internal.pool.ContainerThreads;
+import io.fleetpoint.calls.support.pool.ContainerThreads;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;

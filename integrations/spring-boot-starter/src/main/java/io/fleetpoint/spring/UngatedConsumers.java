@@ -1,7 +1,7 @@
 package io.fleetpoint.spring;
 
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.kafka.internal.ConsumerProxy;
+import io.fleetpoint.kafka.support.ConsumerProxy;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Set;

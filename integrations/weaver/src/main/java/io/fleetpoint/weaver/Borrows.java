@@ -2,12 +2,12 @@ package io.fleetpoint.weaver;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.jdbc.internal.Builders;
-import io.fleetpoint.jdbc.internal.ConnectionGate;
-import io.fleetpoint.jdbc.internal.DeadConnections;
-import io.fleetpoint.jdbc.internal.Lease;
-import io.fleetpoint.jdbc.internal.PoolCallers;
-import io.fleetpoint.jdbc.internal.Pools;
+import io.fleetpoint.jdbc.support.Builders;
+import io.fleetpoint.jdbc.support.ConnectionGate;
+import io.fleetpoint.jdbc.support.DeadConnections;
+import io.fleetpoint.jdbc.support.Lease;
+import io.fleetpoint.jdbc.support.PoolCallers;
+import io.fleetpoint.jdbc.support.Pools;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;

@@ -1,6 +1,6 @@
 package io.fleetpoint.weaver;
 
-import io.fleetpoint.jdbc.internal.HealthCheck;
+import io.fleetpoint.jdbc.support.HealthCheck;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;

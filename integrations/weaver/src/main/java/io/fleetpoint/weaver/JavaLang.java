@@ -1,6 +1,6 @@
 package io.fleetpoint.weaver;
 
-import io.fleetpoint.jdbc.internal.AddressCache;
+import io.fleetpoint.jdbc.support.AddressCache;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.Instrumentation;

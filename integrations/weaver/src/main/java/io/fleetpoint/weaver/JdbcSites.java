@@ -13,7 +13,7 @@ import static net.bytebuddy.matcher.ElementMatchers.returns;
 import static net.bytebuddy.matcher.ElementMatchers.takesNoArguments;
 
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.jdbc.internal.Pools;
+import io.fleetpoint.jdbc.support.Pools;
 import io.fleetpoint.weaver.Site.Need;
 import java.util.List;
 import java.util.function.Predicate;

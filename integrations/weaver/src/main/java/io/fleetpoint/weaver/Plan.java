@@ -1,6 +1,6 @@
 package io.fleetpoint.weaver;
 
-import io.fleetpoint.calls.internal.Probes;
+import io.fleetpoint.calls.support.Probes;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;

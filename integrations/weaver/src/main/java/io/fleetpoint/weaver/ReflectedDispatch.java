@@ -1,7 +1,7 @@
 package io.fleetpoint.weaver;
 
-import io.fleetpoint.calls.internal.Dispatch;
-import io.fleetpoint.calls.internal.Refusals;
+import io.fleetpoint.calls.support.Dispatch;
+import io.fleetpoint.calls.support.Refusals;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

@@ -9,7 +9,7 @@ import static net.bytebuddy.matcher.ElementMatchers.takesArgument;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.agent.internal.gate.LocalGateSet;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -40,18 +40,17 @@ final class Sites {
             Gate gate = agent.gate(name);
             plan.waitingLimit().ifPresent(gate::waitingLimit);
             switch (name) {
-                case Plan.HTTP -> sites.add(requests(gate, type -> true, SERVLETS_AND_FILTERS));
+                case Plan.HTTP -> sites.add(requests(gate, type -> true, SERVLETS_AND_FILTERS, Site.Need.MUST_MATCH));
                 case Plan.JDBC -> sites.addAll(JdbcSites.of(gate));
                 default -> patterns.forEach(pattern -> sites.add(methods(gate, pattern)));
             }
         });
-        // These sites need not ever match, so what is said of them goes to a gate that nobody can pause.
-        Gate unpaused = LocalGateSet.inert().gate(Plan.HTTP);
-        // Without http, requests still wait at the other gates, so their threads must be known.
-        sites.add(
-                plan.gates().containsKey(Plan.HTTP)
-                        ? asyncTasks(unpaused)
-                        : requests(unpaused, REQUEST_ENTRY.asMatchPredicate(), any()));
+        if (plan.gates().containsKey(Plan.HTTP)) {
+            sites.add(asyncTasks(agent.gate(Plan.HTTP)));
+        } else {
+            // Requests still wait at the other gates, so their threads must be known. No gate depends on a match.
+            sites.add(requests(agent.gate(plan.firstGate()), REQUEST_ENTRY.asMatchPredicate(), any(), Site.Need.OPTIONAL));
+        }
         return sites;
     }
 
@@ -68,7 +67,7 @@ final class Sites {
                 Advice.to(Advices.OnAsyncTask.class));
     }
 
-    private static Site requests(Gate gate, Predicate<String> className, ElementMatcher<TypeDescription> type) {
+    private static Site requests(Gate gate, Predicate<String> className, ElementMatcher<TypeDescription> type, Site.Need need) {
         return new Site(
                 gate,
                 gate.name(),
@@ -81,8 +80,7 @@ final class Sites {
                         .and(takesArgument(
                                 1, namedOneOf("jakarta.servlet.ServletResponse", "javax.servlet.ServletResponse")))
                         .and(returns(void.class)),
-                Site.Need.MUST_MATCH,
-                type,
+                need, type,
                 Advice.to(Advices.OnRequest.class));
     }
 

@@ -1,0 +1,35 @@
+package io.fleetpoint.calls.support.pool;
+
+import io.fleetpoint.agent.ExpandablePool;
+import java.util.Collections;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.WeakHashMap;
+
+/** Threads of a pool that cannot be grown. It has at least those that have been seen, so most of that many may wait. */
+final class UnknownPool implements ExpandablePool {
+    private final Set<Thread> seen = Collections.newSetFromMap(new WeakHashMap<>());
+    private final OptionalInt limit;
+
+    UnknownPool(OptionalInt limit) {
+        this.limit = limit;
+    }
+
+    synchronized void addCurrentThread() {
+        seen.add(Thread.currentThread());
+    }
+
+    @Override
+    public synchronized boolean ownsCurrentThread() {
+        return seen.contains(Thread.currentThread());
+    }
+
+    @Override
+    public synchronized int waitingLimit() {
+        seen.removeIf(thread -> !thread.isAlive());
+        return limit.orElse(Sizes.mostOf(seen.size()));
+    }
+
+    @Override
+    public void expandBy(int threads) {}
+}

@@ -1,0 +1,111 @@
+package io.fleetpoint.jdbc.support;
+
+import io.fleetpoint.agent.Gate;
+import io.fleetpoint.agent.GateClosedException;
+import io.fleetpoint.agent.Pass;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** A gate for connections, with the pools behind it. */
+public final class ConnectionGate {
+    private static final String UNABLE_TO_CONNECT = "08001";
+
+    /** The ungated call that a gated one stands for. */
+    @FunctionalInterface
+    public interface Call<E extends Throwable> {
+        @Nullable
+        Object run() throws E;
+    }
+
+    private final Gate gate;
+    private final PoolHooks pools;
+    private final AtomicBoolean incomplete = new AtomicBoolean();
+    private final Watch watch = new Watch();
+    private final Transactions transactions = new Transactions(watch);
+
+    public ConnectionGate(Gate gate, Supplier<? extends Collection<DataSource>> sources) {
+        this.gate = gate;
+        pools = new PoolHooks(gate, sources);
+        gate.onClosing(() -> watch.draining(true)).onResume(outcome -> watch.draining(false));
+        pools.install();
+    }
+
+    public Gate gate() {
+        return gate;
+    }
+
+    public List<DataSource> pools() {
+        return pools.pools();
+    }
+
+    /** Call it when a pool has joined the sources. */
+    public void poolsChanged() {
+        pools.survey();
+    }
+
+    /** Enters the gate, and refuses as JDBC's callers expect. */
+    public Pass enter() throws SQLException {
+        watch.settleCallingThread();
+        try {
+            Pass pass = transactions.rejoin();
+            pass = pass != null ? pass : HealthCheck.enterIfChecking(gate);
+            return pass != null ? pass : gate.enter();
+        } catch (GateClosedException refused) {
+            throw new SQLTransientConnectionException(refused.getMessage(), UNABLE_TO_CONNECT, refused);
+        }
+    }
+
+    /** Borrows a connection of any kind, and returns something of the declared type that is inside until it closes. */
+    public <E extends Throwable> @Nullable Object borrow(Class<?> declared, Call<E> fromPool) throws E, SQLException {
+        Pass pass = enter();
+        Object lent = null;
+        try {
+            Object connection = fromPool.run();
+            lent = connection == null ? null : lend(pass, connection, declared.getName());
+            return lent;
+        } finally {
+            if (lent == null) {
+                pass.close();
+            }
+        }
+    }
+
+    /** Where no wrapper can be of the declared type, the connection goes out as it is, and is polled. */
+    public Object lend(Pass pass, Object connection, String declaredType) {
+        Lease lease = lease(pass, connection, ended -> {});
+        Object wrapper = Connections.closing(lease, connection);
+        if (Members.isA(wrapper, declaredType)) {
+            return wrapper;
+        }
+        if (connection instanceof Connection) {
+            watch.pollOften();
+        } else {
+            cannotGate(declaredType);
+            lease.end();
+        }
+        return connection;
+    }
+
+    /** For a caller that learns by itself when the connection closes. */
+    public Lease lease(Pass pass, Object connection, Consumer<Lease> onEnd) {
+        TransactionManagers.discover(connection);
+        transactions.keepInside(pass);
+        Lease lease = new Lease(pass, connection, watch, transactions, onEnd);
+        watch.add(lease);
+        return lease;
+    }
+
+    public void cannotGate(String what) {
+        if (incomplete.compareAndSet(false, true)) {
+            gate.incomplete("connections from " + what + " cannot be gated");
+        }
+    }
+}
