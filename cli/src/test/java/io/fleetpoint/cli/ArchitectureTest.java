@@ -2,19 +2,26 @@ package io.fleetpoint.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final String ROOT = "io.fleetpoint.cli";
-    private static final List<String> ORDER = List.of(ROOT + ".shell", ROOT + ".client", ROOT + ".view", ROOT + ".pause", ROOT + ".command", ROOT + ".demo", ROOT);
-    private static final JavaClasses CLI = new ClassFileImporter().withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS).importPackages(ROOT);
+    private static final List<String> ORDER = List.of(
+            ROOT + ".shell",
+            ROOT + ".client",
+            ROOT + ".view",
+            ROOT + ".pause",
+            ROOT + ".command",
+            ROOT + ".demo",
+            ROOT);
+    private static final JavaClasses CLI = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages(ROOT);
 
     @Test
     void everyPackageHasItsPlaceInTheOrder() {
@@ -24,7 +31,11 @@ class ArchitectureTest {
     @Test
     void aPackageUsesOnlyThoseBeforeIt() {
         for (int i = 0; i < ORDER.size() - 1; i++) {
-            noClasses().that().resideInAPackage(ORDER.get(i)).should().dependOnClassesThat()
+            noClasses()
+                    .that()
+                    .resideInAPackage(ORDER.get(i))
+                    .should()
+                    .dependOnClassesThat()
                     .resideInAnyPackage(ORDER.subList(i + 1, ORDER.size()).toArray(String[]::new))
                     .check(CLI);
         }

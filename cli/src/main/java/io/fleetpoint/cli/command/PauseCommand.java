@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.fleetpoint.cli.client.Answer;
 import io.fleetpoint.cli.client.Call;
 import io.fleetpoint.cli.client.Json;
-import io.fleetpoint.cli.pause.Acquisition;
-import io.fleetpoint.cli.pause.Hold;
+import io.fleetpoint.cli.pause.HeldPause;
 import io.fleetpoint.cli.pause.OnBroken;
-import io.fleetpoint.cli.pause.PausedRun;
-import io.fleetpoint.cli.pause.Receipts;
+import io.fleetpoint.cli.pause.PauseAcquirer;
+import io.fleetpoint.cli.pause.PausedCommand;
+import io.fleetpoint.cli.pause.ReceiptReporter;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.OutputFile;
@@ -169,19 +169,19 @@ public final class PauseCommand extends ClientCommand {
         if (dryRun) {
             return forecast(request);
         }
-        Receipts receipts =
-                new Receipts(shell, json(), receipt == null ? null : OutputFile.checked("--receipt", receipt));
-        Acquisition acquisition = new Acquisition(shell, request, attempts);
+        ReceiptReporter receipts =
+                new ReceiptReporter(shell, json(), receipt == null ? null : OutputFile.checked("--receipt", receipt));
+        PauseAcquirer acquirer = new PauseAcquirer(shell, request, attempts);
         if (!detach) {
-            return new PausedRun(shell, command, Objects.requireNonNullElse(onBroken, OnBroken.FINISH), receipts)
-                    .run(this::connect, acquisition);
+            return new PausedCommand(shell, command, Objects.requireNonNullElse(onBroken, OnBroken.FINISH), receipts)
+                    .run(this::connect, acquirer);
         }
         try {
-            Hold hold = acquisition.acquire(this::connect);
+            HeldPause hold = acquirer.acquire(this::connect);
             shell.note(hold.describe());
             shell.out().stream().println(json() ? Json.pretty(hold.view()) : Text.oneLine(hold.id()));
             return Exit.OK;
-        } catch (Acquisition.NoHold refused) {
+        } catch (PauseAcquirer.NoHold refused) {
             return receipts.noHold(refused.problem());
         }
     }

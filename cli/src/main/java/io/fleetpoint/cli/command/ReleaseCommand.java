@@ -1,7 +1,7 @@
 package io.fleetpoint.cli.command;
 
 import io.fleetpoint.cli.client.Answer;
-import io.fleetpoint.cli.pause.Hold;
+import io.fleetpoint.cli.pause.HeldPause;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.Shell;
@@ -31,8 +31,8 @@ public final class ReleaseCommand extends ClientCommand {
             Answer answer = connect()
                     .send(
                             pause.matches("\\d+")
-                                    ? Hold.releaseOf(pause)
-                                    : Hold.releaseOf(pause).once());
+                                    ? HeldPause.releaseOf(pause)
+                                    : HeldPause.releaseOf(pause).once());
             show(answer, Receipt.class, receipt -> PauseViews.receipt(shell.out(), receipt, ""));
             Receipt receipt = answer.as(Receipt.class);
             if (!"intact".equals(receipt.verdict())) {

@@ -1,7 +1,7 @@
 package io.fleetpoint.cli.command;
 
 import io.fleetpoint.cli.client.Json;
-import io.fleetpoint.cli.pause.Hold;
+import io.fleetpoint.cli.pause.HeldPause;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.Shell;
@@ -22,7 +22,7 @@ public final class RenewCommand extends ClientCommand {
     @Override
     public Integer call() {
         try {
-            Hold hold = Hold.renewed(connect(), pause);
+            HeldPause hold = HeldPause.renewed(connect(), pause);
             if (json()) {
                 shell.out().stream().println(Json.pretty(hold.view()));
             } else {

@@ -3,8 +3,8 @@ package io.fleetpoint.cli.demo;
 import io.fleetpoint.cli.client.Answer;
 import io.fleetpoint.cli.client.Call;
 import io.fleetpoint.cli.client.Coordinators;
-import io.fleetpoint.cli.pause.Acquisition;
-import io.fleetpoint.cli.pause.Hold;
+import io.fleetpoint.cli.pause.HeldPause;
+import io.fleetpoint.cli.pause.PauseAcquirer;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.Printer;
 import io.fleetpoint.cli.shell.Shell;
@@ -31,15 +31,15 @@ final class Audit {
     private final Shell shell;
     private final Printer out;
     private final Coordinators coordinators;
-    private final Books books;
-    private final Pace pace;
+    private final AccountFiles accountFiles;
+    private final StoppableWait waits;
 
-    Audit(Shell shell, Coordinators coordinators, Books books, Pace pace) {
+    Audit(Shell shell, Coordinators coordinators, AccountFiles accountFiles, StoppableWait waits) {
         this.shell = shell;
         this.out = shell.out();
         this.coordinators = coordinators;
-        this.books = books;
-        this.pace = pace;
+        this.accountFiles = accountFiles;
+        this.waits = waits;
     }
 
     void whileRunning() throws IOException, InterruptedException {
@@ -47,12 +47,12 @@ final class Audit {
         Table table = sums("READ");
         int wrong = 0;
         for (int read = 1; read <= UNPAUSED_SUMS; read++) {
-            List<Long> totals = books.totals(Bank.BRANCHES);
+            List<Long> totals = accountFiles.totals(Bank.BRANCHES);
             wrong += sum(totals) == Bank.TOTAL ? 0 : 1;
             if (read % (UNPAUSED_SUMS / UNPAUSED_SHOWN) == 0) {
                 table.row(row(read, totals).toArray());
             }
-            pace.rest(5);
+            waits.rest(5);
         }
         table.print(out, INDENT);
         out.line();
@@ -71,8 +71,8 @@ final class Audit {
         List<Receipt> receipts = new ArrayList<>();
         int wrong = 0;
         for (int pause = 0; pause < PAUSES; pause++) {
-            Hold hold = pause();
-            List<Long> totals = books.totals(Bank.BRANCHES);
+            HeldPause hold = pause();
+            List<Long> totals = accountFiles.totals(Bank.BRANCHES);
             Receipt receipt = hold.release();
             receipts.add(receipt);
             wrong += sum(totals) == Bank.TOTAL ? 0 : 1;
@@ -81,7 +81,7 @@ final class Audit {
             row.add(Words.millis(
                     receipt.timings() == null ? null : receipt.timings().stoppedMillis()));
             table.row(row.toArray());
-            pace.rest(100);
+            waits.rest(100);
         }
         table.print(out, INDENT);
         out.line();
@@ -100,8 +100,8 @@ final class Audit {
     void dumpThreads() throws InterruptedException {
         heading("3. Dump the tellers of all " + Bank.BRANCHES.size() + " JVMs during a pause");
         command("fleetpoint thread-dump -l " + Bank.SELECTOR + " --thread teller");
-        Hold hold = pause();
-        pace.rest(50);
+        HeldPause hold = pause();
+        waits.rest(50);
         Answer dump = coordinators.send(Call.post("thread-dumps")
                 .query("selector", Bank.SELECTOR)
                 .query("thread", "teller")
@@ -114,7 +114,7 @@ final class Audit {
         requireIntact(receipt);
     }
 
-    private Hold pause() throws InterruptedException {
+    private HeldPause pause() throws InterruptedException {
         PauseRequest request = new PauseRequest(
                 Bank.SELECTOR,
                 List.of(Branch.GATE),
@@ -126,8 +126,8 @@ final class Audit {
                 null,
                 "demo audit");
         try {
-            return new Acquisition(shell, request, 1).acquire(() -> coordinators);
-        } catch (Acquisition.NoHold refused) {
+            return new PauseAcquirer(shell, request, 1).acquire(() -> coordinators);
+        } catch (PauseAcquirer.NoHold refused) {
             throw new Failure("no hold: " + refused.problem().detail());
         }
     }

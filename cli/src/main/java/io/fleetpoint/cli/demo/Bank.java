@@ -2,7 +2,6 @@ package io.fleetpoint.cli.demo;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetpoint.cli.Main;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.coordinator.server.Server;
 import io.fleetpoint.coordinator.server.Settings;
@@ -23,20 +22,20 @@ import org.jspecify.annotations.Nullable;
 final class Bank implements AutoCloseable {
     static final String SELECTOR = "app=bank";
     static final List<String> BRANCHES = List.of("north", "east", "south", "west");
-    static final long TOTAL = Books.OPENING_BALANCE * Books.ACCOUNTS_PER_BRANCH * BRANCHES.size();
+    static final long TOTAL = AccountFiles.OPENING_BALANCE * AccountFiles.ACCOUNTS_PER_BRANCH * BRANCHES.size();
 
     private final Path folder;
-    private final Books books;
+    private final AccountFiles accountFiles;
     private final Map<String, Process> workers = new LinkedHashMap<>();
     private @Nullable Server server;
 
     Bank() throws IOException {
         folder = Files.createTempDirectory("fleetpoint-demo-");
-        books = new Books(folder.resolve("bank"));
+        accountFiles = new AccountFiles(folder.resolve("bank"));
     }
 
-    Books books() {
-        return books;
+    AccountFiles accountFiles() {
+        return accountFiles;
     }
 
     Path log(String name) {
@@ -64,7 +63,7 @@ final class Bank implements AutoCloseable {
 
     void startBranches(String url, Class<?> mainClass) throws IOException {
         for (String branch : BRANCHES) {
-            books.open(branch);
+            accountFiles.open(branch);
         }
         for (String branch : BRANCHES) {
             ProcessBuilder worker = new ProcessBuilder(
@@ -84,7 +83,7 @@ final class Bank implements AutoCloseable {
                             "FLEETPOINT_COORDINATOR", url,
                             "FLEETPOINT_NAME", branch,
                             "FLEETPOINT_LABELS", SELECTOR,
-                            "FLEETPOINT_DEMO_DIR", books.root().toString(),
+                            "FLEETPOINT_DEMO_DIR", accountFiles.root().toString(),
                             "FLEETPOINT_DEMO_TETHERED", "true"));
             workers.put(
                     branch,

@@ -30,21 +30,21 @@ final class Branch implements AutoCloseable {
     private static final int LARGEST_TRANSFER = 100;
 
     private final String name;
-    private final Books books;
+    private final AccountFiles accountFiles;
     private final Gate gate;
     private final ServerSocket counter;
 
-    Branch(String name, Books books, Gate gate) throws IOException {
+    Branch(String name, AccountFiles accountFiles, Gate gate) throws IOException {
         this.name = name;
-        this.books = books;
+        this.accountFiles = accountFiles;
         this.gate = gate;
         this.counter = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     }
 
     void start() throws IOException {
-        books.open(name);
+        accountFiles.open(name);
         spawn("counter", this::takeCredits);
-        books.announce(name, counter.getLocalPort());
+        accountFiles.announce(name, counter.getLocalPort());
         for (int teller = 1; teller <= TELLERS; teller++) {
             spawn("teller-" + teller, this::makeTransfers);
         }
@@ -58,7 +58,7 @@ final class Branch implements AutoCloseable {
     private void makeTransfers() throws IOException, InterruptedException {
         Random random = ThreadLocalRandom.current();
         while (!counter.isClosed()) {
-            List<Integer> others = books.ports().stream()
+            List<Integer> others = accountFiles.ports().stream()
                     .filter(port -> port != counter.getLocalPort())
                     .toList();
             if (!others.isEmpty()) {
@@ -72,10 +72,10 @@ final class Branch implements AutoCloseable {
 
     private void transfer(Pass pass, int port, long amount) throws IOException, InterruptedException {
         int account = anyAccount();
-        if (books.add(name, account, -amount)) {
+        if (accountFiles.add(name, account, -amount)) {
             Thread.sleep(TRANSIT_MILLIS);
             if (!requestCredit(port, pass.header().orElse(""), amount)) {
-                books.add(name, account, amount);
+                accountFiles.add(name, account, amount);
             }
         }
     }
@@ -107,20 +107,20 @@ final class Branch implements AutoCloseable {
             String header = request.readUTF();
             long amount = request.readLong();
             try (Pass pass = gate.enter(header)) {
-                socket.getOutputStream().write(books.add(name, anyAccount(), amount) ? 1 : 0);
+                socket.getOutputStream().write(accountFiles.add(name, anyAccount(), amount) ? 1 : 0);
             }
         }
     }
 
     private static int anyAccount() {
-        return ThreadLocalRandom.current().nextInt(Books.ACCOUNTS_PER_BRANCH);
+        return ThreadLocalRandom.current().nextInt(AccountFiles.ACCOUNTS_PER_BRANCH);
     }
 
-    private void spawn(String threadName, Job job) {
+    private void spawn(String threadName, Work work) {
         Thread thread = new Thread(
                 () -> {
                     try {
-                        job.run();
+                        work.run();
                     } catch (IOException | InterruptedException | GateClosedException e) {
                         if (!counter.isClosed()) {
                             System.err.println(threadName + " stopped: " + e);
@@ -132,7 +132,7 @@ final class Branch implements AutoCloseable {
         thread.start();
     }
 
-    private interface Job {
+    private interface Work {
         void run() throws IOException, InterruptedException;
     }
 }

@@ -29,39 +29,39 @@ public final class DemoCommand implements Callable<Integer> {
     private static final Duration JOIN_TIMEOUT = Duration.ofSeconds(60);
 
     private final Shell shell;
-private final Class<?> mainClass;
+    private final Class<?> mainClass;
     private final Printer out;
-    private final Pace pace = new Pace();
+    private final StoppableWait waits = new StoppableWait();
 
     @Option(names = "--keep", description = "Leave the bank running until Ctrl-C, to try the other commands on it.")
     boolean keep;
 
     /** The demo starts its workers by running {@code mainClass} in new JVMs. */
     public DemoCommand(Shell shell, Class<?> mainClass) {
-this.mainClass = mainClass;
+        this.mainClass = mainClass;
         this.shell = shell;
         this.out = shell.out();
     }
 
     @Override
     public Integer call() throws InterruptedException {
-        shell.signals().divert(signal -> pace.stop());
+        shell.signals().divert(signal -> waits.stop());
         long startNanos = System.nanoTime();
         try (Bank bank = new Bank()) {
             Coordinators coordinators = open(bank);
-            Audit audit = new Audit(shell, coordinators, bank.books(), pace);
+            Audit audit = new Audit(shell, coordinators, bank.accountFiles(), waits);
             audit.whileRunning();
             audit.insidePauses();
             audit.dumpThreads();
             if (keep) {
                 suggest(bank, coordinators.urls());
-                pace.awaitStop();
+                waits.awaitStop();
             }
         } catch (IOException e) {
             throw new Failure("the demo cannot use its temporary folder or start its workers: " + e);
         } catch (Failure failure) {
             // Ctrl-C reaches the workers too, and what their end caused is not worth reporting.
-            pace.rest(0);
+            waits.rest(0);
             throw failure;
         }
         out.line();
@@ -82,17 +82,17 @@ this.mainClass = mainClass;
         out.line();
         String url = bank.startCoordinator();
         out.line(Span.dim("   coordinator  "), Span.plain(url));
-        pace.rest(0);
+        waits.rest(0);
         bank.startBranches(url, mainClass);
         Coordinators coordinators = Coordinators.reach(url, Credentials.NONE);
         long startNanos = System.nanoTime();
         while (ready(coordinators) < Bank.BRANCHES.size()
-                || bank.books().ports().size() < Bank.BRANCHES.size()) {
+                || bank.accountFiles().ports().size() < Bank.BRANCHES.size()) {
             bank.requireBranchesAlive();
             if (System.nanoTime() - startNanos > JOIN_TIMEOUT.toNanos()) {
                 throw new Failure("the workers did not join within " + Durations.format(JOIN_TIMEOUT));
             }
-            pace.rest(100);
+            waits.rest(100);
         }
         out.line(
                 Span.dim("   branches     "),
@@ -109,7 +109,7 @@ this.mainClass = mainClass;
     }
 
     private void suggest(Bank bank, String url) {
-        String accounts = "'" + bank.books().root().toString().replace("'", "'\\''") + "'/*/account-*";
+        String accounts = "'" + bank.accountFiles().root().toString().replace("'", "'\\''") + "'/*/account-*";
         String pause = "-l " + Bank.SELECTOR + " --gate " + Branch.GATE;
         out.line();
         out.line(Span.bold("The bank runs until Ctrl-C. Its console is at " + url + "/; in another terminal, try:"));

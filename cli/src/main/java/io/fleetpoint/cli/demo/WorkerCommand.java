@@ -35,11 +35,12 @@ public final class WorkerCommand implements Callable<Integer> {
             throw Failure.usage(
                     "FLEETPOINT_NAME " + Text.quote(name) + " cannot name a folder; use letters, digits and _ . -");
         }
-        Books books = new Books(Path.of(required("FLEETPOINT_DEMO_DIR")));
+        AccountFiles accountFiles = new AccountFiles(Path.of(required("FLEETPOINT_DEMO_DIR")));
         try (Fleetpoint agent = Fleetpoint.builder()
                         .coordinator(required("FLEETPOINT_COORDINATOR"))
                         .start();
-                Branch branch = new Branch(name, books, agent.gate(Branch.GATE).acceptCalls())) {
+                Branch branch =
+                        new Branch(name, accountFiles, agent.gate(Branch.GATE).acceptCalls())) {
             branch.start();
             if (shell.variable("FLEETPOINT_DEMO_TETHERED").orElse("").equals("true")) {
                 // The pipe closes however the parent ends, even if it is killed.
@@ -48,7 +49,7 @@ public final class WorkerCommand implements Callable<Integer> {
                 new CountDownLatch(1).await();
             }
         } catch (IOException e) {
-            throw new Failure("cannot keep accounts in " + books.root() + ": " + e);
+            throw new Failure("cannot keep accounts in " + accountFiles.root() + ": " + e);
         } catch (IllegalArgumentException e) {
             throw Failure.usage(String.valueOf(e.getMessage()));
         }

@@ -12,13 +12,13 @@ final class ProcessTree {
     private final Process command;
 
     /** Remembered when first signalled, since they lose their place in the tree when their parent dies. */
-    private final Set<ProcessHandle> members = new LinkedHashSet<>();
+    private final Set<ProcessHandle> processes = new LinkedHashSet<>();
 
     private boolean interrupted;
 
     ProcessTree(Process command) {
         this.command = command;
-        members.add(command.toHandle());
+        processes.add(command.toHandle());
     }
 
     /** Passes on a signal that this process received. */
@@ -31,7 +31,7 @@ final class ProcessTree {
         boolean delivered = signal.equals("INT") && !interrupted && hasTerminal();
         interrupted |= signal.equals("INT");
         List<String> kill = new ArrayList<>(List.of("/bin/sh", "-c", "kill -s \"$0\" \"$@\"", signal));
-        living().forEach(member -> kill.add(Long.toString(member.pid())));
+        living().forEach(process -> kill.add(Long.toString(process.pid())));
         if (!delivered) {
             try {
                 new ProcessBuilder(kill)
@@ -49,28 +49,28 @@ final class ProcessTree {
 
     /** Those already known go first: looking for more takes time, and there may be little left. */
     void kill() {
-        members.forEach(ProcessHandle::destroyForcibly);
+        processes.forEach(ProcessHandle::destroyForcibly);
         living().forEach(ProcessHandle::destroyForcibly);
     }
 
     /** Looks for processes started since the last look. */
-    void survey() {
-        members.removeIf(member -> !runs(member));
-        for (ProcessHandle member : List.copyOf(members)) {
-            if (member.parent().filter(members::contains).isEmpty()) {
-                member.descendants().forEach(members::add);
+    void findNewProcesses() {
+        processes.removeIf(process -> !runs(process));
+        for (ProcessHandle process : List.copyOf(processes)) {
+            if (process.parent().filter(processes::contains).isEmpty()) {
+                process.descendants().forEach(processes::add);
             }
         }
     }
 
     /** Whether the command, or any process known to come from it, still runs. */
     boolean anyRuns() {
-        return command.isAlive() || members.stream().anyMatch(ProcessTree::runs);
+        return command.isAlive() || processes.stream().anyMatch(ProcessTree::runs);
     }
 
     private List<ProcessHandle> living() {
-        survey();
-        return List.copyOf(members);
+        findNewProcesses();
+        return List.copyOf(processes);
     }
 
     /** An orphan that nobody has reaped counts as alive, but has no program any more. */

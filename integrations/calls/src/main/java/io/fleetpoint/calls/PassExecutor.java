@@ -2,7 +2,7 @@ package io.fleetpoint.calls;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.calls.support.Carried;
+import io.fleetpoint.calls.support.TaskWithPasses;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -36,7 +36,7 @@ public final class PassExecutor implements Executor {
                 gate.forkHeld().ifPresent(forks::add);
             }
         }
-        return forks.isEmpty() ? task : new Carried(task, forks);
+        return forks.isEmpty() ? task : new TaskWithPasses(task, forks);
     }
 
     @Override
@@ -45,7 +45,7 @@ public final class PassExecutor implements Executor {
         try {
             executor.execute(carried);
         } catch (Throwable rejected) {
-            if (carried instanceof Carried unrun && carried != task) {
+            if (carried instanceof TaskWithPasses unrun && carried != task) {
                 unrun.abandon();
             }
             throw rejected;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.jdbc.support.Builders;
+import io.fleetpoint.jdbc.support.ConnectionBuilders;
 import io.fleetpoint.jdbc.support.ConnectionGate;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -64,7 +64,8 @@ public final class GatedDataSource implements DataSource {
 
     @Override
     public ConnectionBuilder createConnectionBuilder() throws SQLException {
-        return (ConnectionBuilder) Builders.gated(gate, pool.createConnectionBuilder(), ConnectionBuilder.class);
+        return (ConnectionBuilder)
+                ConnectionBuilders.gated(gate, pool.createConnectionBuilder(), ConnectionBuilder.class);
     }
 
     @Override

@@ -2,8 +2,8 @@ package io.fleetpoint.servlet;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.calls.support.Probes;
 import io.fleetpoint.calls.support.ServletGate;
+import io.fleetpoint.calls.support.UngatedPaths;
 import io.fleetpoint.calls.support.pool.ContainerThreads;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -33,7 +33,7 @@ public final class GateFilter implements Filter {
 
     /** Lets as many requests wait as the JVM can bear, and leaves the usual health and metrics paths ungated. */
     public GateFilter(Fleetpoint agent) {
-        this(agent, Probes.USUAL);
+        this(agent, UngatedPaths.USUAL);
     }
 
     /** Leaves these paths within the application ungated, each with everything beneath it. */
@@ -54,7 +54,7 @@ public final class GateFilter implements Filter {
     private GateFilter(Fleetpoint agent, OptionalInt waitingLimit, Collection<String> ungated) {
         Gate http = agent.gate("http");
         waitingLimit.ifPresent(http::waitingLimit);
-        gate = new ServletGate(http, new Probes(ungated));
+        gate = new ServletGate(http, new UngatedPaths(ungated));
         threads = new ContainerThreads(agent, http, waitingLimit);
         inert = http.isInert();
     }
@@ -69,24 +69,24 @@ public final class GateFilter implements Filter {
             throws IOException, ServletException {
         var dispatch = new JakartaDispatch((HttpServletRequest) request, (HttpServletResponse) response);
         if (!inert) {
-            threads.serving(request);
+            threads.noteServingThread(request);
         }
         if (!gate.covers(dispatch)) {
             chain.doFilter(request, response);
             return;
         }
-        ServletGate.Visit visit = gate.enter(dispatch);
-        if (visit == null) {
+        ServletGate.GatedDispatch gated = gate.enter(dispatch);
+        if (gated == null) {
             return;
         }
         try {
             chain.doFilter(request, response);
         } catch (IOException | ServletException | RuntimeException failure) {
-            if (!visit.answered(failure)) {
+            if (!gated.answerIfRefused(failure)) {
                 throw failure;
             }
         } finally {
-            visit.leave();
+            gated.leave();
         }
     }
 }

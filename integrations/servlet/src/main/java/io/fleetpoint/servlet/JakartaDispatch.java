@@ -1,7 +1,7 @@
 package io.fleetpoint.servlet;
 
-import io.fleetpoint.calls.support.Dispatch;
-import io.fleetpoint.calls.support.Refusals;
+import io.fleetpoint.calls.support.HttpRefusal;
+import io.fleetpoint.calls.support.ServletDispatch;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
@@ -9,7 +9,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 
-record JakartaDispatch(HttpServletRequest request, HttpServletResponse response) implements Dispatch {
+record JakartaDispatch(HttpServletRequest request, HttpServletResponse response) implements ServletDispatch {
     @Override
     public boolean isFirst() {
         return request.getDispatcherType() == DispatcherType.REQUEST;
@@ -52,8 +52,8 @@ record JakartaDispatch(HttpServletRequest request, HttpServletResponse response)
             return false;
         }
         response.reset();
-        response.setStatus(Refusals.STATUS);
-        response.setHeader("Retry-After", Refusals.RETRY_AFTER_SECONDS);
+        response.setStatus(HttpRefusal.STATUS);
+        response.setHeader("Retry-After", HttpRefusal.RETRY_AFTER_SECONDS);
         if (isAsyncStarted()) {
             request.getAsyncContext().complete();
         }

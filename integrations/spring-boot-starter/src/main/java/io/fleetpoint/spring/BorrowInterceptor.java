@@ -1,6 +1,6 @@
 package io.fleetpoint.spring;
 
-import io.fleetpoint.jdbc.support.Builders;
+import io.fleetpoint.jdbc.support.ConnectionBuilders;
 import io.fleetpoint.jdbc.support.ConnectionGate;
 import io.fleetpoint.jdbc.support.PoolCallers;
 import java.lang.reflect.Method;
@@ -42,7 +42,7 @@ final class BorrowInterceptor implements MethodInterceptor {
         proxy.setProxyTargetClass(!Modifier.isFinal(type.getModifiers())
                 && Arrays.stream(type.getMethods())
                         .noneMatch(method -> Modifier.isFinal(method.getModifiers())
-                                && Builders.isConnection(method.getReturnType())));
+                                && ConnectionBuilders.isConnection(method.getReturnType())));
         proxy.addAdvice(new BorrowInterceptor(gate));
         if (!(source instanceof InfrastructureProxy)) {
             proxy.addAdvice(new DelegatingIntroductionInterceptor((SameResource) () -> source));
@@ -64,7 +64,7 @@ final class BorrowInterceptor implements MethodInterceptor {
         Method method = call.getMethod();
         Class<?> type = method.getReturnType();
         Object proxy = ((ProxyMethodInvocation) call).getProxy();
-        if (Builders.isConnection(type)) {
+        if (ConnectionBuilders.isConnection(type)) {
             if (!Connection.class.isAssignableFrom(type) && PoolCallers.anyPoolCalls(proxy)) {
                 gate.gate().warn("a pool keeps connections of this data source; only the pool's own gate stops them");
                 return call.proceed();
@@ -81,6 +81,8 @@ final class BorrowInterceptor implements MethodInterceptor {
             return proxy;
         }
         Object result = call.proceed();
-        return result != null && Builders.isBuilder(type) ? Builders.gated(gate, result, type) : result;
+        return result != null && ConnectionBuilders.isBuilder(type)
+                ? ConnectionBuilders.gated(gate, result, type)
+                : result;
     }
 }

@@ -3,8 +3,8 @@ package io.fleetpoint.spring;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.jdbc.GatedDataSource;
 import io.fleetpoint.jdbc.support.ConnectionGate;
-import io.fleetpoint.jdbc.support.Members;
-import io.fleetpoint.jdbc.support.Pools;
+import io.fleetpoint.jdbc.support.ConnectionPools;
+import io.fleetpoint.jdbc.support.Reflection;
 import io.fleetpoint.jdbc.support.TransactionManagers;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -25,18 +25,18 @@ final class DataSourceGating implements BeanPostProcessor {
     private final ConfigurableListableBeanFactory beans;
     private final List<String> excluded;
     private final List<ConnectionGate> made = new CopyOnWriteArrayList<>();
-    private final PoolUsers users;
+    private final DirectPoolUsers users;
     private volatile boolean jtaIsUnseen;
 
     DataSourceGating(ConfigurableListableBeanFactory beans, List<String> excluded) {
         this.beans = beans;
         this.excluded = excluded;
-        users = new PoolUsers(beans.getBeanClassLoader());
+        users = new DirectPoolUsers(beans.getBeanClassLoader());
     }
 
     /** The gates that have this data source's pools behind them, even if it is itself ungated. */
     List<ConnectionGate> gatesOver(DataSource source) {
-        List<DataSource> pools = Pools.behind(List.of(source));
+        List<DataSource> pools = ConnectionPools.behind(List.of(source));
         return made.stream()
                 .filter(gate -> gate.pools().stream().anyMatch(pools::contains))
                 .toList();
@@ -58,9 +58,9 @@ final class DataSourceGating implements BeanPostProcessor {
         ConnectionGate gate = declare(source, name);
         users.addSources(gate.pools(), gate);
         // A transaction manager takes the target out of such a proxy, so the gate has to be on the target.
-        if (Members.isA(source, TRANSACTION_AWARE)
-                && Members.call(source, "getTargetDataSource") instanceof DataSource target) {
-            Members.call(
+        if (Reflection.isA(source, TRANSACTION_AWARE)
+                && Reflection.call(source, "getTargetDataSource") instanceof DataSource target) {
+            Reflection.call(
                     source,
                     "setTargetDataSource",
                     BorrowInterceptor.gateTarget(target, gate, beans.getBeanClassLoader()));
@@ -74,7 +74,8 @@ final class DataSourceGating implements BeanPostProcessor {
     }
 
     private ConnectionGate declare(DataSource source, String beanName) {
-        String name = "jdbc:" + AgentProperties.asName(Pools.hikariName(source).orElse(beanName));
+        String name = "jdbc:"
+                + AgentProperties.asName(ConnectionPools.hikariName(source).orElse(beanName));
         ConnectionGate gate = new ConnectionGate(beans.getBean(WiredGates.class).declare(name), () -> List.of(source));
         made.add(gate);
         if (jtaIsUnseen) {
@@ -89,8 +90,8 @@ final class DataSourceGating implements BeanPostProcessor {
 
     private void noteTransactionManager(Object bean) {
         TransactionManagers.add(bean);
-        if (Members.isA(bean, JTA)) {
-            Object manager = Members.call(bean, "getTransactionManager");
+        if (Reflection.isA(bean, JTA)) {
+            Object manager = Reflection.call(bean, "getTransactionManager");
             TransactionManagers.add(manager);
             if (manager == null) {
                 jtaIsUnseen = true;

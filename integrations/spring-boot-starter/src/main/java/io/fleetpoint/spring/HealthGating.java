@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.agent.Pass;
 import io.fleetpoint.jdbc.support.ConnectionGate;
-import io.fleetpoint.jdbc.support.HealthCheck;
-import io.fleetpoint.jdbc.support.Members;
+import io.fleetpoint.jdbc.support.HealthCheckRun;
+import io.fleetpoint.jdbc.support.Reflection;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -21,7 +21,7 @@ import org.springframework.util.ConcurrentReferenceHashMap;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Runs every health indicator as a {@link HealthCheck}, so that none waits at a jdbc gate. It names Boot's types in
+ * Runs every health indicator as a {@link HealthCheckRun}, so that none waits at a jdbc gate. It names Boot's types in
  * strings, because Boot 4 has moved them.
  */
 final class HealthGating implements BeanPostProcessor {
@@ -40,10 +40,10 @@ final class HealthGating implements BeanPostProcessor {
     /** The application's own indicators are replaced only in the registry, since it may inject them by class. */
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        if (Members.isA(bean, BOOT_3 + "HealthContributorRegistry", BOOT_4 + "registry.HealthContributorRegistry")) {
+        if (Reflection.isA(bean, BOOT_3 + "HealthContributorRegistry", BOOT_4 + "registry.HealthContributorRegistry")) {
             wrappedParts(bean, "").forEach((part, wrapped) -> {
-                Members.call(bean, "unregisterContributor", part);
-                Members.call(bean, "registerContributor", part, wrapped);
+                Reflection.call(bean, "unregisterContributor", part);
+                Reflection.call(bean, "registerContributor", part, wrapped);
             });
         }
         return name.equals("dbHealthContributor") ? wrap(bean, name) : bean;
@@ -53,8 +53,8 @@ final class HealthGating implements BeanPostProcessor {
         Map<String, Object> parts = new LinkedHashMap<>();
         for (Object entry : (Iterable<?>) composite) {
             boolean boot4 = entry instanceof Record;
-            String name = (String) requireNonNull(Members.call(entry, boot4 ? "name" : "getName"));
-            Object part = requireNonNull(Members.call(entry, boot4 ? "contributor" : "getContributor"));
+            String name = (String) requireNonNull(Reflection.call(entry, boot4 ? "name" : "getName"));
+            Object part = requireNonNull(Reflection.call(entry, boot4 ? "contributor" : "getContributor"));
             parts.put(name, wrap(part, path + "/" + name));
         }
         return parts;
@@ -67,8 +67,8 @@ final class HealthGating implements BeanPostProcessor {
             return proxy(
                     composite,
                     contributor,
-                    (proxy, method, arguments) ->
-                            Members.forward(fromMap.invoke(null, wrappedParts(contributor, path)), method, arguments));
+                    (proxy, method, arguments) -> Reflection.forward(
+                            fromMap.invoke(null, wrappedParts(contributor, path)), method, arguments));
         }
         Class<?> indicator = typeOf(contributor, "HealthIndicator");
         return indicator == null
@@ -82,16 +82,17 @@ final class HealthGating implements BeanPostProcessor {
     private @Nullable Object check(Object indicator, String path, Method method, Object @Nullable [] arguments)
             throws Throwable {
         List<Pass> passes = new ArrayList<>();
-        HealthCheck check = HealthCheck.begin();
+        HealthCheckRun check = HealthCheckRun.begin();
         Object health = null;
         try {
             // Boot checks a router's pools one by one, and so goes round the router's gate.
-            if (Members.field(indicator, "dataSource") instanceof DataSource source && !(source instanceof Advised)) {
+            if (Reflection.field(indicator, "dataSource") instanceof DataSource source
+                    && !(source instanceof Advised)) {
                 for (ConnectionGate gate : dataSources.gatesOver(source)) {
                     passes.add(gate.enter());
                 }
             }
-            health = Members.forward(indicator, method, arguments);
+            health = Reflection.forward(indicator, method, arguments);
         } catch (Throwable failure) {
             if (!check.wasSkipped()) {
                 throw failure;
@@ -111,7 +112,7 @@ final class HealthGating implements BeanPostProcessor {
     }
 
     private static @Nullable Class<?> typeOf(Object contributor, String simpleName) {
-        return Members.supertype(contributor, BOOT_3 + simpleName, BOOT_4 + "contributor." + simpleName);
+        return Reflection.supertype(contributor, BOOT_3 + simpleName, BOOT_4 + "contributor." + simpleName);
     }
 
     private static Object proxy(Class<?> type, Object target, InvocationHandler handler) {
@@ -119,7 +120,7 @@ final class HealthGating implements BeanPostProcessor {
                 type.getClassLoader(),
                 new Class<?>[] {type},
                 (proxy, method, arguments) -> method.getDeclaringClass() == Object.class
-                        ? Members.forward(target, method, arguments)
+                        ? Reflection.forward(target, method, arguments)
                         : handler.invoke(proxy, method, arguments));
     }
 }

@@ -1,6 +1,6 @@
 package io.fleetpoint.spring;
 
-import io.fleetpoint.calls.support.Probes;
+import io.fleetpoint.calls.support.UngatedPaths;
 import io.fleetpoint.servlet.GateFilter;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
@@ -32,8 +32,8 @@ final class HttpWiring {
 
     @Bean
     @ConditionalOnProperty(name = "fleetpoint.http.enabled", havingValue = "false")
-    FilterRegistrationBean<ThreadLendingFilter> fleetpointThreadLending(WiredGates gates, Environment environment) {
-        return first(new ThreadLendingFilter(gates.agent(), waitingLimit(environment)));
+    FilterRegistrationBean<PoolExpandingFilter> fleetpointThreadLending(WiredGates gates, Environment environment) {
+        return first(new PoolExpandingFilter(gates.agent(), waitingLimit(environment)));
     }
 
     private static <F extends Filter> FilterRegistrationBean<F> first(F filter) {
@@ -51,7 +51,7 @@ final class HttpWiring {
     /** The actuator's paths, and those that its health groups add, are never gated. */
     private static List<String> ungated(Environment environment) {
         List<String> paths =
-                new ArrayList<>(AgentProperties.list(environment, "fleetpoint.http.ungated", Probes.USUAL));
+                new ArrayList<>(AgentProperties.list(environment, "fleetpoint.http.ungated", UngatedPaths.USUAL));
         String servlet = trimmed(environment.getProperty("spring.mvc.servlet.path", ""));
         String base = trimmed(environment.getProperty("management.endpoints.web.base-path", "/actuator"));
         String health = trimmed(environment.getProperty("management.endpoints.web.path-mapping.health", "health"));

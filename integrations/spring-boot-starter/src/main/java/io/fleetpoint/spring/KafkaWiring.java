@@ -42,13 +42,13 @@ final class KafkaWiring {
     }
 
     @Bean
-    static ContainerGating fleetpointListenerContainers(WiredGates gates, UngatedConsumers ungated) {
-        return new ContainerGating(gates.declare(GatedConsumer.GATE), ungated);
+    static KafkaListenerGating fleetpointListenerContainers(WiredGates gates, UngatedConsumers ungated) {
+        return new KafkaListenerGating(gates.declare(GatedConsumer.GATE), ungated);
     }
 
     private static <K, V> void gate(ConsumerFactory<K, V> factory, Gate gate) {
         if (!gate.isInert()) {
-            factory.addPostProcessor(consumer -> ConsumerProxy.wrap(gate, consumer, ContainerLoop.ofNewConsumer()));
+            factory.addPostProcessor(consumer -> ConsumerProxy.wrap(gate, consumer, KafkaListenerLoop.ofNewConsumer()));
         }
     }
 }

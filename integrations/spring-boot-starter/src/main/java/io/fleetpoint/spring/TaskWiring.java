@@ -21,25 +21,25 @@ final class TaskWiring {
         var scheduled = new ScheduledGating(beans.getBeanProvider(WiredGates.class));
         // Spring lists this after every defined bean, so no other configurer can replace the scheduler that it gates.
         beans.registerSingleton("fleetpointScheduled", scheduled);
-        return new SchedulerBeans(
+        return new SchedulerBeanGating(
                 beans, scheduled, AgentProperties.list(environment, "fleetpoint.scheduled.exclude", List.of()));
     }
 
     @Bean
     @ConditionalOnProperty(name = "fleetpoint.executor.enabled", matchIfMissing = true)
-    static ExecutorBeans fleetpointExecutors(ObjectProvider<WiredGates> gates, Environment environment) {
-        return new ExecutorBeans(gates, AgentProperties.list(environment, "fleetpoint.executor.exclude", List.of()));
+    static ExecutorGating fleetpointExecutors(ObjectProvider<WiredGates> gates, Environment environment) {
+        return new ExecutorGating(gates, AgentProperties.list(environment, "fleetpoint.executor.exclude", List.of()));
     }
 
     @Bean
     @ConditionalOnProperty(name = "fleetpoint.executor.enabled", matchIfMissing = true)
-    static ThreadPoolTaskExecutorCustomizer fleetpointPooledTasks(ExecutorBeans executors) {
+    static ThreadPoolTaskExecutorCustomizer fleetpointPooledTasks(ExecutorGating executors) {
         return executors::carryPasses;
     }
 
     @Bean
     @ConditionalOnProperty(name = "fleetpoint.executor.enabled", matchIfMissing = true)
-    static SimpleAsyncTaskExecutorCustomizer fleetpointVirtualTasks(ExecutorBeans executors) {
+    static SimpleAsyncTaskExecutorCustomizer fleetpointVirtualTasks(ExecutorGating executors) {
         return executors::carryPasses;
     }
 }

@@ -3,8 +3,8 @@ package io.fleetpoint.vertx;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.calls.support.Probes;
-import io.fleetpoint.calls.support.Refusals;
+import io.fleetpoint.calls.support.HttpRefusal;
+import io.fleetpoint.calls.support.UngatedPaths;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerResponse;
@@ -23,20 +23,20 @@ import java.util.concurrent.RejectedExecutionException;
 public final class GateHandler implements PlatformHandler {
     private static final String PASS = "io.fleetpoint.pass";
     private static final long ABANDONED_CHECK_MILLIS = 20;
-    private static final long UNHEARD_CHECK_MILLIS = 1000;
+    private static final long DISCONNECT_CHECK_MILLIS = 1000;
 
     private final Gate gate;
-    private final Probes probes;
+    private final UngatedPaths ungatedPaths;
 
     /** Leaves the usual health and metrics paths ungated. */
     public GateHandler(Fleetpoint agent) {
-        this(agent, Probes.USUAL);
+        this(agent, UngatedPaths.USUAL);
     }
 
     /** Leaves these paths ungated, each with everything beneath it. */
     public GateHandler(Fleetpoint agent, Collection<String> ungated) {
         gate = agent.gate("http").acceptCalls();
-        probes = new Probes(ungated);
+        ungatedPaths = new UngatedPaths(ungated);
     }
 
     /** The request's pass, to {@link Pass#attach} in a callback or a blocking handler; empty if it is not gated. */
@@ -46,7 +46,7 @@ public final class GateHandler implements PlatformHandler {
 
     @Override
     public void handle(RoutingContext request) {
-        if (gate.isInert() || pass(request).isPresent() || probes.cover(request.normalizedPath())) {
+        if (gate.isInert() || pass(request).isPresent() || ungatedPaths.contains(request.normalizedPath())) {
             request.next();
             return;
         }
@@ -84,8 +84,8 @@ public final class GateHandler implements PlatformHandler {
             discard(entry);
         } else if (entry.isCompletedExceptionally()) {
             request.response()
-                    .setStatusCode(Refusals.STATUS)
-                    .putHeader("Retry-After", Refusals.RETRY_AFTER_SECONDS)
+                    .setStatusCode(HttpRefusal.STATUS)
+                    .putHeader("Retry-After", HttpRefusal.RETRY_AFTER_SECONDS)
                     .end();
         } else {
             run(request, entry.join());
@@ -113,20 +113,20 @@ public final class GateHandler implements PlatformHandler {
             request.next();
         }
         if (!request.response().ended()) {
-            watch(request, pass);
+            pollForDisconnect(request, pass);
         }
     }
 
     /** An application that sets the response's close and exception handlers keeps the client's leaving from ours. */
-    private static void watch(RoutingContext request, Pass pass) {
+    private static void pollForDisconnect(RoutingContext request, Pass pass) {
         Vertx vertx = request.vertx();
-        long watch = vertx.setPeriodic(UNHEARD_CHECK_MILLIS, timer -> {
+        long timerId = vertx.setPeriodic(DISCONNECT_CHECK_MILLIS, timer -> {
             if (request.response().closed() || request.response().ended()) {
                 vertx.cancelTimer(timer);
                 closeWhenAnswered(request, pass);
             }
         });
-        request.addBodyEndHandler(end -> vertx.cancelTimer(watch));
+        request.addBodyEndHandler(end -> vertx.cancelTimer(timerId));
     }
 
     /**
@@ -143,7 +143,7 @@ public final class GateHandler implements PlatformHandler {
             if (response == null || response.ended()) {
                 pass.close();
             } else {
-                checkLater(vertx, abandoned, pass, Math.min(UNHEARD_CHECK_MILLIS, millis + millis / 10));
+                checkLater(vertx, abandoned, pass, Math.min(DISCONNECT_CHECK_MILLIS, millis + millis / 10));
             }
         });
     }

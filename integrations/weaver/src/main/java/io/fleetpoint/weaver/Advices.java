@@ -91,9 +91,9 @@ final class Advices {
         }
 
         @Advice.OnMethodExit(onThrowable = Throwable.class)
-        static void leave(@Advice.Enter @Nullable AutoCloseable lease) throws Exception {
-            if (lease != null) {
-                lease.close();
+        static void leave(@Advice.Enter @Nullable AutoCloseable borrowed) throws Exception {
+            if (borrowed != null) {
+                borrowed.close();
             }
         }
     }

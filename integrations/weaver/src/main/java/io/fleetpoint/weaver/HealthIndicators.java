@@ -1,6 +1,6 @@
 package io.fleetpoint.weaver;
 
-import io.fleetpoint.jdbc.support.HealthCheck;
+import io.fleetpoint.jdbc.support.HealthCheckRun;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -12,7 +12,7 @@ final class HealthIndicators {
 
     /** Null if the indicator's own outcome stands. */
     @Nullable
-    Object leave(HealthCheck check, Object indicator, @Nullable Object health) throws ReflectiveOperationException {
+    Object leave(HealthCheckRun check, Object indicator, @Nullable Object health) throws ReflectiveOperationException {
         check.end();
         if (check.wasSkipped()) {
             return check.answer(

@@ -1,7 +1,7 @@
 package io.fleetpoint.weaver;
 
-import io.fleetpoint.calls.support.Dispatch;
-import io.fleetpoint.calls.support.Refusals;
+import io.fleetpoint.calls.support.HttpRefusal;
+import io.fleetpoint.calls.support.ServletDispatch;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -15,7 +15,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A request of the {@code jakarta} or {@code javax} servlet API, neither of which the weaver's loader can see. */
-record ReflectedDispatch(Api api, Object request, Object response) implements Dispatch {
+record ReflectedDispatch(Api api, Object request, Object response) implements ServletDispatch {
     private static final ClassValue<Optional<Api>> APIS = new ClassValue<>() {
         @Override
         protected Optional<Api> computeValue(Class<?> requestType) {
@@ -84,8 +84,8 @@ record ReflectedDispatch(Api api, Object request, Object response) implements Di
             return false;
         }
         api.call(response, "reset");
-        api.call(response, "setStatus", Refusals.STATUS);
-        api.call(response, "setHeader", "Retry-After", Refusals.RETRY_AFTER_SECONDS);
+        api.call(response, "setStatus", HttpRefusal.STATUS);
+        api.call(response, "setHeader", "Retry-After", HttpRefusal.RETRY_AFTER_SECONDS);
         if (isAsyncStarted()) {
             api.call(Objects.requireNonNull(api.call(request, "getAsyncContext")), "complete");
         }

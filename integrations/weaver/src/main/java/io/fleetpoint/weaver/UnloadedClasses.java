@@ -17,15 +17,15 @@ final class UnloadedClasses {
     }
 
     /** Whether the site names one class, which this loader has and which will be woven when it loads. */
-    static boolean willMatch(Site site, ClassLoader loader) {
-        String name = site.onlyClass();
+    static boolean willMatch(WeavingRule rule, ClassLoader loader) {
+        String name = rule.onlyClass();
         if (name == null || isNeverWoven(name)) {
             return false;
         }
         try {
             TypePool.Resolution type = TypePool.Default.of(ClassFileLocator.ForClassLoader.of(loader))
                     .describe(name);
-            return type.isResolved() && site.isIn(type.resolve());
+            return type.isResolved() && rule.isIn(type.resolve());
         } catch (RuntimeException | LinkageError unreadable) {
             return false;
         }
@@ -34,7 +34,7 @@ final class UnloadedClasses {
     private static boolean isNeverWoven(String name) {
         return name.startsWith("io.fleetpoint.agent.")
                 || name.startsWith("io.fleetpoint.weaver.")
-                || Transformer.isGeneratedByTheJdk(name)
+                || WeavingTransformer.isGeneratedByTheJdk(name)
                 || ClassLoader.getPlatformClassLoader().getResource(name.replace('.', '/') + ".class") != null;
     }
 }

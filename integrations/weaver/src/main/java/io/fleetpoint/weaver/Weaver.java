@@ -20,10 +20,10 @@ public final class Weaver {
         List<String> gates = List.of(UNKNOWN_GATES);
         try {
             agent = Fleetpoint.shared();
-            Plan plan = Plan.read(System::getProperty, System::getenv);
-            gates = List.copyOf(plan.gates().keySet());
-            if (!agent.gate(plan.firstGate()).isInert()) {
-                install(plan, agent, instrumentation);
+            WeaverSettings settings = WeaverSettings.read(System::getProperty, System::getenv);
+            gates = List.copyOf(settings.gates().keySet());
+            if (!agent.gate(settings.firstGate()).isInert()) {
+                install(settings, agent, instrumentation);
             }
         } catch (Exception | LinkageError e) {
             String reason = "no gates are woven: " + (e instanceof IllegalArgumentException ? e.getMessage() : e);
@@ -36,21 +36,22 @@ public final class Weaver {
         }
     }
 
-    private static void install(Plan plan, Fleetpoint agent, Instrumentation instrumentation) throws Exception {
-        JavaLang.defineBridge(instrumentation);
-        List<Site> sites = Sites.of(plan, agent);
+    private static void install(WeaverSettings settings, Fleetpoint agent, Instrumentation instrumentation)
+            throws Exception {
+        BridgeInstaller.defineBridge(instrumentation);
+        List<WeavingRule> rules = WeavingRules.of(settings, agent);
         // Ahead of the first report: a gate that is incomplete for a moment breaks a hold that this worker starts in.
-        List<Site> unmatched = new ArrayList<>(sites);
-        unmatched.removeIf(site -> UnloadedClasses.willMatch(site, ClassLoader.getSystemClassLoader()));
-        Coverage coverage = new Coverage(unmatched);
+        List<WeavingRule> unmatched = new ArrayList<>(rules);
+        unmatched.removeIf(rule -> UnloadedClasses.willMatch(rule, ClassLoader.getSystemClassLoader()));
+        GateCoverage coverage = new GateCoverage(unmatched);
         for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
-            for (Site site : sites) {
-                if (loaded.getName().equals(site.onlyClass())) {
-                    coverage.failed(site.gate(), loaded.getName(), "it was loaded before the weaver");
+            for (WeavingRule rule : rules) {
+                if (loaded.getName().equals(rule.onlyClass())) {
+                    coverage.failed(rule.gate(), loaded.getName(), "it was loaded before the weaver");
                 }
             }
         }
-        WovenGates.install(plan, agent, coverage);
-        instrumentation.addTransformer(new Transformer(sites, coverage));
+        WovenGates.install(settings, agent, coverage);
+        instrumentation.addTransformer(new WeavingTransformer(rules, coverage));
     }
 }

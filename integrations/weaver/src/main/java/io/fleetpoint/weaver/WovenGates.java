@@ -5,7 +5,7 @@ import io.fleetpoint.agent.Gate;
 import io.fleetpoint.calls.PassExecutor;
 import io.fleetpoint.calls.support.ServletGate;
 import io.fleetpoint.calls.support.pool.ContainerThreads;
-import io.fleetpoint.jdbc.support.HealthCheck;
+import io.fleetpoint.jdbc.support.HealthCheckRun;
 import io.fleetpoint.jdbc.support.TransactionManagers;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,19 +19,21 @@ final class WovenGates extends Bridge {
     private final Fleetpoint agent;
     private final @Nullable ServletGate http;
     private final ContainerThreads threads;
-    private final @Nullable Borrows jdbc;
+    private final @Nullable BorrowGating jdbc;
     private final HealthIndicators indicators = new HealthIndicators();
 
-    private WovenGates(Plan plan, Fleetpoint agent, Coverage coverage) {
+    private WovenGates(WeaverSettings settings, Fleetpoint agent, GateCoverage coverage) {
         this.agent = agent;
-        Gate requests = plan.gates().containsKey(Plan.HTTP) ? agent.gate(Plan.HTTP) : null;
-        http = requests == null ? null : new ServletGate(requests, plan.probes());
-        threads = new ContainerThreads(agent, requests, plan.waitingLimit());
-        jdbc = plan.gates().containsKey(Plan.JDBC) ? new Borrows(agent.gate(Plan.JDBC), coverage) : null;
+        Gate requests = settings.gates().containsKey(WeaverSettings.HTTP) ? agent.gate(WeaverSettings.HTTP) : null;
+        http = requests == null ? null : new ServletGate(requests, settings.ungatedPaths());
+        threads = new ContainerThreads(agent, requests, settings.waitingLimit());
+        jdbc = settings.gates().containsKey(WeaverSettings.JDBC)
+                ? new BorrowGating(agent.gate(WeaverSettings.JDBC), coverage)
+                : null;
     }
 
-    static void install(Plan plan, Fleetpoint agent, Coverage coverage) {
-        Bridge.installed = new WovenGates(plan, agent, coverage);
+    static void install(WeaverSettings settings, Fleetpoint agent, GateCoverage coverage) {
+        Bridge.installed = new WovenGates(settings, agent, coverage);
     }
 
     @Override
@@ -41,7 +43,7 @@ final class WovenGates extends Bridge {
 
     @Override
     public @Nullable Object enterRequest(Object request, Object response) {
-        threads.serving(request);
+        threads.noteServingThread(request);
         if (http == null || IN_REQUEST.get()) {
             return null;
         }
@@ -49,29 +51,29 @@ final class WovenGates extends Bridge {
         if (dispatch == null || !http.covers(dispatch)) {
             return null;
         }
-        ServletGate.Visit visit = http.enter(dispatch);
-        if (visit == null) {
+        ServletGate.GatedDispatch gated = http.enter(dispatch);
+        if (gated == null) {
             return false;
         }
         IN_REQUEST.set(true);
-        return visit;
+        return gated;
     }
 
     @Override
     public Runnable carryRequest(Runnable task) {
-        return PassExecutor.carry(task, List.of(agent.gate(Plan.HTTP)));
+        return PassExecutor.carry(task, List.of(agent.gate(WeaverSettings.HTTP)));
     }
 
     @Override
     public @Nullable Throwable leaveRequest(Object entered, @Nullable Throwable failure) {
-        if (!(entered instanceof ServletGate.Visit visit)) {
+        if (!(entered instanceof ServletGate.GatedDispatch gated)) {
             return failure;
         }
         IN_REQUEST.set(false);
         try {
-            return failure != null && visit.answered(failure) ? null : failure;
+            return failure != null && gated.answerIfRefused(failure) ? null : failure;
         } finally {
-            visit.leave();
+            gated.leave();
         }
     }
 
@@ -82,7 +84,7 @@ final class WovenGates extends Bridge {
 
     @Override
     public @Nullable Object leaveBorrow(Object entered, @Nullable Object connection, String declaredType) {
-        return jdbc == null ? connection : jdbc.leave((Borrows.Borrow) entered, connection, declaredType);
+        return jdbc == null ? connection : jdbc.leave((BorrowGating.Borrow) entered, connection, declaredType);
     }
 
     @Override
@@ -111,12 +113,12 @@ final class WovenGates extends Bridge {
 
     @Override
     public Object enterHealth() {
-        return HealthCheck.begin();
+        return HealthCheckRun.begin();
     }
 
     @Override
     public @Nullable Object leaveHealth(Object entered, Object indicator, @Nullable Object health)
             throws ReflectiveOperationException {
-        return indicators.leave((HealthCheck) entered, indicator, health);
+        return indicators.leave((HealthCheckRun) entered, indicator, health);
     }
 }

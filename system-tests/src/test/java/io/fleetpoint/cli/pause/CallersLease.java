@@ -1,14 +1,14 @@
 package io.fleetpoint.cli.pause;
 
-/** Lends the command line's own {@link Lease} to the simulation's callers. */
+/** Lends the command line's own {@link PromisedTime} to the simulation's callers. */
 public final class CallersLease {
-    private final Lease lease;
+    private final PromisedTime lease;
 
     public CallersLease(long sentNanos, long validForMillis) {
-        this(Lease.promised(sentNanos, validForMillis));
+        this(PromisedTime.promised(sentNanos, validForMillis));
     }
 
-    private CallersLease(Lease lease) {
+    private CallersLease(PromisedTime lease) {
         this.lease = lease;
     }
 

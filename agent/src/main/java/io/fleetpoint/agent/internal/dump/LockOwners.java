@@ -30,17 +30,17 @@ final class LockOwners {
     }
 
     void settle() throws InterruptedException {
-        Map<Wait, List<Entry>> queues = new LinkedHashMap<>();
+        Map<OwnedLockWait, List<Entry>> queues = new LinkedHashMap<>();
         for (Entry entry : threads.entries()) {
-            Wait wait = entry.heldUpBy();
+            OwnedLockWait wait = entry.heldUpBy();
             if (wait != null && threads.isPlatformThread(wait.ownerId())) {
                 queues.computeIfAbsent(wait, unused -> new ArrayList<>()).add(entry);
             }
         }
-        Map<Long, @Nullable Wait> now = new HashMap<>();
-        reader.survey(
+        Map<Long, @Nullable OwnedLockWait> now = new HashMap<>();
+        reader.readWithoutStacks(
                 queues.values().stream().map(queue -> idOf(queue.get(0))).toList(),
-                info -> now.put(info.getThreadId(), Wait.of(info)));
+                info -> now.put(info.getThreadId(), OwnedLockWait.of(info)));
         Map<Integer, List<Entry>> doubtful = new HashMap<>();
         queues.forEach((wait, queue) -> {
             if (!isShownHolding(wait, queue, wait.equals(now.get(idOf(queue.get(0)))))) {
@@ -60,7 +60,7 @@ final class LockOwners {
         }
     }
 
-    private boolean isShownHolding(Wait wait, List<Entry> queue, boolean stillOwns) {
+    private boolean isShownHolding(OwnedLockWait wait, List<Entry> queue, boolean stillOwns) {
         Entry owner = threads.entry(wait.ownerId());
         if (owner == null) {
             return false;
@@ -83,13 +83,13 @@ final class LockOwners {
     }
 
     private void nameOwner(List<Entry> queue) throws InterruptedException {
-        Wait former = queue.get(0).heldUpBy();
+        OwnedLockWait former = queue.get(0).heldUpBy();
         List<Long> witnesses =
                 queue.stream().limit(WITNESSES).map(LockOwners::idOf).toList();
         for (int attempt = 0; former != null && attempt < TRIES; attempt++) {
-            Map<Long, Wait> waiting = new LinkedHashMap<>();
-            reader.survey(witnesses, info -> {
-                Wait wait = Wait.of(info);
+            Map<Long, OwnedLockWait> waiting = new LinkedHashMap<>();
+            reader.readWithoutStacks(witnesses, info -> {
+                OwnedLockWait wait = OwnedLockWait.of(info);
                 if (wait != null && wait.isForSameLock(former)) {
                     waiting.put(info.getThreadId(), wait);
                 }
@@ -97,13 +97,14 @@ final class LockOwners {
             if (waiting.isEmpty()) {
                 return;
             }
-            Map.Entry<Long, Wait> witness = waiting.entrySet().iterator().next();
+            Map.Entry<Long, OwnedLockWait> witness =
+                    waiting.entrySet().iterator().next();
             long ownerId = witness.getValue().ownerId();
             List<StackReader.Reading> pair = reader.readTogether(List.of(witness.getKey(), ownerId), StackReader.WHOLE);
             if (pair.size() == 2
-                    && witness.getValue().equals(Wait.of(pair.get(0).info()))) {
+                    && witness.getValue().equals(OwnedLockWait.of(pair.get(0).info()))) {
                 threads.put(pair.get(1));
-                String name = Snapshot.clip(pair.get(1).info().getThreadName());
+                String name = DumpBuilder.clip(pair.get(1).info().getThreadName());
                 queue.forEach(waiter ->
                         waiter.thread().getAwaitedBuilder().setOwnerId(ownerId).setOwnerName(name));
                 return;

@@ -24,19 +24,20 @@ final class PlatformThreads {
      * A thread's latest reading. {@code waits} counts the waits that it has begun, and {@code allMonitors} says that it
      * holds no monitor beyond those listed.
      */
-    record Entry(DumpedThread.Builder thread, @Nullable Wait heldUpBy, long waits, int stop, boolean allMonitors) {}
+    record Entry(
+            DumpedThread.Builder thread, @Nullable OwnedLockWait heldUpBy, long waits, int stop, boolean allMonitors) {}
 
     /** A generous time for reading the top of one stack, and for all that follows until the dump is sent. */
     private static final long HURRIED_THREAD_NANOS = 300_000;
 
-    private final Snapshot snapshot;
+    private final DumpBuilder dumpBuilder;
     private final StackReader reader;
-    private final Samples samples;
+    private final EarlierSamples samples;
     private final Map<Long, Entry> entries = new LinkedHashMap<>();
     private final Set<Long> alive = new HashSet<>();
 
-    PlatformThreads(Snapshot snapshot, StackReader reader, Samples samples) {
-        this.snapshot = snapshot;
+    PlatformThreads(DumpBuilder dumpBuilder, StackReader reader, EarlierSamples samples) {
+        this.dumpBuilder = dumpBuilder;
         this.reader = reader;
         this.samples = samples;
     }
@@ -46,35 +47,36 @@ final class PlatformThreads {
         List<Long> chosen = choose(all);
         long reserveNanos = Math.max((deadlineNanos - System.nanoTime()) / 2, HURRIED_THREAD_NANOS * chosen.size());
         if (!reader.readWhole(chosen, deadlineNanos - reserveNanos, this::put)) {
-            snapshot.gap("some stacks are cut short, to answer in time; raise timeout, or narrow the dump with thread");
+            dumpBuilder.gap(
+                    "some stacks are cut short, to answer in time; raise timeout, or narrow the dump with thread");
         }
         new LockOwners(this, reader).settle();
-        snapshot.countUnlisted(
+        dumpBuilder.countUnlisted(
                 (int) alive.stream().filter(id -> !entries.containsKey(id)).count());
-        samples.readTasks();
-        for (OwnThreads.Task task : samples.tasks()) {
-            snapshot.add(DumpedThread.newBuilder()
-                    .setId(-task.id())
-                    .setName(task.name())
-                    .setKind(task.kind())
+        samples.readNativeThreads();
+        for (HotSpotThreads.NativeThread nativeThread : samples.nativeThreads()) {
+            dumpBuilder.add(DumpedThread.newBuilder()
+                    .setId(-nativeThread.id())
+                    .setName(nativeThread.name())
+                    .setKind(nativeThread.kind())
                     .setDaemon(true)
-                    .setState(task.running() ? DumpedThread.State.RUNNABLE : DumpedThread.State.WAITING)
-                    .setStack(snapshot.stacks().indexOf(CallStack.getDefaultInstance()))
-                    .setCpuNanos(task.cpuNanos())
-                    .setSpanCpuNanos(samples.spanCpuNanos(task)));
+                    .setState(nativeThread.running() ? DumpedThread.State.RUNNABLE : DumpedThread.State.WAITING)
+                    .setStack(dumpBuilder.stacks().indexOf(CallStack.getDefaultInstance()))
+                    .setCpuNanos(nativeThread.cpuNanos())
+                    .setSpanCpuNanos(samples.spanCpuNanos(nativeThread)));
         }
-        if (samples.tasks().isEmpty()) {
-            snapshot.gap("the JVM's own threads are missing, since only Linux shows them");
+        if (samples.nativeThreads().isEmpty()) {
+            dumpBuilder.gap("the JVM's own threads are missing, since only Linux shows them");
         }
         if (!reader.measuresCpu()) {
-            snapshot.gap("CPU times are missing, since this JVM does not measure them");
+            dumpBuilder.gap("CPU times are missing, since this JVM does not measure them");
         }
     }
 
     void addSynchronizers() {
         reader.readSynchronizers(List.copyOf(entries.keySet()), info -> {
             Entry entry = entries.get(info.getThreadId());
-            if (entry != null && snapshot.admitHeldLocks(info.getLockedSynchronizers().length)) {
+            if (entry != null && dumpBuilder.admitHeldLocks(info.getLockedSynchronizers().length)) {
                 for (LockInfo synchronizer : info.getLockedSynchronizers()) {
                     entry.thread().addSynchronizers(lock(synchronizer));
                 }
@@ -87,15 +89,15 @@ final class PlatformThreads {
         WaitGraph graph = new WaitGraph();
         List<Long> matched = new ArrayList<>();
         List<Long> waiters = new ArrayList<>();
-        reader.survey(reader.ids(), info -> {
+        reader.readWithoutStacks(reader.ids(), info -> {
             long id = info.getThreadId();
             alive.add(id);
             samples.noteCpu(id);
-            Wait wait = Wait.of(info);
+            OwnedLockWait wait = OwnedLockWait.of(info);
             if (wait != null) {
                 graph.add(id, wait.ownerId());
             }
-            if (all || snapshot.matches(Snapshot.clip(info.getThreadName()))) {
+            if (all || dumpBuilder.matches(DumpBuilder.clip(info.getThreadName()))) {
                 (wait == null ? matched : waiters).add(id);
             }
         });
@@ -123,11 +125,12 @@ final class PlatformThreads {
     /** Replaces any earlier reading of the thread. */
     void put(StackReader.Reading reading) {
         ThreadInfo info = reading.info();
-        Samples.Seen seen = samples.follow(info);
-        int stack = snapshot.stacks().add(Arrays.asList(info.getStackTrace()), reading.cut(), PlatformThreads::frame);
+        EarlierSamples.Seen seen = samples.follow(info);
+        int stack =
+                dumpBuilder.stacks().add(Arrays.asList(info.getStackTrace()), reading.cut(), PlatformThreads::frame);
         DumpedThread.Builder thread = DumpedThread.newBuilder()
                 .setId(info.getThreadId())
-                .setName(Snapshot.clip(info.getThreadName()))
+                .setName(DumpBuilder.clip(info.getThreadName()))
                 .setState(DumpedThread.State.valueOf(info.getThreadState().name()))
                 .setDaemon(info.isDaemon())
                 .setPriority(info.getPriority())
@@ -136,39 +139,40 @@ final class PlatformThreads {
                 .setSpanCpuNanos(Math.max(0, seen.cpuNanos() - seen.firstCpuNanos()))
                 .setSteady(seen.steady())
                 .setUnmoved(seen.unmoved());
-        Wait wait = Wait.of(info);
+        OwnedLockWait wait = OwnedLockWait.of(info);
         if (info.getLockInfo() != null) {
-            LockWait.Builder awaited =
-                    thread.getAwaitedBuilder().setKind(Wait.kindOf(info)).setLock(lock(info.getLockInfo()));
+            LockWait.Builder awaited = thread.getAwaitedBuilder()
+                    .setKind(OwnedLockWait.kindOf(info))
+                    .setLock(lock(info.getLockInfo()));
             if (wait != null) {
-                awaited.setOwnerId(wait.ownerId()).setOwnerName(Snapshot.clip(info.getLockOwnerName()));
+                awaited.setOwnerId(wait.ownerId()).setOwnerName(DumpBuilder.clip(info.getLockOwnerName()));
             }
         }
         MonitorInfo[] monitors = info.getLockedMonitors();
-        boolean listed = snapshot.admitHeldLocks(monitors.length);
+        boolean listed = dumpBuilder.admitHeldLocks(monitors.length);
         if (listed) {
-            int frames = snapshot.stacks().stack(stack).getFramesCount();
+            int frames = dumpBuilder.stacks().stack(stack).getFramesCount();
             for (MonitorInfo monitor : monitors) {
                 int depth = monitor.getLockedStackDepth();
                 thread.addMonitors(lock(monitor)).addMonitorDepths(depth < frames ? depth : -1);
             }
         }
         entries.put(thread.getId(), new Entry(thread, wait, seen.waits(), reading.stop(), listed && !reading.cut()));
-        snapshot.add(thread);
+        dumpBuilder.add(thread);
     }
 
     private int lock(LockInfo lock) {
-        return snapshot.lock(lock.getClassName(), lock.getIdentityHashCode());
+        return dumpBuilder.lock(lock.getClassName(), lock.getIdentityHashCode());
     }
 
     private static Frame frame(StackTraceElement element) {
         String version = element.getModuleVersion();
         return Frame.newBuilder()
-                .setClassName(Snapshot.clip(element.getClassName()))
-                .setMethod(Snapshot.clip(element.getMethodName()))
-                .setFile(Snapshot.clip(element.getFileName()))
+                .setClassName(DumpBuilder.clip(element.getClassName()))
+                .setMethod(DumpBuilder.clip(element.getMethodName()))
+                .setFile(DumpBuilder.clip(element.getFileName()))
                 .setLine(element.getLineNumber())
-                .setModule(Snapshot.clip(
+                .setModule(DumpBuilder.clip(
                         version == null ? element.getModuleName() : element.getModuleName() + "@" + version))
                 .build();
     }

@@ -32,7 +32,7 @@ final class StackReader {
     private static final int FRAMES_PER_STOP = 6400;
     private static final int[] DEPTHS = {SHALLOW, 512, WHOLE};
     private static final int HURRIED_DEPTH = 16;
-    private static final int THREADS_PER_SURVEY = 500;
+    private static final int THREADS_PER_STACKLESS_READ = 500;
 
     /** Readings with the same {@code stop} are of one instant. {@code cut} means that the stack goes on. */
     record Reading(ThreadInfo info, int stop, boolean cut) {}
@@ -54,8 +54,8 @@ final class StackReader {
     }
 
     /** Names, states and awaited locks, without stacks. It does not stop the JVM. */
-    void survey(List<Long> ids, Consumer<ThreadInfo> each) {
-        for (List<Long> slice : slices(ids, THREADS_PER_SURVEY)) {
+    void readWithoutStacks(List<Long> ids, Consumer<ThreadInfo> each) {
+        for (List<Long> slice : slices(ids, THREADS_PER_STACKLESS_READ)) {
             alive(jvm.getThreadInfo(array(slice), 0)).forEach(each);
         }
     }

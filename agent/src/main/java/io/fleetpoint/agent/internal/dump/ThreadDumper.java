@@ -51,21 +51,22 @@ public final class ThreadDumper {
                     + " lacks; add it with --add-modules, to java or to jlink");
         }
         StackReader reader = new StackReader();
-        Samples taken = new Samples(reader);
-        taken.leadUp(samples, interval, filter);
-        Snapshot snapshot = new Snapshot(filter);
+        EarlierSamples taken = new EarlierSamples(reader);
+        taken.takeAllButLast(samples, interval, filter);
+        DumpBuilder dumpBuilder = new DumpBuilder(filter);
         boolean withVirtual = virtual && VirtualThreads.mayExist();
-        PlatformThreads platformThreads = new PlatformThreads(snapshot, reader, taken);
+        PlatformThreads platformThreads = new PlatformThreads(dumpBuilder, reader, taken);
         platformThreads.add(withVirtual, deadlineNanos);
         if (locks) {
             platformThreads.addSynchronizers();
         }
-        VirtualThreads virtualThreads = new VirtualThreads(snapshot, scratch);
+        VirtualThreads virtualThreads = new VirtualThreads(dumpBuilder, scratch);
         if (withVirtual) {
             virtualThreads.add();
         }
-        new Deadlocks(platformThreads, virtualThreads, reader).breakFalseCycles(snapshot.cycles());
-        return DumpPayload.encode(snapshot.finish()
+        new DeadlockVerifier(platformThreads, virtualThreads, reader).breakFalseCycles(dumpBuilder.cycles());
+        return DumpPayload.encode(dumpBuilder
+                .finish()
                 .setTakenAtMillis(taken.takenAtMillis())
                 .setSamples(samples)
                 .setSpanNanos(taken.spanNanos())

@@ -37,29 +37,29 @@ final class VirtualThreads {
     private static final long MAX_FILE_BYTES_IN_MEMORY = 32L << 20;
     private static final int NO_LOCK = -1;
 
-    private record Likeness(DumpedThread.State state, int stack, int monitor, boolean matched) {}
+    private record GroupKey(DumpedThread.State state, int stack, int monitor, boolean matched) {}
 
-    private final Snapshot snapshot;
+    private final DumpBuilder dumpBuilder;
     private final ScratchFolder scratch;
-    private final Map<Likeness, DumpedThread.Builder> groups = new LinkedHashMap<>();
+    private final Map<GroupKey, DumpedThread.Builder> groups = new LinkedHashMap<>();
     private final List<DumpedThread.Builder> owners = new ArrayList<>();
 
-    VirtualThreads(Snapshot snapshot, ScratchFolder scratch) {
-        this.snapshot = snapshot;
+    VirtualThreads(DumpBuilder dumpBuilder, ScratchFolder scratch) {
+        this.dumpBuilder = dumpBuilder;
         this.scratch = scratch;
     }
 
     void add() {
         if ("false".equals(System.getProperty("jdk.trackAllThreads"))) {
-            snapshot.gap("virtual threads outside an executor are missing, since jdk.trackAllThreads is false");
+            dumpBuilder.gap("virtual threads outside an executor are missing, since jdk.trackAllThreads is false");
         }
         try {
             read(this::add);
         } catch (IOException | RuntimeException | LinkageError e) {
-            snapshot.gap("virtual threads are missing: " + e.getMessage());
+            dumpBuilder.gap("virtual threads are missing: " + e.getMessage());
         }
         Set<Integer> wanted = new HashSet<>();
-        Stream.of(snapshot.threads(), groups.values(), owners)
+        Stream.of(dumpBuilder.threads(), groups.values(), owners)
                 .flatMap(Collection::stream)
                 .filter(VirtualThreads::isEntering)
                 .forEach(thread -> wanted.add(thread.getAwaited().getLock()));
@@ -67,10 +67,10 @@ final class VirtualThreads {
             if (Collections.disjoint(wanted, owner.getMonitorsList())) {
                 group(owner);
             } else {
-                snapshot.add(owner);
+                dumpBuilder.add(owner);
             }
         }
-        groups.values().forEach(snapshot::add);
+        groups.values().forEach(dumpBuilder::add);
         findOwners();
     }
 
@@ -88,17 +88,17 @@ final class VirtualThreads {
         return Arrays.stream(all, 0, root.enumerate(all)).anyMatch(group -> "CarrierThreads".equals(group.getName()));
     }
 
-    private void read(Consumer<ThreadFile.Entry> each) throws IOException {
+    private void read(Consumer<ThreadDumpJson.Entry> each) throws IOException {
         scratch.requireRoom(LIKELY_FILE_BYTES);
         long limit = Math.min(scratch.room(), scratch.isInMemory() ? MAX_FILE_BYTES_IN_MEMORY : MAX_FILE_BYTES);
         FilePayload file = scratch.write("threads.json", new SizeCappedWriter(VirtualThreads::dumpThreads, limit));
         try (InputStream json = file.open()) {
             boolean whole = file.size() < limit;
             if (!whole) {
-                snapshot.gap("virtual threads past the first " + Text.bytes(limit) + " of their file are missing"
+                dumpBuilder.gap("virtual threads past the first " + Text.bytes(limit) + " of their file are missing"
                         + (limit < MAX_FILE_BYTES ? "; set FLEETPOINT_SCRATCH_DIR to a larger disk" : ""));
             }
-            ThreadFile.read(json, whole, each);
+            ThreadDumpJson.read(json, whole, each);
         } finally {
             file.close();
         }
@@ -119,7 +119,7 @@ final class VirtualThreads {
         }
     }
 
-    private void add(ThreadFile.Entry entry) {
+    private void add(ThreadDumpJson.Entry entry) {
         boolean described = !entry.state.isEmpty();
         if (described
                 ? !entry.virtual
@@ -128,24 +128,24 @@ final class VirtualThreads {
             return;
         }
         if (!described) {
-            snapshot.gap("before JDK 25 virtual threads show no locks, so their deadlocks are not found");
+            dumpBuilder.gap("before JDK 25 virtual threads show no locks, so their deadlocks are not found");
         } else if (entry.parkedOn.contains("Lock$")) {
-            snapshot.gap("the owner of a java.util.concurrent lock that a virtual thread waits for is not known");
+            dumpBuilder.gap("the owner of a java.util.concurrent lock that a virtual thread waits for is not known");
         }
-        if (entry.monitorDepths.isEmpty() && !snapshot.matches(Snapshot.clip(entry.name))) {
-            snapshot.countUnlisted(1);
+        if (entry.monitorDepths.isEmpty() && !dumpBuilder.matches(DumpBuilder.clip(entry.name))) {
+            dumpBuilder.countUnlisted(1);
             return;
         }
         if (groups.size() >= MAX_GROUPS && (entry.monitorDepths.isEmpty() || owners.size() >= MAX_OWNERS)) {
-            snapshot.gap("virtual threads past the first " + MAX_GROUPS + " different stacks are missing");
-            snapshot.countUnlisted(1);
+            dumpBuilder.gap("virtual threads past the first " + MAX_GROUPS + " different stacks are missing");
+            dumpBuilder.countUnlisted(1);
             return;
         }
         int stack = stackOf(entry);
-        int frames = snapshot.stacks().stack(stack).getFramesCount();
+        int frames = dumpBuilder.stacks().stack(stack).getFramesCount();
         DumpedThread.Builder thread = DumpedThread.newBuilder()
                 .setId(entry.id)
-                .setName(Snapshot.clip(entry.name))
+                .setName(DumpBuilder.clip(entry.name))
                 .setKind(DumpedThread.Kind.VIRTUAL)
                 .setDaemon(true)
                 .setPriority(Thread.NORM_PRIORITY)
@@ -156,18 +156,20 @@ final class VirtualThreads {
         }
         if (entry.monitorDepths.isEmpty()) {
             group(thread);
-        } else if (owners.size() < MAX_OWNERS && snapshot.admitHeldLocks(entry.monitorDepths.size())) {
+        } else if (owners.size() < MAX_OWNERS && dumpBuilder.admitHeldLocks(entry.monitorDepths.size())) {
             entry.monitorDepths.forEach(
                     (lock, depth) -> thread.addMonitors(lock(lock)).addMonitorDepths(depth < frames ? depth : -1));
             owners.add(thread);
         } else {
-            snapshot.gap("only the first " + MAX_OWNERS + " virtual threads that hold monitors show them");
+            dumpBuilder.gap("only the first " + MAX_OWNERS + " virtual threads that hold monitors show them");
             group(thread);
         }
     }
 
-    private int stackOf(ThreadFile.Entry entry) {
-        return snapshot.stacks().add(entry.frames, false, quoted -> ThreadFile.frame(ThreadFile.text(quoted)));
+    private int stackOf(ThreadDumpJson.Entry entry) {
+        return dumpBuilder
+                .stacks()
+                .add(entry.frames, false, quoted -> ThreadDumpJson.frame(ThreadDumpJson.text(quoted)));
     }
 
     private static DumpedThread.State stateOf(String topFrame) {
@@ -180,13 +182,13 @@ final class VirtualThreads {
     }
 
     private void group(DumpedThread.Builder thread) {
-        Likeness likeness = new Likeness(
+        GroupKey key = new GroupKey(
                 thread.getState(),
                 thread.getStack(),
                 thread.hasAwaited() ? thread.getAwaited().getLock() : NO_LOCK,
-                snapshot.matches(thread.getName()));
+                dumpBuilder.matches(thread.getName()));
         DumpedThread.Builder first =
-                groups.putIfAbsent(likeness, thread.clearMonitors().clearMonitorDepths());
+                groups.putIfAbsent(key, thread.clearMonitors().clearMonitorDepths());
         if (first != null) {
             first.setOthers(first.getOthers() + 1);
         }
@@ -194,20 +196,20 @@ final class VirtualThreads {
 
     private int lock(String identity) {
         int at = identity.lastIndexOf('@');
-        return snapshot.lock(identity.substring(0, at), Integer.parseUnsignedInt(identity.substring(at + 1), 16));
+        return dumpBuilder.lock(identity.substring(0, at), Integer.parseUnsignedInt(identity.substring(at + 1), 16));
     }
 
     /** The JVM names an owner only when both it and the waiter are platform threads. */
     private void findOwners() {
         Map<Integer, DumpedThread.Builder> byMonitor = new HashMap<>();
-        for (DumpedThread.Builder thread : snapshot.threads()) {
+        for (DumpedThread.Builder thread : dumpBuilder.threads()) {
             // A thread in Object.wait is listed with the monitor that it has given up.
             thread.getMonitorsList().stream()
                     .filter(monitor ->
                             !thread.hasAwaited() || thread.getAwaited().getLock() != monitor)
                     .forEach(monitor -> byMonitor.put(monitor, thread));
         }
-        for (DumpedThread.Builder thread : snapshot.threads()) {
+        for (DumpedThread.Builder thread : dumpBuilder.threads()) {
             DumpedThread.Builder owner =
                     isEntering(thread) ? byMonitor.get(thread.getAwaited().getLock()) : null;
             if (owner != null && thread.getAwaited().getOwnerId() == 0 && (isVirtual(thread) || isVirtual(owner))) {
@@ -242,15 +244,15 @@ final class VirtualThreads {
                 }
             });
         } catch (IOException | RuntimeException e) {
-            snapshot.gap("a possible deadlock of virtual threads could not be confirmed: " + e.getMessage());
+            dumpBuilder.gap("a possible deadlock of virtual threads could not be confirmed: " + e.getMessage());
         }
         return unmoved;
     }
 
     /** Either stack may have been cut short. */
     private boolean startsAlike(int stack, int other) {
-        List<Integer> a = snapshot.stacks().stack(stack).getFramesList();
-        List<Integer> b = snapshot.stacks().stack(other).getFramesList();
+        List<Integer> a = dumpBuilder.stacks().stack(stack).getFramesList();
+        List<Integer> b = dumpBuilder.stacks().stack(other).getFramesList();
         int common = Math.min(a.size(), b.size());
         return a.subList(0, common).equals(b.subList(0, common));
     }

@@ -183,18 +183,18 @@ class ThreadDumperTest {
             }
         });
         until(() -> isParkedOn(second, left) && isParkedOn(first, right));
-        Snapshot snapshot = new Snapshot(name -> true);
+        DumpBuilder dumpBuilder = new DumpBuilder(name -> true);
         StackReader reader = new StackReader();
-        PlatformThreads threads = new PlatformThreads(snapshot, reader, new Samples(reader));
+        PlatformThreads threads = new PlatformThreads(dumpBuilder, reader, new EarlierSamples(reader));
         threads.add(true, Threads.noHurry());
-        assertThat(snapshot.cycles()).hasSize(1);
+        assertThat(dumpBuilder.cycles()).hasSize(1);
         right.interrupt();
         until(() -> !second.hasQueuedThreads() && isParkedOn(first, right));
 
-        new Deadlocks(threads, new VirtualThreads(snapshot, new ScratchFolder(folder)), reader)
-                .breakFalseCycles(snapshot.cycles());
+        new DeadlockVerifier(threads, new VirtualThreads(dumpBuilder, new ScratchFolder(folder)), reader)
+                .breakFalseCycles(dumpBuilder.cycles());
 
-        assertThat(snapshot.finish().getDeadlocksList()).isEmpty();
+        assertThat(dumpBuilder.finish().getDeadlocksList()).isEmpty();
     }
 
     @Test

@@ -14,23 +14,23 @@ public final class ServletGate {
     public static final String PASS = "io.fleetpoint.pass";
 
     private final Gate gate;
-    private final Probes probes;
+    private final UngatedPaths ungatedPaths;
 
-    public ServletGate(Gate gate, Probes probes) {
+    public ServletGate(Gate gate, UngatedPaths ungatedPaths) {
         this.gate = gate.acceptCalls();
-        this.probes = probes;
+        this.ungatedPaths = ungatedPaths;
     }
 
-    public boolean covers(Dispatch dispatch) {
+    public boolean covers(ServletDispatch dispatch) {
         return !gate.isInert()
-                && (dispatch.isFirst() ? !probes.cover(dispatch.path()) : dispatch.attribute(PASS) != null);
+                && (dispatch.isFirst() ? !ungatedPaths.contains(dispatch.path()) : dispatch.attribute(PASS) != null);
     }
 
     /** Waits while the gate is paused. Null if the request was refused, and must not run. */
-    public @Nullable Visit enter(Dispatch dispatch) {
+    public @Nullable GatedDispatch enter(ServletDispatch dispatch) {
         if (!dispatch.isFirst() && dispatch.attribute(PASS) instanceof Pass request) {
             try {
-                return new Visit(dispatch, request.attach(), false);
+                return new GatedDispatch(dispatch, request.attach(), false);
             } catch (IllegalStateException closed) {
                 // An error page after the request has left the gate is new work.
             }
@@ -38,7 +38,7 @@ public final class ServletGate {
         try {
             Pass pass = gate.enter(dispatch.header(Pass.HEADER));
             dispatch.setAttribute(PASS, pass);
-            return new Visit(dispatch, pass, true);
+            return new GatedDispatch(dispatch, pass, true);
         } catch (GateClosedException refused) {
             dispatch.refuse();
             return null;
@@ -50,21 +50,21 @@ public final class ServletGate {
      *
      * @param sole whether the request has no other pass
      */
-    public record Visit(Dispatch dispatch, Pass pass, boolean sole) {
+    public record GatedDispatch(ServletDispatch dispatch, Pass pass, boolean isOnlyPass) {
         /** Whether the failure was a gate's refusal, and has been answered as one. */
-        public boolean answered(Throwable failure) {
-            return Refusals.caused(failure) && dispatch.refuse();
+        public boolean answerIfRefused(Throwable failure) {
+            return HttpRefusal.isCauseOf(failure) && dispatch.refuse();
         }
 
         public void leave() {
             try (pass) {
-                if (sole && dispatch.isAsyncStarted()) {
-                    outliveThisThread();
+                if (isOnlyPass && dispatch.isAsyncStarted()) {
+                    keepInsideUntilComplete();
                 }
             }
         }
 
-        private void outliveThisThread() {
+        private void keepInsideUntilComplete() {
             Pass fork = pass.fork();
             try {
                 dispatch.setAttribute(PASS, fork);

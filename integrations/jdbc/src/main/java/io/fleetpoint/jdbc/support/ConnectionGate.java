@@ -28,13 +28,13 @@ public final class ConnectionGate {
     private final Gate gate;
     private final PoolHooks pools;
     private final AtomicBoolean incomplete = new AtomicBoolean();
-    private final Watch watch = new Watch();
-    private final Transactions transactions = new Transactions(watch);
+    private final CompletionPoller poller = new CompletionPoller();
+    private final JtaTransactions transactions = new JtaTransactions(poller);
 
     public ConnectionGate(Gate gate, Supplier<? extends Collection<DataSource>> sources) {
         this.gate = gate;
         pools = new PoolHooks(gate, sources);
-        gate.onClosing(() -> watch.draining(true)).onResume(outcome -> watch.draining(false));
+        gate.onClosing(() -> poller.draining(true)).onResume(outcome -> poller.draining(false));
         pools.install();
     }
 
@@ -48,15 +48,15 @@ public final class ConnectionGate {
 
     /** Call it when a pool has joined the sources. */
     public void poolsChanged() {
-        pools.survey();
+        pools.inspectPools();
     }
 
     /** Enters the gate, and refuses as JDBC's callers expect. */
     public Pass enter() throws SQLException {
-        watch.settleCallingThread();
+        poller.endFinishedWorkOfThisThread();
         try {
             Pass pass = transactions.rejoin();
-            pass = pass != null ? pass : HealthCheck.enterIfChecking(gate);
+            pass = pass != null ? pass : HealthCheckRun.enterIfChecking(gate);
             return pass != null ? pass : gate.enter();
         } catch (GateClosedException refused) {
             throw new SQLTransientConnectionException(refused.getMessage(), UNABLE_TO_CONNECT, refused);
@@ -66,41 +66,41 @@ public final class ConnectionGate {
     /** Borrows a connection of any kind, and returns something of the declared type that is inside until it closes. */
     public <E extends Throwable> @Nullable Object borrow(Class<?> declared, Call<E> fromPool) throws E, SQLException {
         Pass pass = enter();
-        Object lent = null;
+        Object handedOut = null;
         try {
             Object connection = fromPool.run();
-            lent = connection == null ? null : lend(pass, connection, declared.getName());
-            return lent;
+            handedOut = connection == null ? null : handOut(pass, connection, declared.getName());
+            return handedOut;
         } finally {
-            if (lent == null) {
+            if (handedOut == null) {
                 pass.close();
             }
         }
     }
 
     /** Where no wrapper can be of the declared type, the connection goes out as it is, and is polled. */
-    public Object lend(Pass pass, Object connection, String declaredType) {
-        Lease lease = lease(pass, connection, ended -> {});
-        Object wrapper = Connections.closing(lease, connection);
-        if (Members.isA(wrapper, declaredType)) {
+    public Object handOut(Pass pass, Object connection, String declaredType) {
+        BorrowedConnection borrowed = track(pass, connection, ended -> {});
+        Object wrapper = ConnectionProxies.closing(borrowed, connection);
+        if (Reflection.isA(wrapper, declaredType)) {
             return wrapper;
         }
         if (connection instanceof Connection) {
-            watch.pollOften();
+            poller.pollOften();
         } else {
             cannotGate(declaredType);
-            lease.end();
+            borrowed.end();
         }
         return connection;
     }
 
     /** For a caller that learns by itself when the connection closes. */
-    public Lease lease(Pass pass, Object connection, Consumer<Lease> onEnd) {
+    public BorrowedConnection track(Pass pass, Object connection, Consumer<BorrowedConnection> onEnd) {
         TransactionManagers.discover(connection);
         transactions.keepInside(pass);
-        Lease lease = new Lease(pass, connection, watch, transactions, onEnd);
-        watch.add(lease);
-        return lease;
+        BorrowedConnection borrowed = new BorrowedConnection(pass, connection, poller, transactions, onEnd);
+        poller.add(borrowed);
+        return borrowed;
     }
 
     public void cannotGate(String what) {

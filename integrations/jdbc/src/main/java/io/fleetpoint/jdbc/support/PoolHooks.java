@@ -26,20 +26,20 @@ final class PoolHooks {
     }
 
     void install() {
-        survey();
+        inspectPools();
         gate.onPause(this::stopRefilling).onResume(this::resume);
     }
 
     List<DataSource> pools() {
-        return Pools.behind(sources.get());
+        return ConnectionPools.behind(sources.get());
     }
 
     /** Sets the pace, and warns of pools that cannot be evicted while an operator can still do something about it. */
-    void survey() {
+    void inspectPools() {
         List<DataSource> pools = pools();
         setPace(pools);
         pools.stream()
-                .filter(pool -> !Pools.isKnown(pool))
+                .filter(pool -> !ConnectionPools.isKnown(pool))
                 .findFirst()
                 .ifPresent(pool -> gate.warn("a pause drops only the dead connections of "
                         + pool.getClass().getName()));
@@ -51,7 +51,7 @@ final class PoolHooks {
      */
     private synchronized void setPace(List<DataSource> pools) {
         int largest = pools.stream()
-                .flatMapToInt(pool -> Pools.maximumSize(pool).stream())
+                .flatMapToInt(pool -> ConnectionPools.maximumSize(pool).stream())
                 .max()
                 .orElse(ASSUMED_SIZE);
         int wanted = Math.max(1, largest - 1);
@@ -66,11 +66,11 @@ final class PoolHooks {
     private void stopRefilling() {
         for (DataSource pool : pools()) {
             if (PoolKind.of(pool) == PoolKind.HIKARI
-                    && Members.call(pool, "getHikariPoolMXBean") != null
-                    && Members.call(pool, "getMinimumIdle") instanceof Integer minimum
+                    && Reflection.call(pool, "getHikariPoolMXBean") != null
+                    && Reflection.call(pool, "getMinimumIdle") instanceof Integer minimum
                     && minimum > 0) {
                 lowered.add(new MinimumIdle(pool, minimum));
-                Members.call(pool, "setMinimumIdle", 0);
+                Reflection.call(pool, "setMinimumIdle", 0);
             }
         }
     }
@@ -80,7 +80,7 @@ final class PoolHooks {
             gate.warn("cached host names outlive a pause; add --add-opens java.base/java.net=ALL-UNNAMED");
         }
         for (MinimumIdle was = lowered.poll(); was != null; was = lowered.poll()) {
-            Members.call(was.pool(), "setMinimumIdle", was.connections());
+            Reflection.call(was.pool(), "setMinimumIdle", was.connections());
         }
         List<DataSource> pools = pools();
         setPace(pools);
@@ -102,7 +102,7 @@ final class PoolHooks {
         // After a failed drain nothing has moved, and the pool may have nothing to lend.
         if (!unknown.isEmpty() && outcome != Gate.Outcome.ABORTED) {
 
-            DeadConnections.drop(unknown);
+            DeadConnectionEvictor.drop(unknown);
         }
         if (failure != null) {
             throw failure;

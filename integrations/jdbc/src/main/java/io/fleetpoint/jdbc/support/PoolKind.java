@@ -1,7 +1,7 @@
 package io.fleetpoint.jdbc.support;
 
-import static io.fleetpoint.jdbc.support.Members.call;
-import static io.fleetpoint.jdbc.support.Members.field;
+import static io.fleetpoint.jdbc.support.Reflection.call;
+import static io.fleetpoint.jdbc.support.Reflection.field;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
@@ -76,7 +76,7 @@ enum PoolKind {
                     "oracle.ucp.admin.UniversalConnectionPoolManagerImpl",
                     true,
                     pool.getClass().getClassLoader());
-            Object manager = requireNonNull(Members.callStatic(managers, "getUniversalConnectionPoolManager"));
+            Object manager = requireNonNull(Reflection.callStatic(managers, "getUniversalConnectionPoolManager"));
             if (call(pool, "getConnectionPoolName") instanceof String name
                     && call(manager, "getConnectionPoolNames") instanceof String[] started
                     && Arrays.asList(started).contains(name)) {
@@ -99,7 +99,7 @@ enum PoolKind {
 
     static @Nullable PoolKind of(Object source) {
         for (PoolKind kind : ALL) {
-            if (Members.isA(source, kind.classNames)) {
+            if (Reflection.isA(source, kind.classNames)) {
                 return kind;
             }
         }

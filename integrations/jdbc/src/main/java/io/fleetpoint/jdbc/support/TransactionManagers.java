@@ -22,7 +22,7 @@ public final class TransactionManagers {
         protected List<Class<?>> computeValue(Class<?> type) {
             List<Class<?>> seen = new ArrayList<>();
             for (String name : ACCESSORS.keySet()) {
-                Class<?> accessor = Members.load(name, type.getClassLoader());
+                Class<?> accessor = Reflection.load(name, type.getClassLoader());
                 if (accessor != null) {
                     seen.add(accessor);
                 }
@@ -40,7 +40,7 @@ public final class TransactionManagers {
     public static void add(@Nullable Object candidate) {
         if (candidate == null
                 || isKnown(candidate)
-                || !Members.isA(
+                || !Reflection.isA(
                         candidate, "jakarta.transaction.TransactionManager", "javax.transaction.TransactionManager")) {
             return;
         }
@@ -59,7 +59,7 @@ public final class TransactionManagers {
     static void discover(Object source) {
         for (Class<?> accessor : ACCESSORS_SEEN_BY.get(source.getClass())) {
             try {
-                add(Members.callStatic(accessor, ACCESSORS.getOrDefault(accessor.getName(), "")));
+                add(Reflection.callStatic(accessor, ACCESSORS.getOrDefault(accessor.getName(), "")));
             } catch (IllegalStateException | LinkageError unusable) {
                 // Then it runs no transactions either.
             }
@@ -75,7 +75,7 @@ public final class TransactionManagers {
         for (WeakReference<Object> known : KNOWN) {
             Object manager = known.get();
             try {
-                Object transaction = manager == null ? null : Members.call(manager, "getTransaction");
+                Object transaction = manager == null ? null : Reflection.call(manager, "getTransaction");
                 if (transaction != null) {
                     transactions.add(transaction);
                 }

@@ -21,13 +21,13 @@ public final class ConsumerProxy implements InvocationHandler {
     private static final Set<ConsumerProxy> OPEN = ConcurrentHashMap.newKeySet();
 
     private final Consumer<?, ?> consumer;
-    private final Polls<?, ?> polls;
+    private final GatedPoller<?, ?> poller;
     private final Supplier<PollLoop> loop;
     private final String clientId;
 
     private ConsumerProxy(Gate gate, Consumer<?, ?> consumer, Supplier<PollLoop> loop) {
         this.consumer = consumer;
-        this.polls = new Polls<>(gate, consumer);
+        this.poller = new GatedPoller<>(gate, consumer);
         this.loop = loop;
         // The consumer tells its id in no other way.
         this.clientId = consumer.metrics().keySet().stream()
@@ -61,22 +61,22 @@ public final class ConsumerProxy implements InvocationHandler {
         try {
             return switch (method.getName()) {
                 case "poll" ->
-                    polls.poll(
+                    poller.poll(
                             arguments[0] instanceof Long millis ? Duration.ofMillis(millis) : (Duration) arguments[0],
                             loop.get());
-                case "paused" -> polls.pausedByApplication();
+                case "paused" -> poller.pausedByApplication();
                 case "pause" -> {
                     method.invoke(consumer, arguments);
-                    polls.applicationPaused((Collection<TopicPartition>) arguments[0]);
+                    poller.applicationPaused((Collection<TopicPartition>) arguments[0]);
                     yield null;
                 }
                 case "resume" -> {
                     method.invoke(consumer, arguments);
-                    polls.applicationResumed((Collection<TopicPartition>) arguments[0]);
+                    poller.applicationResumed((Collection<TopicPartition>) arguments[0]);
                     yield null;
                 }
                 case "close" -> {
-                    try (polls) {
+                    try (poller) {
                         yield method.invoke(consumer, arguments);
                     } finally {
                         OPEN.remove(this);

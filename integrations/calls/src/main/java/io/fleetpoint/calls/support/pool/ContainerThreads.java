@@ -49,12 +49,12 @@ public final class ContainerThreads implements AutoCloseable {
     }
 
     /** Call it on the thread that serves this servlet request. It looks only at a thread's first. */
-    public void serving(Object request) {
+    public void noteServingThread(Object request) {
         if (executor.get() != null) {
             return;
         }
         try {
-            ServerPool.Found found = find(unwrap(new Reflected(request)));
+            ServerPool.Found found = find(unwrap(new ReflectedObject(request)));
             if (!pools.containsKey(found.executor())) {
                 add(found);
             }
@@ -68,15 +68,15 @@ public final class ContainerThreads implements AutoCloseable {
         }
     }
 
-    private static Reflected unwrap(Reflected wrapped) {
-        Reflected request = wrapped;
+    private static ReflectedObject unwrap(ReflectedObject wrapped) {
+        ReflectedObject request = wrapped;
         for (int depth = 0; depth < MAX_WRAPPERS && request.is(".servlet.ServletRequestWrapper"); depth++) {
             request = request.get("getRequest");
         }
         return request;
     }
 
-    private static ServerPool.Found find(Reflected request) {
+    private static ServerPool.Found find(ReflectedObject request) {
         if (request.is(TomcatPool.REQUEST)) {
             return TomcatPool.find(request);
         } else if (request.is(UndertowPool.REQUEST)) {
@@ -96,13 +96,14 @@ public final class ContainerThreads implements AutoCloseable {
                 .filter(known -> known instanceof ExecutorService service && service.isShutdown())
                 .forEach(this::remove);
         ServerPool pool = found.open().get();
-        var lending = new LendingPool(own, pool, () -> executor.get() == own, limit.orElse(Integer.MAX_VALUE));
-        pace = Math.max(pace, pool.size() >= Sizes.AMPLE ? UNBOUNDED_PACE : pool.size());
+        var expanding =
+                new ExpandingServerPool(own, pool, () -> executor.get() == own, limit.orElse(Integer.MAX_VALUE));
+        pace = Math.max(pace, pool.size() >= PoolSizes.AMPLE ? UNBOUNDED_PACE : pool.size());
         if (http != null) {
             http.releasePace(pace);
         }
-        agent.addPool(lending);
-        pools.put(own, lending);
+        agent.addPool(expanding);
+        pools.put(own, expanding);
     }
 
     private synchronized void addUnknown(Throwable why) {

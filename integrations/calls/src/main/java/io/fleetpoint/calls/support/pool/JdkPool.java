@@ -11,7 +11,7 @@ record JdkPool(ThreadPoolExecutor pool) implements ServerPool {
 
     @Override
     public void resizeBy(int threads) {
-        int most = Sizes.changed(size(), threads);
+        int most = PoolSizes.changed(size(), threads);
         int core = Math.max(0, Math.min(most, pool.getCorePoolSize() + threads));
         if (threads > 0) {
             pool.setMaximumPoolSize(most);

@@ -8,21 +8,21 @@ import java.util.stream.Stream;
 
 /** The executor of a Jetty connector, and the limit on its connections. */
 record JettyPool(ServerPool threads, int waitingLimit) implements ServerPool {
-    static boolean serves(Reflected request) {
+    static boolean serves(ReflectedObject request) {
         return request.object().getClass().getName().startsWith("org.eclipse.jetty.");
     }
 
-    static Found find(Reflected request) {
-        Reflected connector = (request.has("getHttpChannel")
+    static Found find(ReflectedObject request) {
+        ReflectedObject connector = (request.has("getHttpChannel")
                         ? request.get("getHttpChannel")
                         : request.get("getRequest").get("getConnectionMetaData"))
                 .get("getConnector");
-        Reflected executor = serving(connector.get("getExecutor"));
+        ReflectedObject executor = servingExecutor(connector.get("getExecutor"));
         return new Found((Executor) executor.object(), () -> new JettyPool(threads(executor), waitingLimit(connector)));
     }
 
     /** A pool of platform threads may hand its requests on to virtual ones. */
-    private static Reflected serving(Reflected executor) {
+    private static ReflectedObject servingExecutor(ReflectedObject executor) {
         return ServerPool.onVirtualThread()
                         && !executor.is(".VirtualThreadPool")
                         && executor.has("getVirtualThreadsExecutor")
@@ -30,7 +30,7 @@ record JettyPool(ServerPool threads, int waitingLimit) implements ServerPool {
                 : executor;
     }
 
-    private static ServerPool threads(Reflected executor) {
+    private static ServerPool threads(ReflectedObject executor) {
         if (executor.is(".QueuedThreadPool")) {
             return new JettyQueuedPool(executor);
         } else if (executor.is(".VirtualThreadPool")) {
@@ -49,18 +49,18 @@ record JettyPool(ServerPool threads, int waitingLimit) implements ServerPool {
     }
 
     /** Jetty has no limit on connections unless it is given one, and that one takes no notice of being raised. */
-    private static int waitingLimit(Reflected connector) {
+    private static int waitingLimit(ReflectedObject connector) {
         return Stream.concat(beans(connector), beans(connector.get("getServer")))
                 .filter(bean -> bean.is("ConnectionLimit"))
                 .mapToInt(limit -> limit.number(
                         limit.has("getMaxConnections") ? "getMaxConnections" : "getMaxNetworkConnectionCount"))
-                .map(Sizes::mostOf)
+                .map(PoolSizes::mostOf)
                 .min()
                 .orElse(Integer.MAX_VALUE);
     }
 
-    private static Stream<Reflected> beans(Reflected container) {
-        return ((Collection<?>) container.get("getBeans").object()).stream().map(Reflected::new);
+    private static Stream<ReflectedObject> beans(ReflectedObject container) {
+        return ((Collection<?>) container.get("getBeans").object()).stream().map(ReflectedObject::new);
     }
 
     @Override
@@ -74,7 +74,7 @@ record JettyPool(ServerPool threads, int waitingLimit) implements ServerPool {
     }
 
     /** A running {@code VirtualThreadPool} refuses a new limit, but the semaphore that enforces it takes permits. */
-    private record Permits(Reflected pool, Semaphore semaphore) implements ServerPool {
+    private record Permits(ReflectedObject pool, Semaphore semaphore) implements ServerPool {
         @Override
         public int size() {
             return pool.number(pool.has("getMaxConcurrentTasks") ? "getMaxConcurrentTasks" : "getMaxThreads");
@@ -82,7 +82,7 @@ record JettyPool(ServerPool threads, int waitingLimit) implements ServerPool {
 
         @Override
         public void resizeBy(int threads) {
-            if (size() >= Sizes.AMPLE) {
+            if (size() >= PoolSizes.AMPLE) {
                 return;
             }
             if (threads > 0) {

@@ -15,10 +15,10 @@ final class JettyQueuedPool implements ServerPool {
     private static final long STEP_NANOS = 500_000;
     private static final long ALL_BUSY_NANOS = 50_000_000;
 
-    private final Reflected pool;
+    private final ReflectedObject pool;
     private final AtomicBoolean retiring = new AtomicBoolean();
 
-    JettyQueuedPool(Reflected pool) {
+    JettyQueuedPool(ReflectedObject pool) {
         this.pool = pool;
     }
 
@@ -29,7 +29,7 @@ final class JettyQueuedPool implements ServerPool {
 
     @Override
     public void resizeBy(int threads) {
-        pool.call("setMaxThreads", Sizes.changed(size(), threads));
+        pool.call("setMaxThreads", PoolSizes.changed(size(), threads));
         if (threads < 0) {
             pool.findField("_evictThreshold").ifPresent(next -> startRetiring((AtomicLong) next.object()));
         }

@@ -32,6 +32,6 @@ interface ServerPool {
     }
 
     static boolean onVirtualThread() {
-        return new Reflected(Thread.currentThread()).is("java.lang.VirtualThread");
+        return new ReflectedObject(Thread.currentThread()).is("java.lang.VirtualThread");
     }
 }

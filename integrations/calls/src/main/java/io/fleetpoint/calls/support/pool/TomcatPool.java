@@ -7,17 +7,17 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Tomcat's executor, and the limits on connections of the connectors that use it. */
-record TomcatPool(ServerPool threads, List<Reflected> protocols) implements ServerPool {
+record TomcatPool(ServerPool threads, List<ReflectedObject> protocols) implements ServerPool {
     static final String REQUEST = "org.apache.catalina.connector.RequestFacade";
 
-    static Found find(Reflected request) {
-        Reflected connector = request.field("request").get("getConnector");
-        Reflected executor = connector.get("getProtocolHandler").get("getExecutor");
+    static Found find(ReflectedObject request) {
+        ReflectedObject connector = request.field("request").get("getConnector");
+        ReflectedObject executor = connector.get("getProtocolHandler").get("getExecutor");
         return new Found(
                 (Executor) executor.object(), () -> new TomcatPool(threads(executor), protocols(connector, executor)));
     }
 
-    private static ServerPool threads(Reflected executor) {
+    private static ServerPool threads(ReflectedObject executor) {
         if (executor.object() instanceof ThreadPoolExecutor pool) {
             return new JdkPool(pool);
         } else if (executor.has("getMaximumPoolSize")) {
@@ -30,10 +30,10 @@ record TomcatPool(ServerPool threads, List<Reflected> protocols) implements Serv
         throw new IllegalStateException(executor.object().getClass().getName() + " has no size to change");
     }
 
-    private static List<Reflected> protocols(Reflected connector, Reflected executor) {
+    private static List<ReflectedObject> protocols(ReflectedObject connector, ReflectedObject executor) {
         return Arrays.stream((Object[])
                         connector.get("getService").get("findConnectors").object())
-                .map(each -> new Reflected(each).get("getProtocolHandler"))
+                .map(each -> new ReflectedObject(each).get("getProtocolHandler"))
                 .filter(protocol -> protocol.call("getExecutor") == executor.object())
                 .filter(protocol -> protocol.has("getMaxConnections"))
                 .toList();
@@ -47,10 +47,10 @@ record TomcatPool(ServerPool threads, List<Reflected> protocols) implements Serv
     @Override
     public void resizeBy(int change) {
         threads.resizeBy(change);
-        for (Reflected protocol : protocols) {
+        for (ReflectedObject protocol : protocols) {
             int limit = protocol.number("getMaxConnections");
-            if (limit > 0 && limit < Sizes.AMPLE) {
-                protocol.call("setMaxConnections", Sizes.changed(limit, change));
+            if (limit > 0 && limit < PoolSizes.AMPLE) {
+                protocol.call("setMaxConnections", PoolSizes.changed(limit, change));
                 if (change > 0 && protocol.number("getConnectionCount") >= limit) {
                     protocol.findField("endpoint")
                             .flatMap(endpoint -> endpoint.findField("connectionLimitLatch"))
@@ -61,12 +61,12 @@ record TomcatPool(ServerPool threads, List<Reflected> protocols) implements Serv
     }
 
     /** An acceptor that has met the limit looks again only when a connection closes, so one is counted in and out. */
-    private static void wakeAcceptor(Reflected latch) {
+    private static void wakeAcceptor(ReflectedObject latch) {
         ((AtomicLong) latch.field("count").object()).incrementAndGet();
         latch.call("countDown");
     }
 
-    private record Maximum(Reflected executor, String property) implements ServerPool {
+    private record Maximum(ReflectedObject executor, String property) implements ServerPool {
         @Override
         public int size() {
             return executor.number("get" + property);
@@ -74,7 +74,7 @@ record TomcatPool(ServerPool threads, List<Reflected> protocols) implements Serv
 
         @Override
         public void resizeBy(int threads) {
-            executor.call("set" + property, Sizes.changed(size(), threads));
+            executor.call("set" + property, PoolSizes.changed(size(), threads));
         }
     }
 }

@@ -4,18 +4,18 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadPoolExecutor;
 
 /** The task threads of Undertow's XNIO worker. */
-record UndertowPool(Reflected tasks) implements ServerPool {
+record UndertowPool(ReflectedObject tasks) implements ServerPool {
     static final String REQUEST = "io.undertow.servlet.spec.HttpServletRequestImpl";
 
-    static Found find(Reflected request) {
-        Reflected executor = request.get("getServletContext")
+    static Found find(ReflectedObject request) {
+        ReflectedObject executor = request.get("getServletContext")
                 .get("getDeployment")
                 .find("getExecutor")
                 .orElseGet(() -> request.get("getExchange").get("getConnection").get("getWorker"));
         return new Found((Executor) executor.object(), () -> open(executor));
     }
 
-    private static ServerPool open(Reflected executor) {
+    private static ServerPool open(ReflectedObject executor) {
         if (executor.object() instanceof ThreadPoolExecutor pool) {
             return new JdkPool(pool);
         } else if (ServerPool.onVirtualThread()) {
@@ -35,7 +35,7 @@ record UndertowPool(Reflected tasks) implements ServerPool {
 
     @Override
     public void resizeBy(int threads) {
-        int most = Sizes.changed(size(), threads);
+        int most = PoolSizes.changed(size(), threads);
         int core = Math.max(0, Math.min(most, tasks.number("getCorePoolSize") + threads));
         if (threads > 0) {
             tasks.call("setMaximumPoolSize", most);

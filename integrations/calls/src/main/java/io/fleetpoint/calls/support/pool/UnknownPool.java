@@ -27,7 +27,7 @@ final class UnknownPool implements ExpandablePool {
     @Override
     public synchronized int waitingLimit() {
         seen.removeIf(thread -> !thread.isAlive());
-        return limit.orElse(Sizes.mostOf(seen.size()));
+        return limit.orElse(PoolSizes.mostOf(seen.size()));
     }
 
     @Override

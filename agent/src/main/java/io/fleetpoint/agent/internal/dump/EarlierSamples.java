@@ -1,0 +1,135 @@
+package io.fleetpoint.agent.internal.dump;
+
+import java.lang.management.ThreadInfo;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * What the platform threads did in the samples before the last. A waiting thread that has begun no new wait cannot have
+ * moved, so these samples read only the stacks of running threads, and keep only a hash of each.
+ */
+final class EarlierSamples {
+    /** One thread. {@code steady} and {@code unmoved} are false after a single sample, which cannot tell. */
+    record Seen(
+            Thread.State state,
+            long waits,
+            int stackHash,
+            long cpuNanos,
+            long firstCpuNanos,
+            boolean steady,
+            boolean unmoved) {}
+
+    private final StackReader reader;
+    private final Map<Long, Long> cpuNanos = new HashMap<>();
+    private Map<Long, Seen> threads = Map.of();
+    private List<HotSpotThreads.NativeThread> firstNativeThreads = List.of();
+    private List<HotSpotThreads.NativeThread> nativeThreads = List.of();
+    private int taken;
+    private long firstNanos;
+    private long lastNanos;
+    private long takenAtMillis;
+
+    EarlierSamples(StackReader reader) {
+        this.reader = reader;
+    }
+
+    /** Takes all but the last of {@code count} samples, and returns when the last is due. */
+    void takeAllButLast(int count, Duration interval, Predicate<String> filter) throws InterruptedException {
+        begin();
+        while (taken < count - 1) {
+            Map<Long, Seen> next = new HashMap<>();
+            List<Long> running = new ArrayList<>();
+            reader.readWithoutStacks(reader.ids(), info -> {
+                Seen seen = follow(info);
+                next.put(info.getThreadId(), seen);
+                Seen before = threads.get(info.getThreadId());
+                if (seen.state() == Thread.State.RUNNABLE
+                        && filter.test(info.getThreadName())
+                        && (taken == 0 || (before != null && seen.steady() && (taken == 1 || before.unmoved())))) {
+                    running.add(info.getThreadId());
+                }
+            });
+            reader.readTops(
+                    running,
+                    StackReader.SHALLOW,
+                    reading -> next.put(reading.info().getThreadId(), follow(reading.info())));
+            threads = next;
+            if (taken == 0) {
+                readNativeThreads();
+            }
+            taken++;
+            // Reading many threads takes a while, which counts towards the interval.
+            Thread.sleep(Math.max(0, interval.toMillis() - (System.nanoTime() - lastNanos) / 1_000_000));
+            begin();
+        }
+    }
+
+    private void begin() {
+        takenAtMillis = System.currentTimeMillis();
+        lastNanos = System.nanoTime();
+        cpuNanos.clear();
+        if (taken == 0) {
+            firstNanos = lastNanos;
+        }
+    }
+
+    /** Adds the JVM's own threads to the current sample. */
+    void readNativeThreads() {
+        nativeThreads = HotSpotThreads.read();
+        if (taken == 0) {
+            firstNativeThreads = nativeThreads;
+        }
+    }
+
+    /** A sample keeps the time that it first read, since its span does not include the reading of stacks. */
+    long noteCpu(long id) {
+        return cpuNanos.computeIfAbsent(id, reader::cpuNanos);
+    }
+
+    /** Compares a thread of the current sample with the earlier ones. */
+    Seen follow(ThreadInfo now) {
+        Thread.State state = now.getThreadState();
+        long waits = now.getWaitedCount() + now.getBlockedCount();
+        int stackHash = state == Thread.State.RUNNABLE ? hashOfTop(now.getStackTrace()) : 0;
+        long cpu = noteCpu(now.getThreadId());
+        Seen before = threads.get(now.getThreadId());
+        if (before == null) {
+            return new Seen(state, waits, stackHash, cpu, taken == 0 ? cpu : 0, false, false);
+        }
+        boolean steady = (taken == 1 || before.steady()) && before.state() == state && before.waits() == waits;
+        boolean unmoved = steady && (taken == 1 || before.unmoved()) && before.stackHash() == stackHash;
+        return new Seen(state, waits, stackHash, cpu, before.firstCpuNanos(), steady, unmoved);
+    }
+
+    private static int hashOfTop(StackTraceElement[] stack) {
+        int hash = 1;
+        for (int i = 0; i < Math.min(stack.length, StackReader.SHALLOW); i++) {
+            hash = 31 * hash + stack[i].hashCode();
+        }
+        return hash;
+    }
+
+    List<HotSpotThreads.NativeThread> nativeThreads() {
+        return nativeThreads;
+    }
+
+    long spanCpuNanos(HotSpotThreads.NativeThread nativeThread) {
+        return nativeThread.cpuNanos()
+                - firstNativeThreads.stream()
+                        .filter(first -> first.id() == nativeThread.id())
+                        .mapToLong(HotSpotThreads.NativeThread::cpuNanos)
+                        .sum();
+    }
+
+    long spanNanos() {
+        return lastNanos - firstNanos;
+    }
+
+    long takenAtMillis() {
+        return takenAtMillis;
+    }
+}
