@@ -2,7 +2,7 @@ package io.fleetpoint.spring;
 
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.kafka.GatedConsumer;
-import io.fleetpoint.kafka.internal.ConsumerProxy;
+import io.fleetpoint.kafka.support.ConsumerProxy;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -42,13 +42,13 @@ final class KafkaWiring {
     }
 
     @Bean
-    static ContainerGating fleetpointListenerContainers(WiredGates gates, UngatedConsumers ungated) {
-        return new ContainerGating(gates.declare(GatedConsumer.GATE), ungated);
+    static KafkaListenerGating fleetpointListenerContainers(WiredGates gates, UngatedConsumers ungated) {
+        return new KafkaListenerGating(gates.declare(GatedConsumer.GATE), ungated);
     }
 
     private static <K, V> void gate(ConsumerFactory<K, V> factory, Gate gate) {
         if (!gate.isInert()) {
-            factory.addPostProcessor(consumer -> ConsumerProxy.wrap(gate, consumer, ContainerLoop.ofNewConsumer()));
+            factory.addPostProcessor(consumer -> ConsumerProxy.wrap(gate, consumer, KafkaListenerLoop.ofNewConsumer()));
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.fleetpoint.agent.internal.dump;
 
-import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.agent.internal.scratch.ScratchFolder;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Text;
@@ -16,9 +16,9 @@ import java.util.function.Predicate;
  */
 public final class ThreadDumper {
     private final Map<String, String> labels;
-    private final Scratch scratch;
+    private final ScratchFolder scratch;
 
-    public ThreadDumper(Map<String, String> labels, Scratch scratch) {
+    public ThreadDumper(Map<String, String> labels, ScratchFolder scratch) {
         this.labels = labels;
         this.scratch = scratch;
     }
@@ -51,21 +51,22 @@ public final class ThreadDumper {
                     + " lacks; add it with --add-modules, to java or to jlink");
         }
         StackReader reader = new StackReader();
-        Samples taken = new Samples(reader);
-        taken.leadUp(samples, interval, filter);
-        Snapshot snapshot = new Snapshot(filter);
+        EarlierSamples taken = new EarlierSamples(reader);
+        taken.takeAllButLast(samples, interval, filter);
+        DumpBuilder dumpBuilder = new DumpBuilder(filter);
         boolean withVirtual = virtual && VirtualThreads.mayExist();
-        PlatformThreads platformThreads = new PlatformThreads(snapshot, reader, taken);
+        PlatformThreads platformThreads = new PlatformThreads(dumpBuilder, reader, taken);
         platformThreads.add(withVirtual, deadlineNanos);
         if (locks) {
             platformThreads.addSynchronizers();
         }
-        VirtualThreads virtualThreads = new VirtualThreads(snapshot, scratch);
+        VirtualThreads virtualThreads = new VirtualThreads(dumpBuilder, scratch);
         if (withVirtual) {
             virtualThreads.add();
         }
-        new Deadlocks(platformThreads, virtualThreads, reader).breakFalseCycles(snapshot.cycles());
-        return DumpPayload.encode(snapshot.finish()
+        new DeadlockVerifier(platformThreads, virtualThreads, reader).breakFalseCycles(dumpBuilder.cycles());
+        return DumpPayload.encode(dumpBuilder
+                .finish()
                 .setTakenAtMillis(taken.takenAtMillis())
                 .setSamples(samples)
                 .setSpanNanos(taken.spanNanos())

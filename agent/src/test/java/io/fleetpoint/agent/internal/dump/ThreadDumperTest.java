@@ -8,7 +8,7 @@ import static io.fleetpoint.agent.internal.dump.Threads.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fleetpoint.agent.internal.scratch.Scratch;
+import io.fleetpoint.agent.internal.scratch.ScratchFolder;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.dump.CallStack;
 import io.fleetpoint.proto.dump.Dump;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class ThreadDumperTest {
-    private static final ThreadDumper DUMPER = new ThreadDumper(Map.of(), new Scratch(Path.of("target")));
+    private static final ThreadDumper DUMPER = new ThreadDumper(Map.of(), new ScratchFolder(Path.of("target")));
 
     private final List<Thread> started = new ArrayList<>();
 
@@ -183,18 +183,18 @@ class ThreadDumperTest {
             }
         });
         until(() -> isParkedOn(second, left) && isParkedOn(first, right));
-        Snapshot snapshot = new Snapshot(name -> true);
+        DumpBuilder dumpBuilder = new DumpBuilder(name -> true);
         StackReader reader = new StackReader();
-        PlatformThreads threads = new PlatformThreads(snapshot, reader, new Samples(reader));
+        PlatformThreads threads = new PlatformThreads(dumpBuilder, reader, new EarlierSamples(reader));
         threads.add(true, Threads.noHurry());
-        assertThat(snapshot.cycles()).hasSize(1);
+        assertThat(dumpBuilder.cycles()).hasSize(1);
         right.interrupt();
         until(() -> !second.hasQueuedThreads() && isParkedOn(first, right));
 
-        new Deadlocks(threads, new VirtualThreads(snapshot, new Scratch(folder)), reader)
-                .breakFalseCycles(snapshot.cycles());
+        new DeadlockVerifier(threads, new VirtualThreads(dumpBuilder, new ScratchFolder(folder)), reader)
+                .breakFalseCycles(dumpBuilder.cycles());
 
-        assertThat(snapshot.finish().getDeadlocksList()).isEmpty();
+        assertThat(dumpBuilder.finish().getDeadlocksList()).isEmpty();
     }
 
     @Test
