@@ -4,7 +4,8 @@ import java.lang.reflect.Field;
 
 /**
  * From JDK 24 on, the first use of {@code sun.misc.Unsafe} prints a warning, and the Netty and protobuf inside Ratis
- * use it. The user can do nothing about that, and a manifest cannot carry the flag that silences it.
+ * use it. The user can do nothing about that. This sets a private field because the public way is a command-line flag,
+ * which a jar's manifest cannot carry.
  */
 final class UnsafeWarning {
     private UnsafeWarning() {}

@@ -22,7 +22,8 @@ record Endpoint(String url, Credentials credentials) {
     private static final int MAX_BUFFERED_BYTES = 64 << 20;
 
     static {
-        // Retries are the caller's decision: it has to know when each attempt was sent.
+        // The caller must know when each attempt was sent, so the JDK must not repeat a POST by itself. The only public
+        // way to stop that is streaming mode, which discards the body of a 401.
         System.setProperty("sun.net.http.retryPost", "false");
     }
 

@@ -27,13 +27,6 @@ public final class Json {
 
     private Json() {}
 
-    /** Builds the readers of these types now, so that the fleet does not stand still while they load. */
-    public static void prepare(Class<?>... types) {
-        for (Class<?> type : types) {
-            Object unused = read("{}", type);
-        }
-    }
-
     public static <T> T read(String json, Class<T> type) {
         try {
             T value = MAPPER.readValue(json, type);

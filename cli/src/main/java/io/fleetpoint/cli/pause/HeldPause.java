@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** A pause that was answered {@code held}, and the promise that stands. One thread renews; any may read. */
+/** A pause that was answered {@code held}, and the time for which it is promised. One thread renews; any may read. */
 public final class HeldPause {
     /** A release waits a bounded time for the accounts of silent agents. */
     private static final Duration ACCOUNTS = Duration.ofSeconds(10);
@@ -126,7 +126,7 @@ public final class HeldPause {
         }
     }
 
-    /** The fleet is standing, so a frozen node gets little time before the next is asked. */
+    /** The fleet is paused meanwhile, so the first node gets only a second before the others are tried. */
     private Answer releaseAnswer() {
         Call release = releaseOf(id).once();
         try {

@@ -5,8 +5,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Renews a hold on a thread of its own. It only gathers news: the thread that watches the command keeps the
- * deadline, so a renewal that hangs cannot delay it.
+ * Renews a pause on a thread of its own, and only records the results. {@link CommandSupervisor} enforces the deadline
+ * on another thread, so a renewal that hangs cannot delay that.
  */
 final class LeaseRenewer implements AutoCloseable {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -26,7 +26,7 @@ final class LeaseRenewer implements AutoCloseable {
         thread.start();
     }
 
-    /** Why the hold is known not to be whole, once it is. */
+    /** Why the pause is broken; null until a coordinator says that it is. */
     @Nullable
     String broken() {
         return broken;

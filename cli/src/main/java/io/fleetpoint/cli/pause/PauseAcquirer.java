@@ -3,12 +3,9 @@ package io.fleetpoint.cli.pause;
 import io.fleetpoint.cli.client.Answer;
 import io.fleetpoint.cli.client.Call;
 import io.fleetpoint.cli.client.Coordinators;
-import io.fleetpoint.cli.client.Json;
 import io.fleetpoint.cli.shell.Exit;
 import io.fleetpoint.cli.shell.Failure;
 import io.fleetpoint.cli.shell.Shell;
-import io.fleetpoint.coordinator.api.HoldView;
-import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.proto.Durations;
@@ -17,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gets from a request to a hold that has enough time left to act on. */
+/** Requests a pause, with retries, and returns it only once enough promised time is left to act on. */
 public final class PauseAcquirer {
     private static final Duration DEFAULT_QUEUE_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(2);
@@ -47,7 +44,7 @@ public final class PauseAcquirer {
     HeldPause begin(Supplier<Coordinators> connect) throws NoHold, InterruptedException {
         try {
             Coordinators coordinators = connect.get();
-            Json.prepare(HoldView.class, OperationView.class, Problem.class);
+            WarmUp.run();
             for (int attempt = 1; ; attempt++) {
                 Answer answer = coordinators.send(
                         Call.post("pauses").json(request).once().taking(longestWait()));
@@ -74,7 +71,10 @@ public final class PauseAcquirer {
         }
     }
 
-    /** Time in the queue and in the drain comes off the first promise, so it may need renewing before any use. */
+    /**
+     * Renews the pause first if less than half of its lease is left, since time in the queue and in the drain comes off
+     * the first promise.
+     */
     HeldPause confirm(HeldPause hold) throws NoHold, InterruptedException {
         long startNanos = System.nanoTime();
         String trouble = "each answer came too late";

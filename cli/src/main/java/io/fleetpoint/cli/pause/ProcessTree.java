@@ -11,7 +11,10 @@ import java.util.Set;
 final class ProcessTree {
     private final Process command;
 
-    /** Remembered when first signalled, since they lose their place in the tree when their parent dies. */
+    /**
+     * Descendants are remembered from the first signal on, since one whose parent dies can no longer be found from the
+     * command.
+     */
     private final Set<ProcessHandle> processes = new LinkedHashSet<>();
 
     private boolean interrupted;

@@ -56,7 +56,7 @@ public final class StragglerViews {
         site.frames().forEach(frame -> out.line("      at " + frame));
     }
 
-    /** The frame that it stands in, then the innermost of the application's own. */
+    /** The top frame, then the innermost frames of the application's own code. */
     private static List<String> telling(List<String> stack) {
         List<String> own = stack.stream()
                 .skip(1)

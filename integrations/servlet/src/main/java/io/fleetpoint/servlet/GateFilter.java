@@ -19,7 +19,7 @@ import java.util.OptionalInt;
 /**
  * Puts requests behind the gate {@code http}, an asynchronous one until it completes. Register it first, with
  * asynchronous support, for {@code REQUEST}, {@code ASYNC} and {@code ERROR} dispatches. While requests wait, at
- * this gate or any other, it lends the container a thread for each.
+ * this gate or any other, it gives the container a thread for each.
  */
 public final class GateFilter implements Filter {
     private final ServletGate gate;

@@ -57,7 +57,8 @@ final class ExecutorGating implements BeanPostProcessor {
         WiredGates wired = gates.getObject();
         TaskExecutor carrying = task ->
                 PassExecutor.wrap(scheduler, wired.all().toArray(Gate[]::new)).execute(task);
-        // These put the passes round a future, so that cancelling it does not strand them.
+        // With these adapters the passes go around the future, not the task inside it, so they close even if it is
+        // cancelled.
         List<Executor> adapters = List.of(new TaskExecutorAdapter(carrying), new ExecutorServiceAdapter(carrying));
         return call -> {
             Method asked = call.getMethod();

@@ -28,7 +28,10 @@ final class KafkaListenerLoop implements PollLoop {
     /** How far short of {@code max.poll.interval.ms} Spring ends an idle time. */
     private static final long POLL_MARGIN_MILLIS = 5000;
 
-    /** A container that publishes no events does not show why it keeps records, so it may be working on them. */
+    /**
+     * For a container that publishes no events. Why it keeps records is unknown, so it is assumed to be working on
+     * them.
+     */
     private static final PollLoop UNKNOWN_CONTAINER = new PollLoop() {
         @Override
         public boolean isWorking(boolean keepsRecords) {
@@ -115,7 +118,10 @@ final class KafkaListenerLoop implements PollLoop {
         lastPollNanos = System.nanoTime();
     }
 
-    /** Spring ignores a negative {@code idleBetweenPolls}, and the value survives a restart of the container. */
+    /**
+     * Stops Spring from sleeping between polls by negating {@code idleBetweenPolls}, and returns the time. Spring
+     * ignores a negative value, and unlike zero it still tells the time after the container restarts.
+     */
     private long takeOverIdleTime() {
         ContainerProperties properties = container.getContainerProperties();
         long millis = properties.getIdleBetweenPolls();

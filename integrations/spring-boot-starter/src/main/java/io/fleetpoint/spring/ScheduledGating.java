@@ -61,7 +61,9 @@ final class ScheduledGating implements SchedulingConfigurer {
         };
     }
 
-    /** Does not declare the gate: an application that has none makes no promise to break. */
+    /**
+     * Marks the gate incomplete, now or once it is declared. An application that never declares it has nothing to mark.
+     */
     synchronized void incomplete(String reason) {
         incomplete = reason;
         if (declared != null) {

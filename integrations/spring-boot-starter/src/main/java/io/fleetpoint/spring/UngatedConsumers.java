@@ -16,7 +16,8 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
  * Keeps the gate incomplete while this JVM has a Kafka consumer that is not behind it. Every consumer registers an
- * MBean, however it was made. One counts when two looks have found it, since each is made before it is gated.
+ * MBean, however it was made. A consumer is reported only when two scans in a row find it, since even a gated one
+ * exists for a moment before it is wrapped.
  */
 final class UngatedConsumers implements AutoCloseable {
     private static final long LOOK_MILLIS = 500;
@@ -45,7 +46,7 @@ final class UngatedConsumers implements AutoCloseable {
         gate.prepare(this::vetoIfAny);
     }
 
-    /** For a gap that does not close again. */
+    /** Makes the gate incomplete for good. */
     synchronized void failed(String why) {
         failure = why;
         declare(why);

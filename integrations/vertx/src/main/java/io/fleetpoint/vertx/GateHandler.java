@@ -117,7 +117,10 @@ public final class GateHandler implements PlatformHandler {
         }
     }
 
-    /** An application that sets the response's close and exception handlers keeps the client's leaving from ours. */
+    /**
+     * If the application sets the response's close and exception handlers, ours never hear that the client left. So
+     * this polls.
+     */
     private static void pollForDisconnect(RoutingContext request, Pass pass) {
         Vertx vertx = request.vertx();
         long timerId = vertx.setPeriodic(DISCONNECT_CHECK_MILLIS, timer -> {

@@ -137,7 +137,7 @@ final class BorrowGating {
         return connection;
     }
 
-    /** The lease is taken before the close, after which a pool may lend the same object again. */
+    /** The connection is looked up before it closes, since afterwards a pool may hand out the same object again. */
     @Nullable
     AutoCloseable closing(Object connection) {
         BorrowedConnection borrowed = unwrapped.remove(new Identity(connection));

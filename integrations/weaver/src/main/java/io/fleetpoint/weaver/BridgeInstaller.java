@@ -46,12 +46,12 @@ public final class BridgeInstaller {
         }
     }
 
-    /** Works only in the copy. */
+    /** Works only in the copy of this class to which {@code java.lang} has been opened. */
     public static void define(byte[] bytes) throws IllegalAccessException {
         MethodHandles.privateLookupIn(Object.class, MethodHandles.lookup()).defineClass(bytes);
     }
 
-    /** Runs in the private loader too. Null in a JDK that keeps the cache elsewhere. */
+    /** Also runs in the copy. The JDK has no public way to empty this cache. Null in a JDK that keeps it elsewhere. */
     public static @Nullable Object addressCache() {
         try {
             Field cache = InetAddress.class.getDeclaredField("cache");

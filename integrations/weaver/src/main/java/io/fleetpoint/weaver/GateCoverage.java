@@ -7,11 +7,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Keeps each gate incomplete, so that no pause relies on it, while it is not everywhere it was asked to be. */
+/**
+ * Marks a gate incomplete, so that no pause relies on it, until it has been woven into all the code that the settings
+ * name.
+ */
 final class GateCoverage {
     private final List<WeavingRule> unmatched;
 
-    /** A class that was left out stays so. */
+    /** Gates with a class that could not be woven. They stay incomplete, since a class loads only once. */
     private final Set<Gate> failed = new HashSet<>();
 
     GateCoverage(List<WeavingRule> unmatched) {
@@ -30,7 +33,7 @@ final class GateCoverage {
         }
     }
 
-    /** Work has passed the gate, by whichever site. */
+    /** Work has passed the gate, by whichever rule. */
     synchronized void reached(Gate gate) {
         unmatched().stream().filter(rule -> rule.gate().equals(gate)).forEach(this::matched);
     }

@@ -22,7 +22,7 @@ import net.bytebuddy.description.method.MethodDescription;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.matcher.ElementMatcher;
 
-/** The sites of the gate {@code jdbc}. */
+/** The rules of the gate {@code jdbc}. */
 final class JdbcRules {
     private final Gate gate;
 
@@ -58,7 +58,8 @@ final class JdbcRules {
         // Tomcat's own pool inherits its methods from a class that is no data source.
         ElementMatcher.Junction<TypeDescription> source =
                 isA("javax.sql.CommonDataSource", "org.apache.tomcat.jdbc.pool.DataSourceProxy");
-        // So may any other, and the base class can load long before it. Each call then tells by its receiver.
+        // Any data source may inherit them from such a class, which can load long before it does. So possible base
+        // classes are woven too, and each call checks whether its receiver is a data source.
         ElementMatcher<TypeDescription> possibleBase = not(isFinal())
                 .<TypeDescription>and(not(source))
                 .and(not(isA(

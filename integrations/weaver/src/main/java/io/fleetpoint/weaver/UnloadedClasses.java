@@ -16,7 +16,7 @@ final class UnloadedClasses {
         return searched.add(loader);
     }
 
-    /** Whether the site names one class, which this loader has and which will be woven when it loads. */
+    /** Whether the rule names one class, which this loader has and which will be woven when it loads. */
     static boolean willMatch(WeavingRule rule, ClassLoader loader) {
         String name = rule.onlyClass();
         if (name == null || isNeverWoven(name)) {

@@ -40,7 +40,8 @@ public final class Weaver {
             throws Exception {
         BridgeInstaller.defineBridge(instrumentation);
         List<WeavingRule> rules = WeavingRules.of(settings, agent);
-        // Ahead of the first report: a gate that is incomplete for a moment breaks a hold that this worker starts in.
+        // Look for the named classes before reporting any gate as incomplete. If this worker starts during a pause,
+        // even a brief report would break that pause.
         List<WeavingRule> unmatched = new ArrayList<>(rules);
         unmatched.removeIf(rule -> UnloadedClasses.willMatch(rule, ClassLoader.getSystemClassLoader()));
         GateCoverage coverage = new GateCoverage(unmatched);

@@ -23,13 +23,13 @@ record WeavingRule(
         Need need,
         ElementMatcher<TypeDescription> type,
         Advice advice) {
-    /** What the gate lacks without this site. */
+    /** What it means for the gate if this rule is not applied. */
     enum Need {
         /** The gate is incomplete until a class matches, and once one cannot be woven. */
         MUST_MATCH,
         /** The gate is incomplete once a class cannot be woven. */
         IF_PRESENT,
-        /** No work gets past the gate for want of it. */
+        /** The gate is complete without it. */
         OPTIONAL
     }
 

@@ -19,7 +19,7 @@ import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.matcher.ElementMatcher;
 import net.bytebuddy.matcher.ElementMatchers;
 
-/** Turns a plan into sites, and declares its gates before any class has matched. */
+/** Turns the settings into rules, and declares its gates before any class has matched. */
 final class WeavingRules {
     private static final ElementMatcher<TypeDescription> SERVLETS_AND_FILTERS = hasSuperType(namedOneOf(
             "jakarta.servlet.Servlet", "jakarta.servlet.Filter", "javax.servlet.Servlet", "javax.servlet.Filter"));

@@ -64,7 +64,7 @@ final class WeavingTransformer implements ClassFileTransformer {
     }
 
     private byte @Nullable [] weave(String name, ClassLoader loader, byte[] bytes, List<WeavingRule> possible) {
-        // A failure is blamed only on the sites that have not been ruled out by then.
+        // A failure is blamed only on the rules that have not been ruled out by then.
         List<WeavingRule> found = new ArrayList<>(possible);
         try {
             ClassFileLocator classes = new ClassFileLocator.Compound(

@@ -16,7 +16,10 @@ final class HeapHeadroom {
     /** The host's own live objects. */
     private long hostBytes;
 
-    /** The same, if nothing that had settled before work first waited were garbage. */
+    /**
+     * An upper bound of {@link #hostBytes}, which takes all that had survived a collection before work first waited to
+     * be live.
+     */
     private long hostBytesAtMost = Long.MAX_VALUE;
 
     private long settledBeforeWaiting;
@@ -25,7 +28,12 @@ final class HeapHeadroom {
         this.maxBytes = maxBytes;
     }
 
-    /** {@code beginning} says that the waiting work has gone since the last reading. */
+    /**
+     * Takes a new reading.
+     *
+     * @param taken the bytes reserved for waiting work
+     * @param beginning whether all waiting work has left since the last reading
+     */
     void update(HeapReading reading, long taken, boolean beginning) {
         if (reading.live() != latest.live()) {
             hostBytes = Math.max(0, reading.live() - takenAtLatest);

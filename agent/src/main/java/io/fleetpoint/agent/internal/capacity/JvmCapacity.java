@@ -11,10 +11,10 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class JvmCapacity implements WaitingCapacity {
     public static final JvmCapacity OF_THIS_JVM = new JvmCapacity();
 
-    /** This much is always granted, so that a short stop never pays for a look at the JVM. */
+    /** This much is always granted, so that a short pause never has to measure the JVM. */
     private static final long UNCHECKED_BYTES = 32 * THREAD_BYTES;
 
-    /** Garbage that settles between a forecast and its pause takes room too, and cannot be foreseen. */
+    /** A forecast counts on only this share, since more garbage will reach the old generation before the pause. */
     private static final double EXPECTED_SHARE = 0.8;
 
     private static final long FRESH_NANOS = 20_000_000;

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the last sample, and adds its threads to a snapshot. */
+/** Takes the last sample, and adds its threads to a dump. */
 final class PlatformThreads {
     /**
      * A thread's latest reading. {@code waits} counts the waits that it has begun, and {@code allMonitors} says that it

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * The body of {@code thread-dump}. It runs on the caller's thread and stops the JVM often, but briefly.
+ * The handler of {@code thread-dump}. It runs on the caller's thread and stops the JVM often, but briefly.
  *
  * <p>This class names no type of {@code java.management}, so that it loads on a runtime without that module.
  */

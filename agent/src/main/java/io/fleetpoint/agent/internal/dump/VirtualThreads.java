@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Adds the virtual threads to a snapshot, one entry for all that are alike. The JVM gives them only as a file, and
+ * Adds the virtual threads to a dump, one entry for all that are alike. The JVM gives them only as a file, and
  * reads each at its own instant.
  */
 final class VirtualThreads {
@@ -74,7 +74,10 @@ final class VirtualThreads {
         findOwners();
     }
 
-    /** Up to JDK 25 the first virtual thread makes this group, so without it the file can be spared. */
+    /**
+     * Whether writing the file is worth it. No public API tells whether virtual threads exist, so this looks for the
+     * thread group that JDK 21 to 25 create with the first one.
+     */
     static boolean mayExist() {
         int feature = Runtime.version().feature();
         if (feature < 21 || feature > 25) {

@@ -2,14 +2,14 @@ package io.fleetpoint.agent.internal.gate;
 
 import org.jspecify.annotations.Nullable;
 
-/** Work that found its gate's flag up and has backed off, so that its entry is {@link PassSlot#SUSPENDED}. */
+/** Work that found its gate's slow-path flag raised, and is asking to enter. Its slot is {@link PassSlot#SUSPENDED}. */
 final class Arrival {
     enum Kind {
         /** New work that may wait, within the gate's limit. */
         MAY_WAIT,
         /** New work that must not wait. */
         NO_WAIT,
-        /** A suspended pass, which waits whatever the limit. */
+        /** A pass that returns from a poll or a safe region. The waiting limit does not apply to it. */
         RETURNING
     }
 
@@ -26,10 +26,12 @@ final class Arrival {
     /** It was queued at an open gate, and so waits only for its turn. */
     boolean awaitsTurn;
 
-    /** Tells waiting work its verdict. Run once, outside the lock. */
+    /** Wakes the waiting work once it has an outcome. It is run once, outside the lock. */
     Runnable wake = () -> {};
 
-    /** The thread that is blocked for as long as this waits: a later closure may count one of its passes. */
+    /**
+     * The passes of the thread that this wait blocks. If a later pause counts one of them, the thread must be let in.
+     */
     @Nullable
     ThreadPasses blocked;
 
@@ -42,12 +44,15 @@ final class Arrival {
         this.kind = kind;
     }
 
-    /** The phase of its blocked thread's best pass. */
+    /** See {@link ThreadPasses#bestPhase}. Work that blocks no thread has no pass to rely on. */
     int bestPhase() {
         return blocked == null ? PassSlot.FREE : blocked.bestPhase();
     }
 
-    /** A new call from inside another service's gate goes ahead, since its caller may be the work that is being waited for. */
+    /**
+     * Whether the work must wait its turn behind a backlog. A new call from inside another service's gate need not,
+     * since its caller may be the very work that the backlog is waiting for.
+     */
     boolean obeysPace() {
         return gate.backlog.pace > 0
                 && kind == Kind.MAY_WAIT

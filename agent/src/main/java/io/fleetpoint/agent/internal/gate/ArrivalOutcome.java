@@ -2,7 +2,7 @@ package io.fleetpoint.agent.internal.gate;
 
 import io.fleetpoint.agent.GateClosedException;
 
-/** What became of an arrival at a gate. */
+/** What became of an {@link Arrival}. A refusal carries the reason that its exception gives. */
 enum ArrivalOutcome {
     WAITING(""),
     ADMITTED(""),

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The work that waits at one gate, and the pace at which it is let in after a pause. Guarded by the admission lock. */
+/**
+ * The work that waits at one gate, and the pace at which it is let in after a pause. Guarded by the controller's lock.
+ */
 final class Backlog {
     /** A pass stops counting towards the pace after this long, so work that hangs or streams cannot stop the rest. */
     static final long PACED_FOR_NANOS = 5_000_000_000L;
@@ -46,7 +48,7 @@ final class Backlog {
         return queue.isEmpty() ? null : queue.iterator().next();
     }
 
-    /** Gives the arrival a slot, if one is free and nobody is ahead of it. */
+    /** Lets the arrival in if it is first in the queue and fewer passes than the pace are inside. */
     boolean takeTurn(Arrival arrival, long nowNanos) {
         Arrival first = first();
         if (first != null && !first.equals(arrival)) {

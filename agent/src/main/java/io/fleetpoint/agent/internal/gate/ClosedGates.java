@@ -5,7 +5,10 @@ import java.util.Collection;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One closing of gates, with the single count that covers them all. Guarded by the admission lock. */
+/**
+ * The gates that one safepoint has closed, and one count of the passes inside all of them. Guarded by the controller's
+ * lock.
+ */
 final class ClosedGates {
     private final Set<String> gates;
     private int ownWork;
@@ -31,7 +34,7 @@ final class ClosedGates {
                         || header.gates().stream().anyMatch(name -> Names.covers(gates, name)));
     }
 
-    /** Notes that an entry has moved into this phase. */
+    /** Notes that a pass has moved into this phase. */
     void entered(int phase) {
         if (phase == PassSlot.COUNTED_OWN) {
             ownWork++;
@@ -40,7 +43,10 @@ final class ClosedGates {
         }
     }
 
-    /** Notes that an entry has left a counted phase, and returns whether that finished a round of the drain. */
+    /**
+     * Notes that a counted pass has left. Returns whether it was the last of the agent's own, or the last of all after
+     * the seal.
+     */
     boolean left(int phase) {
         if (phase == PassSlot.COUNTED_OWN) {
             return --ownWork == 0;

@@ -24,7 +24,7 @@ public final class DrainTrials {
      *
      * @param usualNanos the mean drain
      * @param longestNanos the longest that a drain could have lasted, had it begun at the worst moment
-     * @param slowest the pass behind that, as it was caught in the act
+     * @param slowest the pass that caused the longest drain, with its stack at that time
      */
     public record Result(
             long usualNanos, long longestNanos, @Nullable Straggler slowest) {}

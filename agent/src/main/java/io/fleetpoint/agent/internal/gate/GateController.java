@@ -20,16 +20,33 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The slow path of all gates of one agent: under one lock, it closes them, counts what is inside and decides
- * who enters.
+ * Decides who may enter the gates of one agent whenever that is not simply everyone. Under one lock it closes gates,
+ * counts the passes inside them, and admits, queues or refuses new work.
  *
- * <p>Work publishes its entry and then reads its gate's flag; a closer raises the flags and then scans the
- * entries. All four accesses are volatile, so the scan counts the work, or the work sees the flag, or both.
- * Work that sees the flag backs off and comes here. A sealed closure admits only on the strength of a pass
- * that it counts, so once its count is zero it stays zero.
+ * <h2>Memory ordering: why no work slips through a closed gate</h2>
  *
- * <p>When a closure ends with work waiting at a gate that has a pace, all such gates stay barred and let work in by
- * turns, until none has a backlog. So the requests let in at one gate cannot swamp the pool behind the next.
+ * <p>Entering an open gate takes no lock. The working thread first marks a {@link PassSlot} in the {@link PassTable} as
+ * live, and then reads its gate's {@code slowPathFlag}. The thread that closes gates does the opposite: it first raises
+ * their flags, and then scans the table and counts every live slot. All four accesses are volatile, so all threads see
+ * them in one order, and at least one of the two reads comes after the other thread's write. Either the scan finds the
+ * slot, or the work sees the flag, or both. It cannot happen that each misses the other.
+ *
+ * <p>Work that the scan finds and that did not see the flag is inside, and the drain waits for it. Work that sees the
+ * flag suspends its slot before it runs any of the application's code, which takes it out of the count if the scan had
+ * found it, and then calls {@link #arrive}.
+ *
+ * <p>Leaving needs no second handshake. It is one compare-and-set of the slot from live to free, and the scan counts a
+ * slot by a compare-and-set from live to counted, so only one of them succeeds. If the scan won, the work leaves under
+ * the lock and lowers the count. Either way its writes happen before the gate is reported empty.
+ *
+ * <p>Once the gates are sealed, they admit only work that is nested in, or forked from, a pass that is already counted.
+ * A count of zero therefore stays zero until the gates open.
+ *
+ * <h2>Pacing the backlog</h2>
+ *
+ * <p>When gates open while work waits at one that has a release pace, every gate with a pace stays on the slow path and
+ * admits only that many passes at a time, until none of them has a backlog. The requests that one gate lets in
+ * therefore cannot swamp the pool behind the next.
  */
 final class GateController {
     /** A service that cannot catch up must not queue for ever. */
@@ -59,7 +76,7 @@ final class GateController {
         this.listener = listener;
     }
 
-    /** Puts another closure in force, or none. */
+    /** Closes these gates in place of those that are closed now. Null opens them all. */
     void replace(@Nullable ClosedGates next) {
         change(() -> {
             closedGates = next;
@@ -110,7 +127,9 @@ final class GateController {
         return sealed;
     }
 
-    /** Lets work in for slots that have timed out, and ends the pacing when its time is up. */
+    /**
+     * Admits waiting work in place of paced passes that have stayed too long, and ends the pacing when its time is up.
+     */
     void tick() {
         if (!pacing) {
             return;
@@ -150,7 +169,12 @@ final class GateController {
         return ages;
     }
 
-    /** Admits, queues or refuses. The standing is that of the sponsoring passes, and is read under the lock. */
+    /**
+     * Admits, queues or refuses the work.
+     *
+     * @param parentPhase gives the phase of the pass that the work is nested in or forked from; it is read under the
+     *     lock
+     */
     ArrivalOutcome arrive(Arrival arrival, IntSupplier parentPhase) {
         lock.lock();
         try {
@@ -175,7 +199,7 @@ final class GateController {
         }
     }
 
-    /** Refuses waiting work that has given up, unless its verdict came first. */
+    /** Refuses waiting work that has given up, unless it has already been admitted or refused. */
     void withdraw(Arrival arrival, ArrivalOutcome why) {
         lock.lock();
         try {
@@ -226,8 +250,8 @@ final class GateController {
     }
 
     /**
-     * Changes the rules and judges all waiting work again. Waiters are admitted here, on their behalf, so the
-     * next closure counts them even if they have not woken yet: back-to-back pauses cannot starve them.
+     * Changes the rules and decides again about all waiting work. A waiter is admitted here, before its thread wakes,
+     * so the next pause counts it as inside. Back-to-back pauses therefore cannot starve it.
      */
     private void change(Runnable rules) {
         ArrayList<Arrival> decided = new ArrayList<>();
@@ -303,7 +327,9 @@ final class GateController {
         return closedGates == null || !closedGates.covers(gate);
     }
 
-    /** These have left the queue, so even with a full heap this is their only chance. It allocates nothing itself. */
+    /**
+     * Allocates nothing, since these waiters have left the queue and nobody else will wake them if the heap is full.
+     */
     private static void wake(List<Arrival> decided) {
         for (int i = 0; i < decided.size(); i++) {
             try {
@@ -327,7 +353,10 @@ final class GateController {
         return !sealedForGood.isEmpty() && sealedForGood.stream().anyMatch(kept -> kept.covers(gate));
     }
 
-    /** A failed move means that the pass has left; whatever takes the entry next will see the flags. */
+    /**
+     * Counts or uncounts one pass after the set of closed gates has changed. If a move fails, the pass has just left,
+     * and the next work to take its slot will see the new flags.
+     */
     private void recount(PassSlot slot) {
         long generation = slot.generation();
         int from = slot.phase(generation);
@@ -344,7 +373,7 @@ final class GateController {
         }
     }
 
-    /** Gives the arrival its verdict, or returns false if it has to wait. */
+    /** Admits or refuses the work and returns true, or returns false if it has to wait. */
     private boolean decide(Arrival arrival, int parentPhase) {
         if (isSealedForGood(arrival.gate) || (refusingAll && !PassSlot.isInside(parentPhase))) {
             refuse(arrival, ArrivalOutcome.SHUT);

@@ -9,13 +9,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * All gates of one agent, as the protocol drives them. It owns no thread and reads no clock. Any thread may
- * call any method, and none waits for work.
+ * All gates of one agent, as the protocol drives them. It owns no thread and reads no clock. Any thread may call any
+ * method, and none waits for work.
  *
- * <p>At most one closure is in force: a list of gate names ("*" is all), which also covers gates made later.
+ * <p>One list of gate names is closed at a time. The name "*" stands for every gate, and the list also covers gates
+ * that are made later. Closed gates stop the agent's own new work, but admit calls whose header says that their caller
+ * is draining. Sealed gates stop those too.
  */
 public interface GateSet {
-    /** Called outside the barrier's lock, usually on a worker's thread: it must not block or throw. */
+    /** Called outside the gates' lock, usually on a worker's thread. It must not block or throw. */
     interface Listener {
         /**
          * Leaving work may have changed {@link #isOwnWorkDrained} or {@link #isSealedAndEmpty}. Not called for what {@link
@@ -31,22 +33,24 @@ public interface GateSet {
     Gate gate(String name);
 
     /**
-     * Closes these gates, replacing any closure in force without opening the gates that both name.
+     * Closes these gates and opens all others. A gate that was closed and is named again does not open in between.
      *
      * @param sealAtOnce whether calls with a header wait too
      */
     void close(Collection<String> gates, boolean sealAtOnce);
 
-    /** Makes calls with a header wait too. Does nothing without a closure. */
+    /** Makes calls with a header wait too. Does nothing if no gates are closed. */
     void seal();
 
-    /** Ends the closure, if any, and admits all waiting work. */
+    /** Opens the closed gates, if any, and admits the waiting work. */
     void open();
 
-    /** QUIET: there is a closure, and nothing but guests is inside it. Stays true while it lasts. */
+    /**
+     * Whether gates are closed and only incoming calls are still inside them. Once true, it stays true until they open.
+     */
     boolean isOwnWorkDrained();
 
-    /** The closure is sealed and nothing is inside it. Stays true while it lasts. */
+    /** Whether gates are sealed and nothing is inside them. Once true, it stays true until they open. */
     boolean isSealedAndEmpty();
 
     /** Whether any gate takes calls with a header, so that a drain needs two rounds. */
@@ -58,16 +62,16 @@ public interface GateSet {
     /** For each gate that work has ever entered, how long ago that first was, by the coarse clock. */
     Map<String, Long> nanosSinceFirstWork();
 
-    /** The oldest passes that keep the closure from being empty, with stacks. The safepoint id is not set. */
+    /** The oldest passes inside the closed gates, with their stacks. The safepoint id is not set. */
     Stragglers stragglers(int max);
 
     /** The state of each gate, in the order they were made. Also forgets threads that are dead or idle. */
     List<GateState> gateStates();
 
-    /** Pieces of work that waited under the latest closure; kept after it opens. */
+    /** How many pieces of work waited since gates were last closed. The figure is kept after they open. */
     int waited();
 
-    /** Pieces of work that were refused under the latest closure; kept after it opens. */
+    /** How many pieces of work were refused while gates were last closed. The figure is kept after they open. */
     long refused();
 
     /** The warnings of the gates that the list covers, each after its gate's name. */
@@ -80,8 +84,8 @@ public interface GateSet {
     List<GateHooks> hooks(Collection<String> gates);
 
     /**
-     * For the agent's {@code close()}: every gate refuses new, waiting and suspended work from now on. Work
-     * that is inside may finish, nested entries included unless a closure bars them.
+     * For the agent's {@code close()}: every gate refuses new, waiting and suspended work from now on. Work that is
+     * inside may finish, and may enter further gates unless a pause has closed them.
      */
     void refuseAllForGood();
 
@@ -89,9 +93,9 @@ public interface GateSet {
     void blockAllForGood();
 
     /**
-     * For JVM exit: if {@link #isSealedAndEmpty}, the closure's gates refuse all work and never open again.
+     * For JVM exit: if {@link #isSealedAndEmpty}, the sealed gates refuse all work and never open again.
      *
-     * @return whether that was so
+     * @return whether they were sealed and empty
      */
     boolean refuseSealedForGood();
 

@@ -22,18 +22,21 @@ final class LocalGate implements Gate {
 
     final Backlog backlog = new Backlog();
 
-    /** Up while work must ask {@link GateController}: before the first use, under a closure or a backlog, and once shut. */
+    /**
+     * Whether work must ask {@link GateController}: before the gate's first use, while it is closed or paced, and once
+     * it is shut for good.
+     */
     volatile boolean barred = true;
 
     volatile @Nullable TrafficSampler sampler;
 
-    /** Up while the gate is barred or watched. It is all that work reads at an open gate. */
+    /** Raised while the gate is barred or sampled. It is the only field of the gate that decides the fast path. */
     volatile boolean slowPathFlag = true;
 
     volatile String warning = "";
     volatile String incomplete = "";
 
-    // Guarded by the admission lock.
+    // Guarded by the controller's lock.
     long refusedTotal;
 
     private final String name;

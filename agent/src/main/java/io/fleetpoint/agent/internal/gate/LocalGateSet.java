@@ -25,17 +25,19 @@ public final class LocalGateSet implements GateSet {
     final PassLifecycle lifecycle;
     private final boolean inert;
 
-    /** In the order they were made. Replaced, never changed, under the admission lock. */
+    /** In the order they were made. Replaced, never changed, under the controller's lock. */
     private volatile Map<String, LocalGate> gates = Map.of();
 
-    /** The first tick, from which the coarse clock counts: passes may be older than any reading. */
+    /**
+     * The time of the first tick. The coarse clock counts from there, so passes made before any tick are dated zero.
+     */
     private @Nullable Long originNanos;
 
     /**
-     * Makes a barrier with no gates yet.
+     * Starts with no gates.
      *
      * @param executor completes the futures of work that had to wait, and so runs users' code
-     * @param shut whether to start under a sealed closure of every gate
+     * @param shut whether every gate starts sealed
      */
     public LocalGateSet(Listener listener, Executor executor, boolean shut) {
         this(listener, executor, shut, new WaitingResources(WaitingCapacity.UNLIMITED));
@@ -242,7 +244,10 @@ public final class LocalGateSet implements GateSet {
         return controller.refuseSealedForGood();
     }
 
-    /** Scans under the lock, or work could go from pass to pass just behind the scan. */
+    /**
+     * Scans under the lock. Otherwise work could fork a pass into a cell already scanned, close the old one, and be
+     * missed.
+     */
     @Override
     public boolean isIdle() {
         return controller.locked(() -> {

@@ -4,13 +4,19 @@ import io.fleetpoint.agent.Pass;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The handle on one use of an entry. It has no state of its own, so the compiler can do without it. */
+/**
+ * The {@link Pass} that applications see: one generation of one slot. It is immutable, so the compiler can optimise it
+ * away.
+ */
 final class PassHandle implements Pass {
     private final LocalGate gate;
     private final PassSlot slot;
     private final long generation;
 
-    /** False for a derived pass: its sponsor may be waiting for it, and counted meanwhile. */
+    /**
+     * False for a forked or attached pass. Its parent may be waiting for it while counted, so yielding could block the
+     * drain.
+     */
     private final boolean yields;
 
     PassHandle(LocalGate gate, PassSlot slot, long generation, boolean yields) {

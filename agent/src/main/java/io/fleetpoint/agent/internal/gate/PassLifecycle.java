@@ -8,11 +8,12 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ways in and out of a gate, as the working thread goes them. Each way in publishes a live entry, then
- * reads the gate's flag, and only if that is up backs off and asks {@link GateController}.
+ * What a working thread does to enter a gate, fork a pass, yield and leave. Every way in publishes a live slot, then
+ * reads the gate's flag, and asks {@link GateController} only if the flag is raised. That class explains why this order
+ * is safe.
  *
- * <p>It deals in entries and tickets: a pass's handle never reaches a call that the compiler might not
- * inline, so that escape analysis can remove it.
+ * <p>The methods take a slot and its generation instead of a {@link PassHandle}. The handle thus never reaches a call
+ * that the compiler might not inline, and escape analysis can remove its allocation.
  */
 final class PassLifecycle {
     private final PassTable table;
@@ -71,7 +72,9 @@ final class PassLifecycle {
         return future;
     }
 
-    /** For work that has seen the flag. */
+    /**
+     * Tells the two reasons for a raised flag apart: the gate is barred, or a forecast is only counting its traffic.
+     */
     private boolean isBarred(LocalGate gate, PassSlot slot, boolean mayWait) {
         TrafficSampler sampler = gate.sampler;
         if (sampler != null) {
@@ -80,15 +83,19 @@ final class PassLifecycle {
         return gate.barred;
     }
 
-    /** Finds queued work a seat, and returns what gives it back. Without one, new work is refused. */
+    /**
+     * Reserves memory and a spare thread for queued work, and returns what releases them. If there are none, new work
+     * is refused.
+     */
     private Runnable reserveResources(Arrival arrival, boolean blocksThread) {
         Runnable giveBack = null;
         try {
             giveBack = resources.reserve(blocksThread);
         } catch (RuntimeException | OutOfMemoryError e) {
-            // The work is in the queue, so it must get a verdict rather than an exception.
+            // The work is in the queue, so it must be withdrawn below; an exception would leave it there.
         }
-        // New arrivals take each seat that a backlog gives up, and must not get it refused at the next gate.
+        // Work that was just let in from a backlog is not refused at its next gate, although new arrivals have probably
+        // taken the reservation that it gave up.
         boolean hadReservation = arrival.awaitsTurn && arrival.blocked != null && arrival.blocked.isFromBacklog();
         if (giveBack == null && arrival.kind == Arrival.Kind.MAY_WAIT && !hadReservation) {
             controller.withdraw(arrival, ArrivalOutcome.NO_CAPACITY);
@@ -98,7 +105,7 @@ final class PassLifecycle {
 
     private static void releaseNothing() {}
 
-    /** Enters on the strength of an open pass, which spares it any wait. */
+    /** Makes a second pass from an open one, for {@code fork} and {@code attach}. It never waits. */
     PassSlot derive(LocalGate gate, PassSlot parent, long parentGeneration, boolean attached) {
         PassHeader header = parent.header;
         if (!PassSlot.isInside(parent.phase(parentGeneration))) {
@@ -143,7 +150,7 @@ final class PassLifecycle {
         }
     }
 
-    /** A poll that saw the flag. */
+    /** Handles a poll that found the gate's flag raised. */
     void checkpoint(LocalGate gate, PassSlot slot, long generation) {
         int phase = slot.phase(generation);
         TrafficSampler sampler = gate.sampler;
@@ -160,7 +167,7 @@ final class PassLifecycle {
         if (phase == PassSlot.REFUSED) {
             throw ArrivalOutcome.SHUT.refusalAt(gate);
         }
-        // Another thread cannot vouch that the pass's own thread has stopped.
+        // Only a pass's own thread may yield it: that thread could still be working while another one polls.
         boolean foreign = slot.owner != null && slot.owner.thread != Thread.currentThread();
         if (!PassSlot.isInside(phase) || foreign || slot.header != null || threadHeader() != null) {
             return false;
@@ -178,7 +185,9 @@ final class PassLifecycle {
         }
     }
 
-    /** A scan may have counted the entry before its thread saw the flag; this takes that back. */
+    /**
+     * Suspends the slot of work that has seen the flag, and takes it out of the count if a scan had already found it.
+     */
     private Arrival backOff(LocalGate gate, PassSlot slot, long generation, Arrival.Kind kind) {
         controller.stepOut(slot, generation, PassSlot.SUSPENDED);
         Arrival arrival = new Arrival(gate, slot, generation, kind);

@@ -8,26 +8,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * The reusable record of one pass, and the only memory that entering an open gate writes.
  *
- * <p>Its state is one word: a ticket, which rises with each reuse, and a phase. Every move names both, so a
- * stale handle moves nothing. The other fields are written before the move that takes the entry, and are
- * good for whoever has read that state and then moves from it.
+ * <p>Its state is one word that holds a phase and a generation, which rises with each reuse. Every change is a
+ * compare-and-set on both, so the handle of an earlier pass cannot affect a later one. The plain fields are written
+ * before the change that makes the slot live. A thread that reads a state and then succeeds in changing it has
+ * therefore seen the fields of that generation.
  */
 abstract class PassSlot extends CacheLinePadding {
     static final int FREE = 0;
-    /** Inside a gate that no closure counts; or about to read the gate's flag and perhaps back off. */
+    /** Inside a gate and not counted by a drain; or about to read the gate's flag and perhaps back off. */
     static final int LIVE = 1;
-    /** Inside the closure, as the agent's own work. Entered and left only under the admission lock. */
+    /** Inside a closed gate, as the agent's own work. This phase begins and ends only under the controller's lock. */
     static final int COUNTED_OWN = 2;
     /** As {@link #COUNTED_OWN}, but on behalf of a caller that is itself draining. */
     static final int COUNTED_CALL = 3;
     /** Taken but outside: waiting to enter, or in a safe region. */
     static final int SUSPENDED = 4;
-    /** Suspended, and turned away for good on its return. */
+    /** It yielded, and the gate was shut for good before it could return. */
     static final int REFUSED = 5;
-    /** Given up by the table; never used again. */
+    /** Removed from the table, and never used again. */
     static final int EVICTED = 6;
 
-    /** As {@link #LIVE}, but let in from a backlog: it leaves under the admission lock, to let the next one in. */
+    /** As {@link #LIVE}, but let in from a backlog. It leaves under the controller's lock, to let the next one in. */
     static final int PACED = 7;
 
     private static final long PHASE = 7;
@@ -51,13 +52,13 @@ abstract class PassSlot extends CacheLinePadding {
 
     LocalGate gate;
 
-    /** What the work came in with, here or in a pass around this one. */
+    /** The header that the work came in with, at this gate or at one that it entered earlier. */
     @Nullable
     PassHeader header;
 
     long sinceNanos;
 
-    /** Rises with each poll that could have yielded, but only while a {@link TrafficSampler} looks on. */
+    /** Counts the polls that could have yielded, but only while a {@link TrafficSampler} runs. */
     volatile int polls;
 
     private volatile long state = LIVE;
@@ -69,12 +70,12 @@ abstract class PassSlot extends CacheLinePadding {
         this.sinceNanos = nowNanos;
     }
 
-    /** A new entry, already {@link #LIVE}. */
+    /** A new slot, already {@link #LIVE}. */
     static PassSlot live(@Nullable ThreadPasses owner, LocalGate gate, @Nullable PassHeader header, long nowNanos) {
         return new Padded(owner, gate, header, nowNanos);
     }
 
-    /** Makes a free entry {@link #LIVE} under a new ticket. Only its holder's thread may call this. */
+    /** Makes a free slot {@link #LIVE} in its next generation. Only its owner's thread may call this. */
     boolean take(LocalGate gate, @Nullable PassHeader header, long nowNanos) {
         long seen = state;
         if ((seen & PHASE) != FREE) {
@@ -103,7 +104,7 @@ abstract class PassSlot extends CacheLinePadding {
         return (int) (state & PHASE);
     }
 
-    /** The phase of the pass with this ticket: {@link #FREE} once the entry has gone on to another. */
+    /** The phase of this generation's pass, which is {@link #FREE} once the slot has been reused. */
     int phase(long generation) {
         long seen = state;
         return (seen & ~PHASE) == generation ? (int) (seen & PHASE) : FREE;
@@ -117,7 +118,7 @@ abstract class PassSlot extends CacheLinePadding {
         return phase == COUNTED_OWN || phase == COUNTED_CALL;
     }
 
-    /** Evicts the entry if it is free and unlikely to be wanted soon. Returns whether it is evicted now. */
+    /** Evicts the slot if it is free and unlikely to be wanted soon. Returns whether it is evicted now. */
     boolean evictIfUnused(long nowNanos) {
         long generation = generation();
         int phase = phase(generation);

@@ -6,12 +6,12 @@ import io.fleetpoint.proto.link.Straggler;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
-/** A pass as a scan saw it, copied because its entry may be reused at any moment. */
+/** A pass as a scan saw it, copied because its slot may be reused at any moment. */
 record PassSnapshot(String gate, @Nullable Thread thread, String creatorName, long ageNanos) {
     private static final int MAX_FRAMES = 64;
     private static final int MAX_CHARS = 256;
 
-    /** Does not depend on where in the table the entries lie. */
+    /** Does not depend on where in the table the slots lie. */
     static final Comparator<PassSnapshot> OLDEST_FIRST = Comparator.comparingLong(PassSnapshot::ageNanos)
             .reversed()
             .thenComparing(PassSnapshot::gate)
@@ -26,7 +26,7 @@ record PassSnapshot(String gate, @Nullable Thread thread, String creatorName, lo
         return ageNanos / 1_000_000;
     }
 
-    /** Takes the thread's stack, so it must not run under the admission lock. */
+    /** Takes the thread's stack, so it must not run under the controller's lock. */
     Straggler toStraggler() {
         Straggler.Builder straggler = Straggler.newBuilder().setGate(gate).setAgeMillis(ageMillis());
         if (thread == null) {

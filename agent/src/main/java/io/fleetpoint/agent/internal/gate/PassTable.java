@@ -10,10 +10,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every entry of one agent, where a closer can find it. Lock-free.
+ * Every slot of one agent, in a lock-free table that the controller can scan.
  *
- * <p>An entry stays in its cell for as long as it is in use, so a scan cannot miss one that was published
- * before it began. Threads never deregister: a newcomer, or a sweep, evicts what is no longer used.
+ * <p>A slot stays in its cell for as long as it is in use, so a scan cannot miss one that was published before the scan
+ * began. Threads never deregister. Instead, an unused slot is evicted by a sweep or by a new slot that needs its cell.
  */
 final class PassTable {
     /** With each segment twice the last, about four million cells. */
@@ -25,8 +25,8 @@ final class PassTable {
     private final AtomicReferenceArray<@Nullable AtomicReferenceArray<@Nullable PassSlot>> segments;
 
     /**
-     * Weak, because a holder leads back to this key, and a thread that outlives the agent would keep both
-     * and their class loader. The holder's entries keep it alive for as long as it matters.
+     * The values are weak because they refer back to this thread-local. A thread that outlives the agent would
+     * otherwise keep both, and their class loader. While a thread has slots in the table, those keep its value alive.
      */
     @SuppressWarnings("ThreadLocalUsage") // Several agents share a JVM, and their passes must not mix.
     private final ThreadLocal<@Nullable WeakReference<ThreadPasses>> byThread = new ThreadLocal<>();
@@ -46,7 +46,7 @@ final class PassTable {
         this.nowNanos = nowNanos;
     }
 
-    /** The calling thread's holder, if it has one. */
+    /** Null if the calling thread has not entered a gate, or all its slots have been evicted. */
     @Nullable
     ThreadPasses findThreadPasses() {
         WeakReference<ThreadPasses> reference = byThread.get();
@@ -62,7 +62,7 @@ final class PassTable {
         return owner;
     }
 
-    /** Publishes a new {@link PassSlot#LIVE} entry. */
+    /** Publishes a new {@link PassSlot#LIVE} slot. */
     PassSlot publish(@Nullable ThreadPasses owner, LocalGate gate, @Nullable PassHeader header) {
         long now = nowNanos;
         PassSlot slot = PassSlot.live(owner, gate, header, now);
@@ -91,7 +91,7 @@ final class PassTable {
         scan(false, action);
     }
 
-    /** As {@link #forEach}, dropping unused entries, and with them their threads, on the way. */
+    /** As {@link #forEach}, dropping unused slots, and with them their threads, on the way. */
     void sweep(Consumer<PassSlot> action) {
         scan(true, action);
     }

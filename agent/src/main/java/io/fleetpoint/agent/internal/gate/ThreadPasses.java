@@ -5,8 +5,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries of one thread. Only that thread touches this, except that the admission lock's owner reads
- * it while the thread is waiting.
+ * The slots of one thread. Only that thread uses this object, except that the controller reads it, under its lock,
+ * while the thread waits at a gate.
  */
 final class ThreadPasses {
     final Thread thread = Thread.currentThread();
@@ -17,7 +17,7 @@ final class ThreadPasses {
     /** Where the last search ended, so that a thread with many open passes does not start over each time. */
     private int cursor = 1;
 
-    /** False only if no open pass has a header, which spares the usual entry a search. */
+    /** False only if no open pass has a header. Entering then need not search for one. */
     private boolean mayHaveHeader;
 
     /** The outermost of the thread's passes that had to wait, which may have been closed since. */
@@ -27,7 +27,7 @@ final class ThreadPasses {
         this.table = table;
     }
 
-    /** Publishes a {@link PassSlot#LIVE} entry, which inherits the headers of the thread's other passes. */
+    /** Publishes a {@link PassSlot#LIVE} slot, which inherits the headers of the thread's other passes. */
     PassSlot publish(LocalGate gate, @Nullable PassHeader own) {
         PassHeader header = PassHeader.union(own, incoming());
         if (header != null) {
@@ -127,7 +127,10 @@ final class ThreadPasses {
         return all;
     }
 
-    /** The phase of the pass that best entitles the thread to enter: COUNTED, GUEST, any other inside, or else FREE. */
+    /**
+     * The phase of the pass that gives the thread the best right to enter a closed gate. From best to worst: {@code
+     * COUNTED_OWN}, {@code COUNTED_CALL}, any other phase inside a gate, and {@code FREE} if it has no pass.
+     */
     int bestPhase() {
         int best = PassSlot.FREE;
         for (PassSlot slot : slots) {

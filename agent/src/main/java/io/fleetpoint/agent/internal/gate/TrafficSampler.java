@@ -5,8 +5,8 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * Looks at some gates for a few seconds, to foresee a pause of them. It stops nothing. The gates' flags are up
- * meanwhile, so that arrivals and polls are counted; at all other times an open gate does nothing for it.
+ * Observes some gates for a few seconds to forecast a pause of them, and stops nothing. It raises the gates' slow-path
+ * flags meanwhile, so that arrivals and polls are counted. At all other times it costs an open gate nothing.
  */
 public final class TrafficSampler {
     private static final long SHORTEST_NANOS = 1_500_000_000L;
@@ -58,7 +58,10 @@ public final class TrafficSampler {
         return equals(gate.sampler);
     }
 
-    /** Work that is nested in another watched pass would not wait: it drains, or never gets this far. */
+    /**
+     * Work that is nested in another sampled pass is not counted. In a pause it would either be draining, or be waiting
+     * at the outer gate.
+     */
     void arrived(LocalGate gate, PassSlot slot, boolean mayWait) {
         ThreadPasses owner = gates.table.findThreadPasses();
         if (owner == null || owner.other(slot, this::samples) == null) {

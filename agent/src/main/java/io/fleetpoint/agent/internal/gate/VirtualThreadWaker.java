@@ -1,5 +1,8 @@
 package io.fleetpoint.agent.internal.gate;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Queue;
@@ -30,6 +33,9 @@ final class VirtualThreadWaker {
 
     private static final long POLL_NANOS = 200_000;
 
+    /** Null before JDK 21. The agent is compiled for JDK 17, and so cannot name the method. */
+    private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
+
     private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean running = new AtomicBoolean();
     private final Executor executor;
@@ -55,10 +61,29 @@ final class VirtualThreadWaker {
     }
 
     static boolean isVirtual(Thread thread) {
-        return thread.getClass().getName().equals("java.lang.VirtualThread");
+        try {
+            return IS_VIRTUAL != null && (boolean) IS_VIRTUAL.invokeExact(thread);
+        } catch (Throwable fullHeapOrStack) {
+            // Waking it like a platform thread is always correct.
+            return false;
+        }
     }
 
-    /** The JDK gives its scheduler away only through the carriers. */
+    private static @Nullable MethodHandle findIsVirtual() {
+        try {
+            return Runtime.version().feature() < 21
+                    ? null
+                    : MethodHandles.publicLookup()
+                            .findVirtual(Thread.class, "isVirtual", MethodType.methodType(boolean.class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Thread has no isVirtual", e);
+        }
+    }
+
+    /**
+     * Finds the scheduler through a carrier's private class name, because JDK 21 has no public way to see the
+     * scheduler's queue. If none is found, all waiters are woken at once.
+     */
     private static Optional<ForkJoinPool> jdkScheduler() {
         ThreadGroup root = Thread.currentThread().getThreadGroup();
         while (root.getParent() != null) {

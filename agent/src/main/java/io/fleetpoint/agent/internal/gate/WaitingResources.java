@@ -6,7 +6,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each piece of waiting work a seat: its share of the JVM's memory and, if it blocks a pool's thread, a spare one. */
+/**
+ * Reserves what each piece of waiting work needs: its share of the JVM's memory and, if it blocks a pool's thread, a
+ * spare thread.
+ */
 public final class WaitingResources {
     private static final int MAX_POOLS = 64;
 
@@ -31,7 +34,10 @@ public final class WaitingResources {
         expansions.removeIf(expansion -> expansion.pool.equals(pool));
     }
 
-    /** Returns what gives the seat back, or null if there is none. It runs the pool's code, so hold no lock. */
+    /**
+     * Returns what releases the reservation, or null if none can be made. It runs the pool's code, so the caller must
+     * hold no lock.
+     */
     @Nullable
     Runnable reserve(boolean blocksThread) {
         long bytes = blocksThread ? WaitingCapacity.THREAD_BYTES : WaitingCapacity.ASYNC_BYTES;
@@ -115,7 +121,7 @@ public final class WaitingResources {
             try {
                 pool.expandBy(waiting);
             } catch (RuntimeException | OutOfMemoryError e) {
-                // The work must go on to its verdict. The next call sets the size again.
+                // The work must still be admitted or refused. The next call sets the size again.
             }
         }
     }

@@ -36,7 +36,7 @@ public final class WebSocket {
     }
 
     /**
-     * Connects the wire and shakes hands. The caller closes a wire that takes too long: after one read with a timeout,
+     * Connects and shakes hands. The caller closes a connection that takes too long: after one read with a timeout,
      * the JDK needs three system calls for every later read instead of one.
      */
     public static WebSocket open(HttpConnection connection) throws IOException {

@@ -5,7 +5,7 @@ import io.fleetpoint.agent.internal.protocol.TaskResult;
 import java.util.Map;
 import java.util.Optional;
 
-/** {@code exit}: answers first, since nobody could afterwards. The host's shutdown hooks run as usual. */
+/** {@code exit}: reports success first, since it cannot afterwards. The host's shutdown hooks run as usual. */
 final class ExitHandler implements OperationHandler {
     @Override
     public TaskResult run(Task task) {

@@ -54,7 +54,7 @@ final class GcHandler implements OperationHandler {
                 null);
     }
 
-    /** A collection's clock starts no earlier than the uptime's, so a close call errs towards collecting. */
+    /** The clock that dates collections starts no earlier than the uptime's, so in a close call it collects again. */
     private static boolean collectedSince(List<GarbageCollectorMXBean> collectors, long requestedNanos) {
         long agoMillis = (System.nanoTime() - requestedNanos) / 1_000_000;
         long requestedUptime = ManagementFactory.getRuntimeMXBean().getUptime() - agoMillis;

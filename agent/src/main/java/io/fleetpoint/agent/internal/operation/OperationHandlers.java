@@ -34,7 +34,7 @@ public final class OperationHandlers {
         return actions;
     }
 
-    /** A body's class loads only when it is asked for, so one that this runtime cannot link harms no other. */
+    /** A handler's class loads only when it is needed, so one that this runtime cannot link harms no other. */
     private @Nullable OperationHandler of(String type) {
         return switch (type) {
             case "thread-dump" ->
@@ -60,7 +60,7 @@ public final class OperationHandlers {
         };
     }
 
-    /** Runs the job's body. Whatever that throws becomes a failed result. */
+    /** Runs the task's handler. Whatever that throws becomes a failed result. */
     public TaskResult run(Task task) {
         if (Risky.TYPES.contains(task.type()) && !allowed.contains(task.type())) {
             return TaskResult.failed(task.type() + " is off on this worker; list it in the worker's FLEETPOINT_ALLOW");

@@ -1,4 +1,4 @@
-/** The bodies of operations: one class for each type. */
+/** What the agent does for each type of operation. Start at {@code OperationHandlers}. */
 @NullMarked
 package io.fleetpoint.agent.internal.operation;
 

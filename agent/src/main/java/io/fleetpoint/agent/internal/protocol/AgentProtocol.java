@@ -14,11 +14,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One agent as a state machine. Inputs come one at a time, with a time that never goes back; the same inputs
- * give the same calls to the barrier and the ports.
+ * One agent as a state machine. Inputs come one at a time, with a time that never goes back. The same inputs give the
+ * same calls to the gates and the ports.
  *
- * <p>Every input first expires a deadline that has passed, so a hold that has run out is never called unbroken,
- * however late the ticks are.
+ * <p>Every input first checks the deadline, so a safepoint that has run out is never reported as unbroken, however late
+ * the ticks are.
  */
 public final class AgentProtocol {
     private final ProtocolSettings settings;
@@ -38,7 +38,7 @@ public final class AgentProtocol {
     private List<String> actions = List.of();
     private boolean declarationsUnsent;
 
-    /** The barrier must be shut: it stays so until the first welcome or the join timeout. */
+    /** The gates must start sealed. They stay so until the first welcome or the join timeout. */
     public AgentProtocol(ProtocolSettings settings, GateSet gateSet, Ports ports, long nowNanos) {
         this.settings = settings;
         this.gateSet = gateSet;
@@ -95,7 +95,7 @@ public final class AgentProtocol {
         advance(nowNanos);
     }
 
-    /** Call this about every 50 ms, and at {@link #nanosToDeadline}. It also ticks the barrier. */
+    /** Call this about every 50 ms, and at {@link #nanosToDeadline}. It also advances the gates' coarse clock. */
     public void tick(long nowNanos) {
         safepoints.expire(nowNanos);
         gateSet.tick(nowNanos);
@@ -129,7 +129,7 @@ public final class AgentProtocol {
         advance(nowNanos);
     }
 
-    /** Ask at the very moment a body would start. If the answer is no, the job is over. */
+    /** Ask at the very moment a task's handler would start. If the answer is no, the task is over. */
     public boolean taskMayStart(Task task, long nowNanos) {
         safepoints.expire(nowNanos);
         boolean may = tasks.mayStart(task, nowNanos);
@@ -239,7 +239,7 @@ public final class AgentProtocol {
         termFence.follow(frame);
         session.heard(nowNanos);
         session.welcomed(frame.getWelcome().getHeartbeatMillis(), nowNanos);
-        // The coarse clock dates the unknown work, and may have stood still with the JVM.
+        // The coarse clock dates the work before the join, and is stale if the JVM has been frozen.
         gateSet.tick(nowNanos);
         workBeforeJoin.welcomed(frame.getWelcome());
         if (declarationsUnsent || workBeforeJoin.isUnrecorded()) {
@@ -280,7 +280,7 @@ public final class AgentProtocol {
     }
 
     private void advance(long nowNanos) {
-        // A hold may have been born with no time at all.
+        // A safepoint that has just begun may already be out of time.
         safepoints.expire(nowNanos);
         safepoints.advance(nowNanos);
         prepareHookQueue.advance(nowNanos);

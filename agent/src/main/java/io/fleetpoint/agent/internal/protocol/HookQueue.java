@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs hooks one at a time, in order, and gives up on one that outlasts its timeout. */
 final class HookQueue {
-    /** Each hung hook keeps a thread. {@code onResume} gets twice the room, since it undoes the others. */
+    /**
+     * Each hung hook keeps a thread. The limit is doubled for {@code onResume}, since it undoes what the other hooks
+     * stopped.
+     */
     static final int MAX_HUNG = 8;
 
     private static final int MAX_FAILURE_CHARS = 512;
@@ -91,7 +94,10 @@ final class HookQueue {
         }
     }
 
-    /** The owner hears first: if that fails for lack of memory, the call must not look like a success. */
+    /**
+     * The owner is told before the queue looks idle. If that fails for lack of memory, the call must not pass for a
+     * success.
+     */
     private void end(HookCall call, @Nullable String failure) {
         call.owner.hookEnded(call, failure == null ? null : Text.clip(call + " " + failure, MAX_FAILURE_CHARS));
         running = null;

@@ -19,7 +19,10 @@ final class LinkSession {
     private long heardNanos;
     private long heartbeatNanos;
 
-    /** Heartbeats and goodbyes on this connection that await their pong, and how many of them up to the goodbye. */
+    /**
+     * How many heartbeats and goodbyes on this connection still await a pong. Pongs come in order, so counting down the
+     * next field tells when the goodbye has been answered.
+     */
     private long unanswered;
 
     private long unansweredToGoodbye;

@@ -13,7 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** What an agent knows of one safepoint, from its CLOSE to its account. {@link SafepointDriver} moves it along. */
+/**
+ * This agent's part in one safepoint, from the CLOSE to its final {@link Account}. {@link SafepointDriver} changes its
+ * phase.
+ */
 final class LocalSafepoint {
     private static final int MAX_HOOK_FAILURES = 16;
 
@@ -94,7 +97,10 @@ final class LocalSafepoint {
         }
     }
 
-    /** Fixes the verdict. The first ending wins. It allocates nothing, so a full heap cannot delay an expiry. */
+    /**
+     * Decides whether the safepoint was unbroken. Only the first call counts. It allocates nothing, so a full heap
+     * cannot delay an expiry.
+     */
     void end(Account.Ending ending, Gate.Outcome how, long nowNanos) {
         if (hasEnded()) {
             return;

@@ -22,7 +22,7 @@ public interface Ports {
     ThreadStack locateHook(HookCall call);
 
     /**
-     * On another thread, asks {@link AgentProtocol#taskMayStart} and, if it may, runs the body and calls {@link
+     * On another thread, asks {@link AgentProtocol#taskMayStart} and, if it may, runs the handler and calls {@link
      * AgentProtocol#bodyReturned}.
      */
     void startTask(Task task);

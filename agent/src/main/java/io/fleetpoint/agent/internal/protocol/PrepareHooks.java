@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Runs {@code prepare} hooks once for each operation, in a lane of their own so that they delay no resume. */
+/** Runs {@code prepare} hooks once for each operation, in a queue of their own so that they delay no resume. */
 final class PrepareHooks {
     private static final int REMEMBERED = 256;
     private static final int MAX_UNFINISHED = 16;

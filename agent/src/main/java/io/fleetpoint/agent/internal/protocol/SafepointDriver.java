@@ -17,7 +17,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Drives the gates through safepoints: one hold, one deadline, and the accounts of those that have ended. */
+/**
+ * Drives the gates through safepoints. It has at most one open safepoint, keeps its deadline, and remembers the
+ * accounts of those that have ended.
+ */
 final class SafepointDriver {
     static final int REMEMBERED_ACCOUNTS = 32;
     private static final int MAX_STRAGGLERS = 16;
@@ -58,7 +61,10 @@ final class SafepointDriver {
         return current != null && current.isSealed() ? current.id : 0;
     }
 
-    /** The safepoint for which a goodbye can vouch, or 0. Being sealed says nothing if work can go round the gates. */
+    /**
+     * The safepoint under which a goodbye may claim to be sealed, or 0. There is none if work can go round an
+     * incomplete gate, or if the agent came late and has not yet made any of the gates.
+     */
     long provablySealedId() {
         if (current == null || !gateSet.incomplete(current.gates).isEmpty()) {
             return 0;
@@ -211,14 +217,16 @@ final class SafepointDriver {
         if (old != null) {
             old.end(Account.Ending.SUPERSEDED, Gate.Outcome.ABORTED, nowNanos);
             hooks.queueResume(old);
-            // It stays the hold until the next one is: gates that no hold owns have no deadline.
+            // The old safepoint stays current until the next replaces it, or a failure here would leave gates closed
+            // with no deadline.
             remember(old, nowNanos);
             sendAccount(old.id);
         }
         current = next;
         highestId = next.id;
         joining = false;
-        // Stays so if memory runs out below, when the barrier might still be answering for an earlier closure.
+        // If memory runs out below, the gates may still report the previous safepoint as empty. This one then stays
+        // FAILED.
         next.phase = Standing.Phase.FAILED;
         next.sealing = next.late || !gateSet.acceptsCalls();
         gateSet.close(next.gates, next.sealing);
@@ -269,7 +277,7 @@ final class SafepointDriver {
         held.reported = held.phase;
     }
 
-    /** An account is the last word, so an id that is answered with one never closes afterwards. */
+    /** An account is final, so a CLOSE with this id is never obeyed afterwards. */
     private void sendAccount(long id) {
         highestId = Math.max(highestId, id);
         LocalSafepoint known = finished.get(id);

@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The hooks of safepoints. They share one lane, so an old {@code onResume} ends before a new {@code onClosing}. */
+/**
+ * Runs the hooks of safepoints. They share one queue, so an old {@code onResume} ends before a new {@code onClosing}
+ * starts.
+ */
 final class SafepointHooks {
     private final GateSet gateSet;
     private final HookQueue hookQueue;
@@ -42,7 +45,10 @@ final class SafepointHooks {
         }
     }
 
-    /** Call this only while nothing is held. A repair waits for the lane, or it would replace a later hold's cause. */
+    /**
+     * Runs {@code onResume} again where a hook returned late. Call this only while no safepoint is open. It waits for
+     * an idle queue, or it could replace the waiting {@code onResume} of a later safepoint, which has another outcome.
+     */
     void queueRepeatedResumes() {
         if (!hookQueue.isIdle()) {
             return;
@@ -58,7 +64,7 @@ final class SafepointHooks {
         }
     }
 
-    /** Replaces calls that still wait from an earlier hold, which keeps the lane bounded. */
+    /** Replaces calls that still wait from an earlier safepoint, which keeps the queue bounded. */
     private void queueResume(LocalSafepoint safepoint, List<String> gates) {
         hookQueue.drop(call -> call.kind == HookCall.Kind.RESUME && Names.covers(gates, call.gate));
         Gate.Outcome outcome = safepoint.outcome;

@@ -5,11 +5,11 @@ import io.fleetpoint.proto.link.Goodbye;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an agent leaves: with its JVM, or by {@code close()}. Either way it first shuts its gates for good and lets
- * them empty, so that its last word is true.
+ * How an agent leaves the fleet, with its JVM or by {@code close()}. Either way it first shuts its gates for good and
+ * waits for them to empty. Only then does it send the final goodbye, which takes it off the roster.
  */
 final class ShutdownSequence {
-    /** How long a closed agent tries to get its last word to a leader. */
+    /** How long a closed agent tries to deliver its final goodbye to a leader. */
     static final long PATIENCE_NANOS = 3_000_000_000L;
 
     /** How long a halting JVM waits for the work inside its gates. */
@@ -75,7 +75,8 @@ final class ShutdownSequence {
         if (state == State.DRAINING) {
             sayFinalGoodbyeIfDue(nowNanos);
         }
-        // A JVM that halts with work inside keeps its link, whose end tells the leader that it has.
+        // A halting JVM keeps its link open. If work was still inside, the end of the link tells the leader that it has
+        // halted.
         if (state == State.SAYING_GOODBYE
                 && haltingNanos == null
                 && (session.goodbyeWasHeard()
@@ -91,7 +92,7 @@ final class ShutdownSequence {
     private void sayFinalGoodbyeIfDue(long nowNanos) {
         boolean idle = gateSet.isIdle();
         if (idle) {
-            // No call can get in any more, so a hold need not wait for its second round.
+            // No call can get in any more, so an open safepoint need not wait for the leader's SEAL.
             safepoints.sealNow();
             safepoints.advance(nowNanos);
         }

@@ -10,7 +10,9 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a body, from its ticket to its outcome. Jobs are told apart by identity. */
+/**
+ * One run of an operation on this agent, from the leader's command to its outcome. Tasks are told apart by identity.
+ */
 public final class Task {
     private static final long LONGEST_MILLIS = TimeUnit.DAYS.toMillis(3650);
 
@@ -75,7 +77,7 @@ public final class Task {
         return type;
     }
 
-    /** Empty once the job has ended. */
+    /** Empty once the task has ended. */
     public Map<String, String> params() {
         return params;
     }
@@ -95,7 +97,7 @@ public final class Task {
         return roomBytes;
     }
 
-    /** A leader that repeats the command is still listening. */
+    /** Extends the deadline, since a leader that repeats the command still wants the answer. */
     void repeated(Run run, long nowNanos) {
         ticket = run.getTicket();
         deadlineNanos = nowNanos + Math.max(deadlineNanos - nowNanos, nanos(run.getTimeoutMillis()));

@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a body came to.
+ * What an operation's handler returns.
  *
  * @param facts a few small values: texts, whole numbers and flags
  * @param afterwards runs once the outcome is on its way to the leader

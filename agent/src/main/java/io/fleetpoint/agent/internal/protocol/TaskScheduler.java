@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Runs each ticket's body at most once, and remembers what came of it. */
+/** Queues and starts the leader's tasks, each at most once, and remembers their outcomes. */
 final class TaskScheduler {
     static final int REMEMBERED = 1024;
     static final int MAX_UNFINISHED = 64;
@@ -25,7 +25,7 @@ final class TaskScheduler {
     private static final int MAX_FACTS = 32;
     private static final int MAX_FACT_CHARS = 256;
 
-    /** Leaves out the grant, so that not even a second grant can run a body twice. */
+    /** Leaves out the ticket's grant, so that a task which the leader grants twice still runs once. */
     private record Key(long operationId, int part) {
         static Key of(Ticket ticket) {
             return new Key(ticket.getOperationId(), ticket.getPart());
@@ -62,7 +62,7 @@ final class TaskScheduler {
         }
     }
 
-    /** Bodies that are running run on, but nobody hears of them. */
+    /** Tasks that are running go on, but their outcomes are not reported. */
     void forgetCluster() {
         known.clear();
         queued.clear();
@@ -151,7 +151,7 @@ final class TaskScheduler {
         return countOfSameKind(task, onThreads) < (task.diagnostic ? 1 : MAX_ORDINARY_AT_ONCE);
     }
 
-    /** Diagnostics are counted apart: a thread dump is wanted most when other bodies are stuck. */
+    /** Diagnostics have limits of their own, since a thread dump is wanted most when other tasks are stuck. */
     private static long countOfSameKind(Task task, Set<Task> others) {
         return others.stream()
                 .filter(other -> other.diagnostic == task.diagnostic)

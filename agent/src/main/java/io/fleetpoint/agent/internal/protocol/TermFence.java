@@ -7,7 +7,10 @@ import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 
-/** Which cluster and term an agent obeys. */
+/**
+ * Remembers the cluster and the highest term that the agent has obeyed, so that a deposed leader or a former cluster is
+ * rejected.
+ */
 final class TermFence {
     private static final int MAX_LEFT = 1024;
     private static final int MAX_ID_CHARS = 128;
@@ -37,7 +40,7 @@ final class TermFence {
         return holding ? Optional.of("this agent holds a safepoint of another cluster") : Optional.empty();
     }
 
-    /** Follows a sender to whom there is no objection. */
+    /** Call this only if there is no {@link #reasonToReject} the sender. */
     void follow(ToAgent frame) {
         if (!clusterId.isEmpty() && !isOwnCluster(frame)) {
             left.add(clusterId);

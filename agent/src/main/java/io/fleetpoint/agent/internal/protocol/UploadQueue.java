@@ -26,7 +26,10 @@ final class UploadQueue {
     private final LinkSession session;
     private final SafepointDriver safepoints;
 
-    /** Oldest first. One that was stored stays, since the node that has it may die; but a file gives its disk space back. */
+    /**
+     * Oldest first. A payload that was stored is kept, since the node that has it may die. A file is not, to free its
+     * disk space.
+     */
     private final List<Kept> kept = new ArrayList<>();
 
     private final List<Kept> inFlight = new ArrayList<>();

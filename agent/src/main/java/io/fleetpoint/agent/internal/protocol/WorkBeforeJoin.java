@@ -8,8 +8,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The work that this agent let in while its cluster did not know of it. Pauses of that time left the agent out, so
- * it tells the leader, which corrects their receipts.
+ * The work that this agent let in while its cluster did not know of it, which {@code link.proto} calls unknown work.
+ * Pauses of that time left the agent out, so it tells the leader, which corrects their receipts.
  */
 final class WorkBeforeJoin {
     private final GateSet gateSet;
@@ -25,7 +25,10 @@ final class WorkBeforeJoin {
         joinId = 0;
     }
 
-    /** The welcome's time is earlier than its arrival, so a delay can only make the work seem to have begun sooner. */
+    /**
+     * Dates each gate's first work by the leader's clock. A delayed welcome, and the 1% allowed for clock drift, can
+     * only make the work seem to have begun sooner, which is the safe error.
+     */
     void welcomed(Welcome welcome) {
         if (welcome.getJoinId() > joinId) {
             gateSet.nanosSinceFirstWork().forEach((gate, nanos) -> {

@@ -26,8 +26,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A running agent. Three threads stay: the {@link LinkReader}; a sender, which writes what other threads have queued;
- * and a watchdog, which keeps the deadline and therefore never writes. Application threads only raise flags.
+ * Runs the protocol on real threads and sockets. Three threads are permanent: the {@link LinkReader}; a sender, which
+ * writes what other threads have queued; and a watchdog, which enforces the deadline and so must never block on a
+ * write. Application threads only set flags for the sender.
  */
 final class AgentRuntime {
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
@@ -155,9 +156,10 @@ final class AgentRuntime {
                 }
                 flush();
             } catch (Throwable e) {
-                // Ticks notice a drain too, and heartbeats carry the declarations.
+                // Nothing is lost: the next tick notices the drain, and the next heartbeat carries the declarations.
             }
-            // Waiting for a lock may have used up the permit that announced more work.
+            // Check again before parking, since waiting for a lock may have consumed the unpark that announced more
+            // work.
             if (!hasWorkToSend() && !protocolLock.isFinished()) {
                 AgentThreads.park(Long.MAX_VALUE);
             }

@@ -13,8 +13,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * HotSpot's own totals of safepoints and collections, from the memory that it shares for {@code jstat}. Reading them
- * costs a few loads, and starts none of the management classes.
+ * HotSpot's own totals of safepoints and collections, from the memory that it shares for {@code jstat}. The format is
+ * private, but no public API has the safepoint totals. Reading it costs a few loads, and starts none of the management
+ * classes.
  */
 final class JvmCounters {
     /** Of several agents in a JVM only one reports, so that sums are right. */

@@ -7,11 +7,12 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Runs code after every one of the application's shutdown hooks has ended. Only then can an agent say that no more
- * work will happen here without cutting the host's own shutdown short.
+ * Runs code after every one of the application's shutdown hooks has ended. Only then can an agent say that no more work
+ * will happen here without cutting the host's own shutdown short.
  *
- * <p>Java has no public way to order hooks. The JDK runs all of the application's in one slot of ten, and keeps the
- * later slots for itself; this takes one of those. Where that fails, the agent has no last word, and is lost.
+ * <p>This uses the JDK's private list of hooks, because Java has no public way to order them. The list has ten slots.
+ * All of the application's hooks run in an early one, and this class takes a later one. Where that fails, the agent
+ * sends no final goodbye, and the coordinator reports it as lost.
  */
 final class LastShutdownHook {
     private static final int FIRST_FREE_SLOT = 3;

@@ -27,8 +27,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Proof of death for a process that had no time to speak. Each JVM locks a file with a secret in it, and the kernel
- * frees the lock when the process dies. An agent that later gets that lock quotes the secret to the leader.
+ * Proves that a process has died, when it had no time to say goodbye. Each JVM locks a file with a secret in it, and
+ * the kernel frees the lock when the process dies. An agent that later gets that lock quotes the secret to the leader.
  *
  * <p>There is a file in each of two folders: a pod keeps {@code /dev/shm} when a container restarts, and a lone
  * container keeps its temporary folder. Only the same user can read them.

@@ -5,8 +5,8 @@ import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Lets one thread at a time into the protocol. Nothing that happens inside waits for I/O or for users' code, so
- * the watchdog always gets its turn.
+ * Lets one thread at a time into the protocol. Nothing under this lock waits for I/O or for users' code, so the
+ * watchdog always gets it soon.
  */
 final class ProtocolLock {
     /** An input to the protocol. */
@@ -44,7 +44,10 @@ final class ProtocolLock {
         return answer[0];
     }
 
-    /** Ticks, and returns the nanoseconds to the deadline. Getting here allocates nothing, not even a lock's queue node. */
+    /**
+     * Ticks, and returns the nanoseconds to the deadline. It polls for the lock, since queueing for it allocates and
+     * would fail on a full heap.
+     */
     long tick() {
         while (!lock.tryLock()) {
             AgentThreads.park(100_000);

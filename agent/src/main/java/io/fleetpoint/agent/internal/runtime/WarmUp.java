@@ -21,8 +21,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Plays one safepoint against gates of its own. That loads protobuf and the protocol's classes outside any agent's
- * lock, so that neither the watchdog nor the fleet's first stop waits for a class loader.
+ * Runs one safepoint against throwaway gates, once in a JVM. That loads protobuf and the protocol's classes outside any
+ * agent's lock, so that neither the watchdog nor the fleet's first pause waits for a class loader.
  */
 final class WarmUp implements Ports {
     private static boolean warm;
@@ -35,9 +35,9 @@ final class WarmUp implements Ports {
         }
         Duration minute = Duration.ofMinutes(1);
         LocalGateSet gates = LocalGateSet.inert();
-        gates.gate("rehearsal");
+        gates.gate("warm-up");
         ProtocolSettings settings =
-                new ProtocolSettings("0", "rehearsal", Map.of("a", "b"), "", "", minute, minute, minute);
+                new ProtocolSettings("0", "warm-up", Map.of("a", "b"), "", "", minute, minute, minute);
         AgentProtocol protocol = new AgentProtocol(settings, gates, new WarmUp(), 0);
         protocol.connected(HostLocks.NONE, 0);
         Close.Builder close =
@@ -48,7 +48,7 @@ final class WarmUp implements Ports {
                 ToAgent.newBuilder().setSeal(Seal.newBuilder().setSafepointId(1)),
                 ToAgent.newBuilder().setRenew(Renew.newBuilder().setSafepointId(1)),
                 ToAgent.newBuilder().setResume(Resume.newBuilder().setSafepointId(1)))) {
-            protocol.received(frame.setClusterId("rehearsal").build().toByteArray(), 0);
+            protocol.received(frame.setClusterId("warm-up").build().toByteArray(), 0);
         }
         protocol.exiting(0);
         warm = true;

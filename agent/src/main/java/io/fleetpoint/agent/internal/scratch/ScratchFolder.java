@@ -14,8 +14,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * Has a file written in a private folder, then takes its name away, so that it lasts only while it is open. Only a JVM
- * that dies while writing leaves one behind, and the next use of the folder removes that.
+ * Makes temporary files that cannot be left behind. Each is written in a private folder, opened and then deleted, so it
+ * lasts only while it is open. Only a JVM that dies while writing leaves one, and the next use of the folder removes
+ * that.
  */
 public final class ScratchFolder {
     private static final String PREFIX = "fleetpoint-scratch-";

@@ -8,8 +8,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Keeps only the start of a file whose author cannot be stopped. The rest is cut off again and again as it is written:
- * the author goes on at its own position, and the hole before that takes no space.
+ * Caps the size of a file whose writer cannot be stopped. It truncates the file again and again during the write. The
+ * writer goes on at its own position, and the hole before that takes no disk space.
  */
 public record SizeCappedWriter(ScratchFolder.ContentWriter writer, long limitBytes)
         implements ScratchFolder.ContentWriter {

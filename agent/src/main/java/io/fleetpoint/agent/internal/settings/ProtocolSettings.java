@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who an agent is, and how long it waits.
+ * The settings that the protocol needs: who the agent is, and how long it waits.
  *
  * @param joinTimeout how long its gates wait for the first welcome; null is for ever
  */

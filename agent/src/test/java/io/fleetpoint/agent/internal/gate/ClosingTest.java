@@ -53,7 +53,7 @@ class ClosingTest extends GateFixture {
     }
 
     @Test
-    void aGateMadeDuringAClosureThatNamesItStartsClosed() {
+    void aGateMadeDuringAPauseThatNamesItStartsClosed() {
         seal("late");
         assertThat(gateSet.gate("late").tryEnter()).isEmpty();
         assertThat(gateSet.gate("other").tryEnter()).isPresent();
@@ -62,7 +62,7 @@ class ClosingTest extends GateFixture {
     }
 
     @Test
-    void aBarrierThatStartsShutGoesToAHoldWithoutOpeningItsGates() {
+    void gatesThatStartSealedGoToAPauseWithoutOpening() {
         LocalGateSet joining = new LocalGateSet(this, Runnable::run, true);
         CompletableFuture<Pass> held = joining.gate("a").enterAsync("a");
         CompletableFuture<Pass> free = joining.gate("b").enterAsync();
@@ -76,7 +76,7 @@ class ClosingTest extends GateFixture {
     }
 
     @Test
-    void aWaitingThreadIsLetInWhenANewClosureCountsItsOtherPass() throws Exception {
+    void aWaitingThreadIsLetInWhenANewPauseCountsItsOtherPass() throws Exception {
         seal("a");
         Future<?> nested = worker.submit(() -> {
             try (Pass outer = b.enter()) {
@@ -90,7 +90,7 @@ class ClosingTest extends GateFixture {
     }
 
     @Test
-    void aNewClosureForgetsPassesOnGatesThatItDoesNotName() {
+    void aNewPauseForgetsPassesOnGatesThatItDoesNotName() {
         Pass pass = a.enter();
         seal("a");
         seal("b");

@@ -15,7 +15,7 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Timeout;
 
-/** Two gates on an open barrier, and a second thread to work on them. */
+/** Two open gates, and a second thread to work on them. */
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 abstract class GateFixture implements GateSet.Listener {
     final AtomicInteger drainSignals = new AtomicInteger();

@@ -34,7 +34,7 @@ class IncomingCallTest extends GateFixture {
     }
 
     @Test
-    void aGuestFoundInsideAndItsNestedWorkNeverYieldOrDelayQuiet() {
+    void anIncomingCallFoundInsideAndItsNestedWorkNeverYieldOrDelayQuiet() {
         Pass guest = a.enter("a");
         Pass early = b.enter();
         startClosing("a", "b");

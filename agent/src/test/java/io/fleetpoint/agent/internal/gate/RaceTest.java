@@ -78,7 +78,7 @@ class RaceTest implements GateSet.Listener {
 
     private void pause() throws InterruptedException {
         List<String> names = CLOSURES.get(random.nextInt(CLOSURES.size()));
-        // What both closures name must stay shut while one replaces the other.
+        // The gates that both pauses name must stay shut while one replaces the other.
         held = held.stream().filter(name -> Names.covers(names, name)).toList();
         boolean drainedBefore = gates.stream().allMatch(g -> held.contains(g.name()) || !Names.covers(names, g.name()));
         boolean twoRounds = random.nextBoolean();
@@ -126,7 +126,7 @@ class RaceTest implements GateSet.Listener {
         held = List.of();
         gateSet.open();
         if (random.nextInt(4) == 0) {
-            // Every free entry now looks idle, to newcomers and to the sweep.
+            // Every free slot now looks idle, to newcomers and to the sweep.
             gateSet.tick(clock.addAndGet(TimeUnit.SECONDS.toNanos(2)));
             assertThat(gateSet.gateStates()).allMatch(gate -> gate.getWaiting() == 0);
         }

@@ -14,7 +14,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Each test gives the parts of a watch their inputs directly, since a whole watch takes seconds. */
+/** Each test gives the parts of the sampler their inputs directly, since a whole run takes seconds. */
 class TrafficSamplerTest extends GateFixture {
     private final ArrivalCounter arrivals = new ArrivalCounter(gateSet.resources);
 

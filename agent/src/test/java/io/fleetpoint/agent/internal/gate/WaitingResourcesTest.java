@@ -84,7 +84,7 @@ class WaitingResourcesTest implements WaitingCapacity, ExpandablePool {
     }
 
     @Test
-    void aBacklogIsNotRefusedAtTheNextGateWhenNewWorkHasTakenItsSeats() throws Exception {
+    void aBacklogIsNotRefusedAtTheNextGateWhenNewWorkHasTakenItsReservations() throws Exception {
         gate.releasePace(1);
         Gate inner = gateSet.gate("b").releasePace(1);
         CompletableFuture<Pass> ahead = inner.enterAsync();

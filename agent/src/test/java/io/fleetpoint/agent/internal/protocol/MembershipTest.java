@@ -117,7 +117,7 @@ class MembershipTest extends AgentFixture {
     }
 
     @Test
-    void aHaltingAgentLetsNothingInAndGivesItsLastWordOnceItsGatesAreEmpty() {
+    void aHaltingAgentLetsNothingInAndGivesItsFinalGoodbyeOnceItsGatesAreEmpty() {
         join();
         Pass inside = work(a);
         protocol.exiting(now);

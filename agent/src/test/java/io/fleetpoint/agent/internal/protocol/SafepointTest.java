@@ -35,7 +35,7 @@ class SafepointTest extends AgentFixture {
     }
 
     @Test
-    void aGuestDoesNotDelayQuietButDelaysSealed() {
+    void anIncomingCallDoesNotDelayQuietButDelaysSealed() {
         a.acceptCalls();
         Pass own = work(a);
         close(5, "a");

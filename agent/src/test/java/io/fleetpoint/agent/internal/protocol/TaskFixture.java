@@ -4,11 +4,11 @@ import io.fleetpoint.proto.link.Run;
 import io.fleetpoint.proto.link.Ticket;
 import java.util.Map;
 
-/** Makes jobs for the tests of bodies. */
+/** Makes tasks for the tests of handlers. */
 public final class TaskFixture {
     private TaskFixture() {}
 
-    /** A job that was asked for at this {@link System#nanoTime}. */
+    /** A task that was asked for at this {@link System#nanoTime}. */
     public static Task task(String type, Map<String, String> params, long requestedNanos) {
         Run.Builder run = Run.newBuilder().setTicket(Ticket.newBuilder().setOperationId(7));
         return new Task(

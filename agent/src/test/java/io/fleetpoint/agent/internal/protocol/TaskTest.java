@@ -17,7 +17,7 @@ class TaskTest extends AgentFixture {
     }
 
     @Test
-    void aSafepointBodyStartsOnlyWhileSealedUnderItsId() {
+    void aSafepointTaskStartsOnlyWhileSealedUnderItsId() {
         close(5, "a");
         order(operation(1).setSafepointId(4));
         assertThat(done().getOutcome()).isEqualTo(Done.Outcome.NOT_RUN);
@@ -29,7 +29,7 @@ class TaskTest extends AgentFixture {
     }
 
     @Test
-    void aBodyRunsOnceEvenAfterItsOutcomeIsForgotten() {
+    void aTaskRunsOnceEvenAfterItsOutcomeIsForgotten() {
         order(operation(1));
         order(operation(1));
         finish(null);
@@ -46,7 +46,7 @@ class TaskTest extends AgentFixture {
     }
 
     @Test
-    void aBodyThatAnInquiryFoundUnstartedNeverStarts() {
+    void aTaskThatAnInquiryFoundUnstartedNeverStarts() {
         order(operation(1));
         order(operation(1).setInquiry(true));
         assertThat(done().getOutcome()).isEqualTo(Done.Outcome.NOT_RUN);
@@ -54,7 +54,7 @@ class TaskTest extends AgentFixture {
     }
 
     @Test
-    void stuckBodiesAreBoundedAndLeaveRoomForADiagnostic() {
+    void stuckTasksAreBoundedAndLeaveRoomForADiagnostic() {
         for (int id = 1; id <= 2 * TaskScheduler.MAX_UNFINISHED; id++) {
             order(operation(id));
         }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Locks belong to processes, so the holder is a real one. */
+/** Locks belong to processes, so a real one takes the lock. */
 @Timeout(60)
 class LockFilesTest {
     @TempDir

@@ -48,7 +48,7 @@ public final class ServletGate {
     /**
      * A dispatch inside the gate.
      *
-     * @param sole whether the request has no other pass
+     * @param isOnlyPass whether the request has no other pass
      */
     public record GatedDispatch(ServletDispatch dispatch, Pass pass, boolean isOnlyPass) {
         /** Whether the failure was a gate's refusal, and has been answered as one. */

@@ -6,15 +6,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JVM's cache of host names, which would send new connections to a database's old address for 30 s. The JDK has no
- * call that empties it, and reads its lifetime only once.
+ * The JVM's cache of host names, which would send new connections to a database's old address for 30 s. This reaches
+ * into a private field because the JDK has no call that empties the cache, and reads the setting for its lifetime only
+ * once.
  */
 public final class AddressCache {
     private static volatile @Nullable Map<?, ?> cache;
 
     private AddressCache() {}
 
-    /** For a caller that has a proper way into {@code java.net}. */
+    /** For the weaver, which can open {@code java.net} through its instrumentation and so needs no {@code Unsafe}. */
     public static void use(Map<?, ?> opened) {
         cache = opened;
     }

@@ -5,7 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 
-/** One borrowed connection's stay inside its gate. */
+/** A borrowed connection, and the pass that keeps it inside its gate until it closes. */
 public final class BorrowedConnection extends CompletionPoller.Work {
     private final Pass pass;
     private final Object connection;

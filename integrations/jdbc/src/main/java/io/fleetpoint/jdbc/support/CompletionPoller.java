@@ -19,7 +19,7 @@ final class CompletionPoller {
     abstract static class Work {
         private final Thread beganOn = Thread.currentThread();
 
-        /** Leaves the gate and the watch if the work is over. It must not throw. */
+        /** If the work is over, closes its pass and stops polling it. It must not throw. */
         abstract void endIfOver();
     }
 
@@ -63,7 +63,10 @@ final class CompletionPoller {
         pollOften();
     }
 
-    /** A pass that outlived its work would let the thread into a closing gate again and again. */
+    /**
+     * Call this before a borrow. A pass left over from finished work would count as an outer pass, and let its thread
+     * into a closing gate again and again.
+     */
     void endFinishedWorkOfThisThread() {
         if (often) {
             Thread caller = Thread.currentThread();

@@ -78,7 +78,10 @@ public final class ConnectionGate {
         }
     }
 
-    /** Where no wrapper can be of the declared type, the connection goes out as it is, and is polled. */
+    /**
+     * Wraps the connection. If no wrapper can have the declared type, the connection is returned as it is, and polled
+     * until it closes.
+     */
     public Object handOut(Pass pass, Object connection, String declaredType) {
         BorrowedConnection borrowed = track(pass, connection, ended -> {});
         Object wrapper = ConnectionProxies.closing(borrowed, connection);
@@ -94,7 +97,7 @@ public final class ConnectionGate {
         return connection;
     }
 
-    /** For a caller that learns by itself when the connection closes. */
+    /** Tracks a connection without wrapping it, for a caller that learns by itself when the connection closes. */
     public BorrowedConnection track(Pass pass, Object connection, Consumer<BorrowedConnection> onEnd) {
         TransactionManagers.discover(connection);
         transactions.keepInside(pass);

@@ -12,8 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ties a lease to a connection. Statements and metadata are wrapped too, so that their {@code getConnection()} leads
- * back to the connection that ends the lease. Result sets are not: that would tax every column that is read.
+ * Wraps a connection so that closing it closes its pass. Statements and metadata are wrapped too, so that their {@code
+ * getConnection()} leads back to the wrapper. Result sets are not, since that would slow every column that is read.
  */
 final class ConnectionProxies {
     /** A wrapper keeps the driver's own interfaces, to which applications cast. */
@@ -28,7 +28,7 @@ final class ConnectionProxies {
 
     private ConnectionProxies() {}
 
-    /** The same connection, which ends the lease after it closes. */
+    /** The same connection, which leaves the gate after it closes. */
     static Object closing(BorrowedConnection borrowed, Object connection) {
         return new Wrapper(connection, borrowed, null).proxy();
     }

@@ -26,7 +26,7 @@ public final class DeadConnectionEvictor extends Thread {
         setDaemon(true);
     }
 
-    /** Its borrows come before the gate opens, so they must pass none. */
+    /** This thread borrows before the gate opens, so woven code must not send it through the gate. */
     public static boolean isCurrentThread() {
         return currentThread() instanceof DeadConnectionEvictor;
     }

@@ -7,8 +7,9 @@ import io.fleetpoint.agent.Pass;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a Spring Boot health indicator, of any version. It must not wait at a paused gate, nor go round it to a
- * pool whose database is away: that blocks, and puts the pool into back-off. So its borrow ends the run instead.
+ * One run of a Spring Boot health indicator, of any version. It must not wait at a paused gate. Nor may it bypass the
+ * gate, since a pool whose database is away blocks and then backs off. So a borrow at a paused gate throws {@link
+ * Skipped}, and the last known status is reported instead.
  */
 public final class HealthCheckRun {
     private static final ThreadLocal<@Nullable HealthCheckRun> CURRENT = new ThreadLocal<>();

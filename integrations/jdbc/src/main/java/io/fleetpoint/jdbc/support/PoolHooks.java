@@ -34,7 +34,10 @@ final class PoolHooks {
         return ConnectionPools.behind(sources.get());
     }
 
-    /** Sets the pace, and warns of pools that cannot be evicted while an operator can still do something about it. */
+    /**
+     * Sets the gate's release pace. It also warns of pools that cannot be evicted, so that an operator learns of them
+     * before a pause.
+     */
     void inspectPools() {
         List<DataSource> pools = pools();
         setPace(pools);
@@ -46,8 +49,8 @@ final class PoolHooks {
     }
 
     /**
-     * One connection is left over, so that work which borrows a second can always finish. The largest pool counts: at
-     * the pace of a small one beside it, the backlog might never catch up.
+     * The pace is one less than the pool's size, so that work which borrows a second connection can always finish. With
+     * several pools the largest decides, since at a small one's pace the backlog might never catch up.
      */
     private synchronized void setPace(List<DataSource> pools) {
         int largest = pools.stream()

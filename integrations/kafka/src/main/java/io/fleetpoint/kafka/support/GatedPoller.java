@@ -18,7 +18,7 @@ import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer's way through the gate, on its polling thread. It fetches outside the gate, so that an idle consumer
+ * Polls one consumer through the gate, on its polling thread. It fetches outside the gate, so that an idle consumer
  * never delays a drain. Records that meet a closed gate are put back by seeking, so that no commit or rebalance can
  * find a position beyond what the application has seen.
  */
@@ -36,7 +36,7 @@ final class GatedPoller<K, V> implements AutoCloseable {
 
     private @Nullable Pass recordsPass;
 
-    /** A place among the gate's waiting work, which only tells when it opens. */
+    /** Completes when the gate opens. It is only a signal: its pass is closed at once. */
     private @Nullable CompletableFuture<Pass> waiting;
 
     GatedPoller(Gate gate, Consumer<K, V> consumer) {

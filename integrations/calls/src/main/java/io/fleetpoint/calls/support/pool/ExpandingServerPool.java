@@ -6,11 +6,11 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
 
 /**
- * Keeps a container's pool larger by the number of its threads that wait.
+ * Keeps a container's pool larger by the number of its threads that wait at gates.
  *
- * <p>It shrinks behind the backlog and not in step with it. The requests that have just been let in still need their
- * threads, and a pool at its maximum ends each thread that comes free, so that a probe would find none. Shrinking also
- * wakes every thread of some pools, which is why it goes in steps.
+ * <p>It shrinks more slowly than the backlog. Requests that have just been let in still need their threads, and a pool
+ * at its maximum ends each thread that comes free, which would leave none for a health probe. It shrinks in steps
+ * because each change wakes every thread of some pools.
  */
 final class ExpandingServerPool implements ExpandablePool {
     static final int LAG = 256;

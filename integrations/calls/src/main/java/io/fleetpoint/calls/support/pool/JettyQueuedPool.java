@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Jetty's {@code QueuedThreadPool}. It keeps threads beyond its maximum, and retires one a minute, so a hold's threads
+ * Jetty's {@code QueuedThreadPool}. It keeps threads beyond its maximum, and retires one a minute, so a pause's threads
  * would stay for days. They are retired here, by bringing the time of the next eviction forward for each.
  */
 final class JettyQueuedPool implements ServerPool {

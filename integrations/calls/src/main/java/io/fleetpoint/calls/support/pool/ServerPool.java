@@ -18,12 +18,15 @@ interface ServerPool {
         public void resizeBy(int threads) {}
     };
 
-    /** A pool that has been found. Looking into it is left until it turns out to be a new one. */
+    /**
+     * A container's executor. Inspecting it takes reflection, so {@code open} is called only for one that has not been
+     * seen before.
+     */
     record Found(Executor executor, Supplier<ServerPool> open) {}
 
     int size();
 
-    /** A change and not a size, since other applications in the container may be borrowing too. */
+    /** Takes a change and not a size, since other applications in the container may be growing the same pool. */
     void resizeBy(int threads);
 
     /** The most requests that may wait, where the container has a limit that cannot be raised. */
@@ -32,6 +35,10 @@ interface ServerPool {
     }
 
     static boolean onVirtualThread() {
-        return new ReflectedObject(Thread.currentThread()).is("java.lang.VirtualThread");
+        try {
+            return (Boolean) Thread.class.getMethod("isVirtual").invoke(Thread.currentThread());
+        } catch (ReflectiveOperationException noVirtualThreadsInThisJdk) {
+            return false;
+        }
     }
 }

@@ -6,7 +6,10 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.WeakHashMap;
 
-/** Threads of a pool that cannot be grown. It has at least those that have been seen, so most of that many may wait. */
+/**
+ * A pool that cannot be grown, and whose size is unknown. It has at least the threads seen so far, so three quarters of
+ * those may wait.
+ */
 final class UnknownPool implements ExpandablePool {
     private final Set<Thread> seen = Collections.newSetFromMap(new WeakHashMap<>());
     private final OptionalInt limit;
