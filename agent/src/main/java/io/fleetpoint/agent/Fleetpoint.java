@@ -62,7 +62,8 @@ public abstract class Fleetpoint implements AutoCloseable {
     static Fleetpoint start(@Nullable Settings settings) {
         Consumer<Fleetpoint> onClose = SharedAgent::closed;
         try {
-            return Class.forName(IMPLEMENTATION).asSubclass(Fleetpoint.class)
+            return Class.forName(IMPLEMENTATION)
+                    .asSubclass(Fleetpoint.class)
                     .getConstructor(Settings.class, Consumer.class)
                     .newInstance(settings, onClose);
         } catch (InvocationTargetException e) {
