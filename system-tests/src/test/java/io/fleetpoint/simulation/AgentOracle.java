@@ -21,14 +21,14 @@ import java.util.TreeSet;
  */
 final class AgentOracle {
     private final World world;
-    private final Worker worker;
+    private final SimulatedWorker worker;
     private final long maxPauseNanos;
     private final long joinEndsNanos;
     private final Set<String> owedAResume = new TreeSet<>();
-    private final Map<String, Safepoint> closedFor = new HashMap<>();
+    private final Map<String, ObservedSafepoint> closedFor = new HashMap<>();
     private final Set<String> closedByThisFrame = new HashSet<>();
     private String clusterId = "";
-    private Safepoint safepoint;
+    private ObservedSafepoint safepoint;
     private boolean welcomed;
     private long term;
     private long highestId;
@@ -37,7 +37,7 @@ final class AgentOracle {
     private long closedNanos;
     private long opensByNanos;
 
-    AgentOracle(World world, Worker worker, ProtocolSettings profile) {
+    AgentOracle(World world, SimulatedWorker worker, ProtocolSettings profile) {
         this.world = world;
         this.worker = worker;
         maxPauseNanos = profile.maxPause().toNanos();
@@ -52,7 +52,7 @@ final class AgentOracle {
     void heardStale(ToAgent frame, boolean ignored) {
         world.reached.add(Situation.STALE_TERM_HEARD);
         if (!ignored) {
-            throw P6.broken(worker + " had heard term " + term + ", and obeyed " + Wire.show(frame));
+            throw P6.broken(worker + " had heard term " + term + ", and obeyed " + MessageDecoder.show(frame));
         }
     }
 
@@ -104,10 +104,10 @@ final class AgentOracle {
     }
 
     private long capped(long millisFromNow) {
-        return Math.min(closedNanos + maxPauseNanos, worker.host.nanos() + millisFromNow * Timeline.MILLI);
+        return Math.min(closedNanos + maxPauseNanos, worker.host.nanos() + millisFromNow * SimulatedTime.MILLI);
     }
 
-    boolean stillHolds(Safepoint pause) {
+    boolean stillHolds(ObservedSafepoint pause) {
         return standing && pause.equals(safepoint) && worker.host.nanos() < opensByNanos;
     }
 
@@ -122,7 +122,7 @@ final class AgentOracle {
             return;
         }
         if (waiting > 0) {
-            throw P3.broken("work still waits on " + worker + ", " + Timeline.seconds(overdue) + " past its deadline");
+            throw P3.broken("work still waits on " + worker + ", " + SimulatedTime.seconds(overdue) + " past its deadline");
         }
         if (standing) {
             standing = false;
@@ -154,7 +154,7 @@ final class AgentOracle {
 
     void resuming(String gate, Gate.Outcome outcome) {
         owedAResume.remove(gate);
-        Safepoint stop = closedFor.remove(gate);
+        ObservedSafepoint stop = closedFor.remove(gate);
         // The hooks of a hold that another has followed may hear the cause of either. They are judged a step later,
         // since the frame that brings the next hold may be the one that is being read.
         long heardNanos = worker.host.nanos();
@@ -165,7 +165,7 @@ final class AgentOracle {
         });
     }
 
-    private boolean isTrue(Gate.Outcome outcome, Safepoint pause, long heardNanos) {
+    private boolean isTrue(Gate.Outcome outcome, ObservedSafepoint pause, long heardNanos) {
         return switch (outcome) {
             case RELEASED -> pause.wasHeld() && pause.wasReleased();
             case CANCELLED -> pause.cancelled;

@@ -17,14 +17,14 @@ final class Client {
      */
     record Answer(Reply reply, long sentNanos, long sentAt) {}
 
-    final Host host;
+    final SimulatedProcess host;
     private final World world;
-    private final Timeline time;
+    private final SimulatedTime time;
     private final String name;
     private final Permissions grant;
 
     /** It prefers the node that answered last, which keeps a deposed leader in business. */
-    private Replica last;
+    private SimulatedNode last;
 
     Client(World world, String role) {
         this(world, role, Permissions.ALL);
@@ -34,7 +34,7 @@ final class Client {
         this.grant = grant;
         this.world = world;
         this.time = world.time;
-        this.host = new Host(time);
+        this.host = new SimulatedProcess(time);
         this.name = role + "-" + time.between(100, 999);
     }
 
@@ -54,14 +54,14 @@ final class Client {
     }
 
     void attempt(Request request, Consumer<Answer> answered, Runnable failed) {
-        Replica node = last != null && last.believesItLeads() && time.chance(0.8) ? last : world.cluster.route();
+        SimulatedNode node = last != null && last.believesItLeads() && time.chance(0.8) ? last : world.cluster.route();
         last = null;
         if (node == null) {
             failed.run();
             return;
         }
         time.log(this, () -> "asks " + node + ": " + show(request));
-        Host server = node.host;
+        SimulatedProcess server = node.host;
         long caller = time.next();
         long sentNanos = host.nanos();
         long sentAt = time.now();
@@ -89,7 +89,7 @@ final class Client {
                     }
                 }));
         boolean calm = world.isCalm();
-        host.after(calm ? CALM_PATIENCE_MILLIS * Timeline.MILLI : time.millis(300, 6000), () -> {
+        host.after(calm ? CALM_PATIENCE_MILLIS * SimulatedTime.MILLI : time.millis(300, 6000), () -> {
             if (!over[0] && calm) {
                 throw P4.broken(this + " got no answer to " + show(request));
             } else if (!over[0]) {

@@ -19,25 +19,25 @@ import java.util.function.BooleanSupplier;
 /** P1 and P2: sets every yes that a caller heard against what the known workers really did, in true time. */
 final class HoldOracle {
     /** A leader applies a join this soon after its commit. */
-    private static final long APPLY_NANOS = 2 * Timeline.MILLI;
+    private static final long APPLY_NANOS = 2 * SimulatedTime.MILLI;
 
-    private record Promise(Hold hold, List<Worker> workers, BooleanSupplier timeIsLeft) {}
+    private record Promise(ObservedHold hold, List<SimulatedWorker> workers, BooleanSupplier timeIsLeft) {}
 
-    private record Success(long operationId, Safepoint safepoint, long from, long to) {}
+    private record Success(long operationId, ObservedSafepoint safepoint, long from, long to) {}
 
     private final World world;
-    private final List<Safepoints> clusters = new ArrayList<>();
-    private final Map<String, Hold> holds = new HashMap<>();
+    private final List<LogObserver> clusters = new ArrayList<>();
+    private final Map<String, ObservedHold> holds = new HashMap<>();
     private final Set<String> releasedNames = new HashSet<>();
     private final List<Promise> promises = new ArrayList<>();
     private final List<Success> successes = new ArrayList<>();
 
     HoldOracle(World world) {
         this.world = world;
-        clusters.add(new Safepoints(world, new KnownWorkers(world)));
+        clusters.add(new LogObserver(world, new KnownWorkers(world)));
     }
 
-    private Safepoints current() {
+    private LogObserver current() {
         return clusters.get(clusters.size() - 1);
     }
 
@@ -46,7 +46,7 @@ final class HoldOracle {
     }
 
     void emptied() {
-        clusters.add(new Safepoints(world, known().successor()));
+        clusters.add(new LogObserver(world, known().successor()));
     }
 
     void committed(LogRecord record) {
@@ -58,8 +58,8 @@ final class HoldOracle {
         if (record.getEnding().getCause() != Ending.Cause.EXPIRED) {
             return;
         }
-        Safepoint pause = current().withId(record.getEnding().getStageId());
-        for (Worker worker : world.living()) {
+        ObservedSafepoint pause = current().withId(record.getEnding().getStageId());
+        for (SimulatedWorker worker : world.living()) {
             if (known().joinedAt(worker) < pause.beganAt
                     && !worker.isDeparting()
                     && worker.isInReachOf(world.cluster.leader())
@@ -70,12 +70,12 @@ final class HoldOracle {
     }
 
     /** The hold of this key. One that no caller has used yet is new. */
-    Hold withKey(String key) {
-        return holds.computeIfAbsent(key, Hold::new);
+    ObservedHold withKey(String key) {
+        return holds.computeIfAbsent(key, ObservedHold::new);
     }
 
     /** Null if there is none. */
-    Safepoint safepoint(String clusterId, long id) {
+    ObservedSafepoint safepoint(String clusterId, long id) {
         return clusters.stream()
                 .filter(cluster -> cluster.known.clusterId().equals(clusterId))
                 .findFirst()
@@ -83,7 +83,7 @@ final class HoldOracle {
                 .orElse(null);
     }
 
-    Safepoint safepointOf(long operationId) {
+    ObservedSafepoint safepointOf(long operationId) {
         return clusters.stream()
                 .map(cluster -> cluster.of(operationId))
                 .filter(Objects::nonNull)
@@ -92,7 +92,7 @@ final class HoldOracle {
     }
 
     void entered(WorkLog.Stay stay) {
-        Worker worker = stay.worker;
+        SimulatedWorker worker = stay.worker;
         if (!worker.isAlive()) {
             return;
         }
@@ -102,7 +102,7 @@ final class HoldOracle {
         promises.removeIf(
                 promise -> !promise.hold().stands() || !promise.timeIsLeft().getAsBoolean());
         for (Promise promise : promises) {
-            Safepoint pause = promise.hold().pause;
+            ObservedSafepoint pause = promise.hold().pause;
             if (WorkLog.covers(pause.gates(), stay.gate)
                     && (promise.workers().contains(worker) || startedHeld(worker, pause))) {
                 throw P1.broken(promise.hold() + " is promised, beside " + stay);
@@ -111,7 +111,7 @@ final class HoldOracle {
     }
 
     /** A promise binds a worker that joined after it, provided that its welcome came before its first work. */
-    private boolean startedHeld(Worker worker, Safepoint pause) {
+    private boolean startedHeld(SimulatedWorker worker, ObservedSafepoint pause) {
         long welcomedAt = worker.firstWelcomeFrom(pause.known.clusterId());
         return welcomedAt != Long.MAX_VALUE
                 && pause.wants(worker)
@@ -122,8 +122,8 @@ final class HoldOracle {
     }
 
     /** A caller is told "held" about the holder with this id, in answer to its request or to a renewal. */
-    void promised(Hold hold, long id, long sentAt, BooleanSupplier timeIsLeft) {
-        Safepoint pause = safepointOf(id);
+    void promised(ObservedHold hold, long id, long sentAt, BooleanSupplier timeIsLeft) {
+        ObservedSafepoint pause = safepointOf(id);
         long now = world.time.now();
         boolean renewal = hold.heardAt != Long.MAX_VALUE;
         if (!renewal) {
@@ -137,7 +137,7 @@ final class HoldOracle {
             return;
         }
         long asOf = Math.max(sentAt, pause.heldAt);
-        List<Worker> workers = pause.workersUpTo(asOf);
+        List<SimulatedWorker> workers = pause.workersUpTo(asOf);
         checkWhole(hold + " is called held", pause, workers, hold.heardAt, asOf);
         if (renewal) {
             checkSpokenFor(hold + " is renewed", pause, workers, sentAt);
@@ -147,7 +147,7 @@ final class HoldOracle {
         }
         if (hold.stands() && timeIsLeft.getAsBoolean()) {
             promises.add(new Promise(hold, workers, timeIsLeft));
-            for (Worker worker : workers) {
+            for (SimulatedWorker worker : workers) {
                 worker.work.between(pause.gates(), now, now + 1).ifPresent(stay -> {
                     throw P1.broken(hold + " is promised, beside " + stay);
                 });
@@ -156,7 +156,7 @@ final class HoldOracle {
     }
 
     /** A caller is about to send its release, by this name if it is not null. */
-    void releasing(Hold hold, String name) {
+    void releasing(ObservedHold hold, String name) {
         hold.releasedAt = Math.min(hold.releasedAt, world.time.now());
         if (name != null) {
             releasedNames.add(name);
@@ -168,15 +168,15 @@ final class HoldOracle {
     }
 
     /** A caller hears {@code intact} in answer to its own release. */
-    void calledIntact(Hold hold) {
+    void calledIntact(ObservedHold hold) {
         if (hold.passedForAHolder) {
             return;
         }
         if (!hold.releasedInTime) {
             throw P2.broken(hold + " is called intact, but had no hold that lasted until its release");
         }
-        Safepoint pause = hold.pause;
-        List<Worker> workers = pause.workersUpTo(hold.releasedAt);
+        ObservedSafepoint pause = hold.pause;
+        List<SimulatedWorker> workers = pause.workersUpTo(hold.releasedAt);
         checkWhole(hold + " is called intact", pause, workers, hold.heardAt, hold.releasedAt);
         checkSpokenFor(hold + " is called intact", pause, workers, hold.releasedAt);
         successes.add(new Success(hold.id, pause, hold.heardAt, hold.releasedAt));
@@ -185,7 +185,7 @@ final class HoldOracle {
         if (pause.holders.stream().anyMatch(other -> other.stands() && other.heardAt < hold.releasedAt)) {
             world.reached.add(Situation.INTACT_WHILE_ANOTHER_HOLDS_ON);
         }
-        for (Worker worker : workers) {
+        for (SimulatedWorker worker : workers) {
             if (pause.known.joinedAt(worker) > pause.beganAt) {
                 world.reached.add(Situation.INTACT_WITH_A_LATECOMER);
             }
@@ -196,7 +196,7 @@ final class HoldOracle {
     }
 
     /** An operation whose bodies ran between these times, and needed this stop, is said to have succeeded. */
-    void succeeded(long operationId, Safepoint safepoint, long from, long to) {
+    void succeeded(long operationId, ObservedSafepoint safepoint, long from, long to) {
         checkWhole(
                 "operation " + operationId + " succeeded",
                 safepoint,
@@ -206,8 +206,8 @@ final class HoldOracle {
         successes.add(new Success(operationId, safepoint, from, to));
     }
 
-    private static void checkWhole(String yes, Safepoint safepoint, List<Worker> workers, long from, long to) {
-        for (Worker worker : workers) {
+    private static void checkWhole(String yes, ObservedSafepoint safepoint, List<SimulatedWorker> workers, long from, long to) {
+        for (SimulatedWorker worker : workers) {
             worker.work.between(safepoint.gates(), from, to).ifPresent(stay -> {
                 throw P2.broken(yes + ", in spite of " + stay);
             });
@@ -220,8 +220,8 @@ final class HoldOracle {
     }
 
     /** A yes about time that has passed needs each worker's own word, given after the question. */
-    private static void checkSpokenFor(String yes, Safepoint pause, List<Worker> workers, long askedAt) {
-        for (Worker worker : workers) {
+    private static void checkSpokenFor(String yes, ObservedSafepoint pause, List<SimulatedWorker> workers, long askedAt) {
+        for (SimulatedWorker worker : workers) {
             if (worker.killedAt() > pause.beganAt && worker.killedAt() < askedAt) {
                 throw P2.broken(yes + ", but " + worker + " died without a word");
             }
@@ -237,8 +237,8 @@ final class HoldOracle {
                     .ended(success.operationId())
                     .filter(found -> found.operation().state() == OperationState.SUCCEEDED)
                     .isPresent();
-            for (Worker worker : world.living()) {
-                Safepoint safepoint = success.safepoint();
+            for (SimulatedWorker worker : world.living()) {
+                ObservedSafepoint safepoint = success.safepoint();
                 if (safepoint.wants(worker) && safepoint.known.equals(known())) {
                     worker.work
                             .between(safepoint.gates(), success.from(), success.to())
@@ -256,7 +256,7 @@ final class HoldOracle {
     }
 
     private void checkWitnesses() {
-        for (Worker dead : world.workers.values()) {
+        for (SimulatedWorker dead : world.workers.values()) {
             long since = Math.max(dead.killedAt(), known().joinedAt(dead));
             if (world.living().stream()
                             .anyMatch(other -> other.machine.equals(dead.machine) && other.dialledAt() > since)

@@ -16,14 +16,14 @@ import java.util.Set;
  */
 final class KnownWorkers {
     /** The five seconds that running agents get to find a new cluster, less the drift of its clock. */
-    private static final long REDIAL_NANOS = 4900 * Timeline.MILLI;
+    private static final long REDIAL_NANOS = 4900 * SimulatedTime.MILLI;
 
     private static final class Spell {
-        final Worker worker;
+        final SimulatedWorker worker;
         final long from;
         long to = Long.MAX_VALUE;
 
-        Spell(Worker worker, long from) {
+        Spell(SimulatedWorker worker, long from) {
             this.worker = worker;
             this.from = from;
         }
@@ -31,8 +31,8 @@ final class KnownWorkers {
 
     private final World world;
     private final List<Spell> spells = new ArrayList<>();
-    private final Set<Worker> takenForGone = new HashSet<>();
-    private final Map<Worker, Long> joinedAt = new HashMap<>();
+    private final Set<SimulatedWorker> takenForGone = new HashSet<>();
+    private final Map<SimulatedWorker, Long> joinedAt = new HashMap<>();
     private String clusterId = "";
 
     KnownWorkers(World world) {
@@ -53,11 +53,11 @@ final class KnownWorkers {
             clusterId = record.getLed().getClusterId();
             spells.forEach(inherited -> inherited.to = now + REDIAL_NANOS);
         } else if (record.hasJoined()) {
-            Worker worker = world.workers.get(record.getJoined().getInstanceId());
+            SimulatedWorker worker = world.workers.get(record.getJoined().getInstanceId());
             spells.add(new Spell(worker, now));
             joinedAt.put(worker, now);
         } else if (record.hasRemoved()) {
-            Worker worker = world.workers.get(record.getRemoved().getInstanceId());
+            SimulatedWorker worker = world.workers.get(record.getRemoved().getInstanceId());
             if (record.getRemoved().getLeft()) {
                 if (worker.hasWorkInside()) {
                     throw P1.broken(worker + " has work inside, but leaves the roster as if it had ended");
@@ -74,7 +74,7 @@ final class KnownWorkers {
     }
 
     /** Those that were known at some time between the two. */
-    List<Worker> between(long from, long to) {
+    List<SimulatedWorker> between(long from, long to) {
         return spells.stream()
                 .filter(spell -> spell.from < to && spell.to > from)
                 .map(spell -> spell.worker)
@@ -83,11 +83,11 @@ final class KnownWorkers {
     }
 
     /** When it last joined, or never. */
-    long joinedAt(Worker worker) {
+    long joinedAt(SimulatedWorker worker) {
         return joinedAt.getOrDefault(worker, Long.MAX_VALUE);
     }
 
-    boolean wasTakenForGone(Worker worker) {
+    boolean wasTakenForGone(SimulatedWorker worker) {
         return takenForGone.contains(worker);
     }
 

@@ -7,9 +7,9 @@ import java.util.Map;
 
 /** The lock files that the workers of one host or pod share. A process's death frees its own. */
 final class Machine {
-    private final Map<String, Worker> owners = new LinkedHashMap<>();
+    private final Map<String, SimulatedWorker> owners = new LinkedHashMap<>();
 
-    HostLocks survey(Worker worker) {
+    HostLocks survey(SimulatedWorker worker) {
         String own = "lock-of-" + worker.instanceId;
         owners.put(own, worker);
         return new HostLocks(

@@ -15,7 +15,7 @@ final class OperationCaller {
     static final String ACTION = "flush";
 
     private final World world;
-    private final Timeline time;
+    private final SimulatedTime time;
     private final Client client;
 
     private OperationCaller(World world) {
@@ -26,7 +26,7 @@ final class OperationCaller {
 
     /** Those that come together can merge, or share a stop. */
     static void startSome(World world) {
-        Timeline time = world.time;
+        SimulatedTime time = world.time;
         String selector = time.oneOf(List.of("*", "*", "app=a"));
         String mode = time.oneOf(List.of("parallel", "safepoint", "rolling"));
         for (int left = time.oneOf(List.of(1, 1, 3)); left > 0; left--) {

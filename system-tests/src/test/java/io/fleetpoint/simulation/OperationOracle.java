@@ -28,12 +28,12 @@ import java.util.TreeSet;
 final class OperationOracle {
     /** One real run of a body. */
     final class Run {
-        private final Worker worker;
+        private final SimulatedWorker worker;
         private final long from = world.time.now();
         private long to = Long.MAX_VALUE;
         private Outcome state = Outcome.UNKNOWN;
 
-        private Run(Worker worker) {
+        private Run(SimulatedWorker worker) {
             this.worker = worker;
         }
 
@@ -162,7 +162,7 @@ final class OperationOracle {
         reports.put(List.of(keep.operationId(), keep.term()), keep.report());
     }
 
-    Run started(Worker worker, long id, int part) {
+    Run started(SimulatedWorker worker, long id, int part) {
         world.time.log(worker, () -> "runs the body of operation " + id + (part == 0 ? "" : ", part " + part));
         Run run = new Run(worker);
         Run earlier = runs.put(Slot.of(id, worker.instanceId, part), run);

@@ -20,12 +20,12 @@ final class PauseCaller {
             List.of(List.of("db"), List.of("db"), List.of("queue"), List.of("db", "queue"), List.of("*"));
 
     private final World world;
-    private final Timeline time;
+    private final SimulatedTime time;
     private final Client client;
     private final boolean mustSucceed;
     private final boolean shared;
     private final boolean byName;
-    private final Hold hold;
+    private final ObservedHold hold;
     private CallersLease lease;
     private boolean renewing = true;
 
@@ -136,7 +136,7 @@ final class PauseCaller {
     }
 
     private void renewSoon() {
-        client.host.after(Math.max(150 * Timeline.MILLI, lease.renewInNanos(client.host.nanos())), () -> {
+        client.host.after(Math.max(150 * SimulatedTime.MILLI, lease.renewInNanos(client.host.nanos())), () -> {
             if (renewing) {
                 client.attempt(new Request.RenewPause(ref()), this::renewed, this::renewSoon);
             }

@@ -29,7 +29,7 @@ class SimulationTest {
             try {
                 world.run();
             } catch (Violation | RuntimeException e) {
-                failures.add("\n-Dseed=" + seed + " at " + Timeline.seconds(world.time.now()) + ": " + e);
+                failures.add("\n-Dseed=" + seed + " at " + SimulatedTime.seconds(world.time.now()) + ": " + e);
             }
             world.reached.forEach(situation -> reached.merge(situation, 1, Integer::sum));
         }

@@ -8,12 +8,12 @@ import java.util.Optional;
 final class WorkLog {
     /** One piece of work's time inside a gate. */
     static final class Stay {
-        final Worker worker;
+        final SimulatedWorker worker;
         final String gate;
         final long from;
         long to = Long.MAX_VALUE;
 
-        Stay(Worker worker, String gate, long from) {
+        Stay(SimulatedWorker worker, String gate, long from) {
             this.worker = worker;
             this.gate = gate;
             this.from = from;
@@ -21,15 +21,15 @@ final class WorkLog {
 
         @Override
         public String toString() {
-            return "work that entered " + gate + " on " + worker + " at " + Timeline.seconds(from);
+            return "work that entered " + gate + " on " + worker + " at " + SimulatedTime.seconds(from);
         }
     }
 
-    private final Timeline time;
-    private final Worker worker;
+    private final SimulatedTime time;
+    private final SimulatedWorker worker;
     private final List<Stay> stays = new ArrayList<>();
 
-    WorkLog(Timeline time, Worker worker) {
+    WorkLog(SimulatedTime time, SimulatedWorker worker) {
         this.time = time;
         this.worker = worker;
     }

@@ -25,8 +25,8 @@ final class Workload {
     private static final long CALL_TIMEOUT_MILLIS = 800;
 
     private final World world;
-    private final Timeline time;
-    private final Worker worker;
+    private final SimulatedTime time;
+    private final SimulatedWorker worker;
     private final LocalGateSet gates;
     private final List<String> used;
     private final List<String> standing;
@@ -35,7 +35,7 @@ final class Workload {
     private int waiting;
     private int slow;
 
-    Workload(World world, Worker worker, LocalGateSet gates, Gating gating) {
+    Workload(World world, SimulatedWorker worker, LocalGateSet gates, Gating gating) {
         this.world = world;
         this.time = world.time;
         this.worker = worker;
@@ -44,7 +44,7 @@ final class Workload {
         standing = gating == Gating.RENAMED ? used : List.of("db", "queue");
     }
 
-    void start(Hooks hooks) {
+    void start(SimulatedHooks hooks) {
         started = true;
         takesCalls = standing.contains("db") && time.chance(0.5);
         hooks.addTo(gates, standing);
@@ -144,7 +144,7 @@ final class Workload {
     }
 
     private void call(Pass pass, Runnable then) {
-        Worker callee = time.oneOf(world.living());
+        SimulatedWorker callee = time.oneOf(world.living());
         if (!callee.workload.takesCalls) {
             then.run();
             return;
@@ -157,7 +157,7 @@ final class Workload {
             }
         };
         String header = pass.header().orElseThrow();
-        worker.host.after(CALL_TIMEOUT_MILLIS * Timeline.MILLI, once);
+        worker.host.after(CALL_TIMEOUT_MILLIS * SimulatedTime.MILLI, once);
         callee.host.after(
                 world.faults.latency(), () -> callee.workload.serve(header, () -> worker.host.after(0, once)));
     }

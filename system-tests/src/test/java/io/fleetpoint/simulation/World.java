@@ -15,22 +15,22 @@ final class World {
     static final long STORM_MILLIS = 12_000;
     private static final long CALM_MILLIS = 120_000;
 
-    final Timeline time;
+    final SimulatedTime time;
     final Set<Situation> reached = EnumSet.noneOf(Situation.class);
-    final Map<String, Worker> workers = new LinkedHashMap<>();
+    final Map<String, SimulatedWorker> workers = new LinkedHashMap<>();
     final Set<String> namesToForget = new HashSet<>();
     final HoldOracle holds = new HoldOracle(this);
     final OperationOracle operations = new OperationOracle(this);
-    final Faults faults;
-    final Cluster cluster;
+    final FaultInjector faults;
+    final SimulatedCluster cluster;
     int busyCallers;
     private boolean rehearsing;
     private boolean over;
 
     World(long seed, Consumer<String> trace) {
-        time = new Timeline(seed, trace);
-        faults = new Faults(this);
-        cluster = new Cluster(this, time.chance(0.75) ? 3 : 5);
+        time = new SimulatedTime(seed, trace);
+        faults = new FaultInjector(this);
+        cluster = new SimulatedCluster(this, time.chance(0.75) ? 3 : 5);
     }
 
     /** Throws a {@link Violation}, or whatever the product threw. */
@@ -46,14 +46,14 @@ final class World {
             time.after(time.millis(500, STORM_MILLIS), () -> OperationCaller.startSome(this));
         }
         faults.start();
-        time.after((STORM_MILLIS + 1) * Timeline.MILLI, this::settle);
+        time.after((STORM_MILLIS + 1) * SimulatedTime.MILLI, this::settle);
         while (!over) {
             time.step();
         }
         cluster.checkReplicas();
         operations.checkAtEnd();
         holds.checkAtEnd();
-        workers.values().stream().filter(Worker::isAlive).forEach(worker -> worker.oracle.checkAtEnd());
+        workers.values().stream().filter(SimulatedWorker::isAlive).forEach(worker -> worker.oracle.checkAtEnd());
     }
 
     /** Those that come together can share a name, or follow one that has lapsed. */
@@ -69,7 +69,7 @@ final class World {
     }
 
     boolean isCalm() {
-        return time.now() > STORM_MILLIS * Timeline.MILLI;
+        return time.now() > STORM_MILLIS * SimulatedTime.MILLI;
     }
 
     void addWorker(Workload.Gating gating) {
@@ -79,21 +79,21 @@ final class World {
         startWorker("w" + (workers.size() + 1), time.chance(0.7) ? "a" : "b", machine, gating);
     }
 
-    Worker startWorker(String name, String app, Machine machine, Workload.Gating gating) {
-        Worker worker = new Worker(this, "i" + (workers.size() + 1), name, app, machine, gating);
+    SimulatedWorker startWorker(String name, String app, Machine machine, Workload.Gating gating) {
+        SimulatedWorker worker = new SimulatedWorker(this, "i" + (workers.size() + 1), name, app, machine, gating);
         workers.put(worker.instanceId, worker);
         worker.start();
         return worker;
     }
 
-    List<Worker> living() {
-        return workers.values().stream().filter(Worker::isAlive).toList();
+    List<SimulatedWorker> living() {
+        return workers.values().stream().filter(SimulatedWorker::isAlive).toList();
     }
 
     /** Once all is quiet, one last pause of everything must be held and end intact. */
     private void settle() {
         String awaited = awaited();
-        if (awaited != null && time.now() > (STORM_MILLIS + CALM_MILLIS) * Timeline.MILLI) {
+        if (awaited != null && time.now() > (STORM_MILLIS + CALM_MILLIS) * SimulatedTime.MILLI) {
             throw P4.broken("after " + CALM_MILLIS + " ms of calm, still waiting for " + awaited);
         }
         if (awaited == null) {
@@ -103,7 +103,7 @@ final class World {
                 new PauseCaller(this, true).start();
             }
         }
-        time.after(250 * Timeline.MILLI, this::settle);
+        time.after(250 * SimulatedTime.MILLI, this::settle);
     }
 
     private String awaited() {

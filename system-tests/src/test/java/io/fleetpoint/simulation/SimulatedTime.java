@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** True time, and everything that is going to happen. One seed decides it all. */
-final class Timeline {
+final class SimulatedTime {
     static final long MILLI = 1_000_000;
 
     private record Due(long nanos, long order, Runnable action) implements Comparable<Due> {
@@ -25,7 +25,7 @@ final class Timeline {
     private long numbers;
 
     /** Without a trace to write to, lines are never built. */
-    Timeline(long seed, Consumer<String> trace) {
+    SimulatedTime(long seed, Consumer<String> trace) {
         this.random = new SplittableRandom(seed);
         this.trace = trace;
     }

@@ -12,34 +12,34 @@ import java.util.List;
  * Raft as its users see it: one committed log, at most one leader who can add to it, and nodes that learn of
  * both late. Of what a leader proposed and did not commit, any prefix may survive it.
  */
-final class Cluster {
-    final List<Replica> nodes = new ArrayList<>();
+final class SimulatedCluster {
+    final List<SimulatedNode> nodes = new ArrayList<>();
     final List<LogRecord> log = new ArrayList<>();
     private final World world;
-    private final Timeline time;
+    private final SimulatedTime time;
     private final Deque<LogRecord> uncommitted = new ArrayDeque<>();
-    private Replica leader;
+    private SimulatedNode leader;
     private long term;
     private boolean replicating;
     private int emptyings;
 
-    Cluster(World world, int size) {
+    SimulatedCluster(World world, int size) {
         this.world = world;
         this.time = world.time;
         for (int i = 1; i <= size; i++) {
-            nodes.add(new Replica(world, "n" + i));
+            nodes.add(new SimulatedNode(world, "n" + i));
         }
     }
 
     void start() {
-        nodes.forEach(Replica::start);
+        nodes.forEach(SimulatedNode::start);
         watch();
     }
 
     /** Every node is killed, and comes back with nothing. */
     void emptyDirectories() {
         time.log("log", () -> "is emptied");
-        for (Replica node : nodes) {
+        for (SimulatedNode node : nodes) {
             node.kill(time.chance(0.2));
             node.emptyDirectory();
         }
@@ -61,7 +61,7 @@ final class Cluster {
     }
 
     /** The node that can commit, if any. Others may believe that they lead. */
-    Replica leader() {
+    SimulatedNode leader() {
         return leader;
     }
 
@@ -70,9 +70,9 @@ final class Cluster {
     }
 
     /** Whom a connection to a random node reaches, since a follower relays; or null. */
-    Replica route() {
-        Replica node = time.oneOf(nodes);
-        Replica reached = node.believesItLeads() ? node : node.isInTouch() ? leader : null;
+    SimulatedNode route() {
+        SimulatedNode node = time.oneOf(nodes);
+        SimulatedNode reached = node.believesItLeads() ? node : node.isInTouch() ? leader : null;
         return reached != null && reached.host.isAlive() ? reached : null;
     }
 
@@ -85,7 +85,7 @@ final class Cluster {
         }
     }
 
-    void died(Replica node) {
+    void died(SimulatedNode node) {
         if (node.equals(leader)) {
             leader = null;
         }
@@ -112,7 +112,7 @@ final class Cluster {
     }
 
     private boolean hasQuorum() {
-        return 2 * nodes.stream().filter(Replica::isInTouch).count() > nodes.size();
+        return 2 * nodes.stream().filter(SimulatedNode::isInTouch).count() > nodes.size();
     }
 
     private void commit(int count) {
@@ -120,7 +120,7 @@ final class Cluster {
             LogRecord record = uncommitted.remove();
             log.add(record);
             time.log(
-                    "log", () -> log.size() + " " + Wire.show(record.toBuilder().clearAtMillis()));
+                    "log", () -> log.size() + " " + MessageDecoder.show(record.toBuilder().clearAtMillis()));
             world.operations.committed(log.size(), record);
             world.holds.committed(record);
         }
@@ -132,14 +132,14 @@ final class Cluster {
             leader = null;
         }
         if (leader == null && hasQuorum()) {
-            elect(time.oneOf(nodes.stream().filter(Replica::isInTouch).toList()));
+            elect(time.oneOf(nodes.stream().filter(SimulatedNode::isInTouch).toList()));
         }
         replicateSoon();
-        nodes.stream().filter(node -> node.isInTouch() && time.chance(0.5)).forEach(Replica::learn);
+        nodes.stream().filter(node -> node.isInTouch() && time.chance(0.5)).forEach(SimulatedNode::learn);
         time.after(time.millis(100, 600), this::watch);
     }
 
-    private void elect(Replica winner) {
+    private void elect(SimulatedNode winner) {
         int surviving = time.between(0, uncommitted.size());
         commit(surviving);
         if (surviving > 0) {
@@ -164,7 +164,7 @@ final class Cluster {
 
     /** Whatever snapshots they went through, the same log must give the same state. */
     void checkReplicas() {
-        for (Replica node : nodes) {
+        for (SimulatedNode node : nodes) {
             node.applyUpTo(log.size());
             if (!node.core.snapshot().equals(leader.core.snapshot())) {
                 throw P4.broken(node + " and " + leader + " applied the same log, and their states differ");

@@ -17,28 +17,28 @@ import java.util.Set;
  * Follows one cluster's log for the order in which things happened. The product's ledger is asked only which stage an
  * operation is in, since a record can be void; who takes part, and who has released, is worked out here.
  */
-final class Safepoints {
+final class LogObserver {
     final KnownWorkers known;
     private final World world;
     private final DurableState ledger = new DurableState(Snapshot.getDefaultInstance());
-    private final Map<Long, Safepoint> byId = new LinkedHashMap<>();
-    private final Map<Long, Safepoint> byOperation = new HashMap<>();
-    private final Map<Long, Hold> holders = new HashMap<>();
-    private final Map<String, Set<Hold>> leftovers = new HashMap<>();
+    private final Map<Long, ObservedSafepoint> byId = new LinkedHashMap<>();
+    private final Map<Long, ObservedSafepoint> byOperation = new HashMap<>();
+    private final Map<Long, ObservedHold> holders = new HashMap<>();
+    private final Map<String, Set<ObservedHold>> leftovers = new HashMap<>();
     private final Set<String> countedKeys = new HashSet<>();
 
-    Safepoints(World world, KnownWorkers known) {
+    LogObserver(World world, KnownWorkers known) {
         this.world = world;
         this.known = known;
     }
 
     /** Null if there is none. */
-    Safepoint withId(long id) {
+    ObservedSafepoint withId(long id) {
         return byId.get(id);
     }
 
     /** Null if the operation was in none. */
-    Safepoint of(long operationId) {
+    ObservedSafepoint of(long operationId) {
         return byOperation.get(operationId);
     }
 
@@ -53,7 +53,7 @@ final class Safepoints {
                 if (record.getEnding().hasRelease()) {
                     released(record.getEnding().getRelease());
                 } else {
-                    Safepoint pause = byId.get(record.getEnding().getStageId());
+                    ObservedSafepoint pause = byId.get(record.getEnding().getStageId());
                     lapse(pause);
                     pause.expired = true;
                 }
@@ -73,8 +73,8 @@ final class Safepoints {
         return operation == null ? 0 : operation.getStageId();
     }
 
-    private void joined(Worker worker) {
-        List<Safepoint> wanting = byId.values().stream()
+    private void joined(SimulatedWorker worker) {
+        List<ObservedSafepoint> wanting = byId.values().stream()
                 .filter(safepoint -> !safepoint.ended && safepoint.wants(worker))
                 .toList();
         if (wanting.size() > 1) {
@@ -87,18 +87,18 @@ final class Safepoints {
         if (id == 0 || ledger.operations().get(operationId).getSpec().getGatesCount() == 0) {
             return;
         }
-        Safepoint safepoint = byId.computeIfAbsent(
-                id, absent -> new Safepoint(ledger.operations().get(operationId).getSpec(), known, world.time.now()));
+        ObservedSafepoint safepoint = byId.computeIfAbsent(
+                id, absent -> new ObservedSafepoint(ledger.operations().get(operationId).getSpec(), known, world.time.now()));
         byOperation.put(operationId, safepoint);
         if (!safepoint.spec.getIgnoreLost().isEmpty() && began.getIgnoredInstanceIdsCount() > 0) {
             began.getIgnoredInstanceIdsList().forEach(lost -> safepoint.waived.add(world.workers.get(lost)));
             world.reached.add(Situation.LOST_WORKER_IGNORED);
         }
         if (safepoint.isPause()) {
-            Hold hold = world.holds.withKey(world.operations.keyOf(operationId));
+            ObservedHold hold = world.holds.withKey(world.operations.keyOf(operationId));
             // A request that is retried after its cluster was emptied becomes a holder twice.
             if (hold.heardAt != Long.MAX_VALUE && hold.id != operationId) {
-                hold = new Hold(hold.key);
+                hold = new ObservedHold(hold.key);
             }
             hold.id = operationId;
             hold.pause = safepoint;
@@ -111,7 +111,7 @@ final class Safepoints {
         }
     }
 
-    private void held(Safepoint pause) {
+    private void held(ObservedSafepoint pause) {
         if (!pause.hasLapsed()) {
             pause.heldAt = world.time.now();
             pause.heldInTerm = world.cluster.term();
@@ -120,7 +120,7 @@ final class Safepoints {
         }
     }
 
-    private void cancelled(Safepoint safepoint) {
+    private void cancelled(ObservedSafepoint safepoint) {
         if (safepoint != null) {
             lapse(safepoint);
             safepoint.cancelled = true;
@@ -129,9 +129,9 @@ final class Safepoints {
         }
     }
 
-    private void lapse(Safepoint pause) {
+    private void lapse(ObservedSafepoint pause) {
         if (pause.wasHeld() && !pause.hasLapsed() && !pause.miscounted) {
-            Set<Hold> left = new HashSet<>(pause.holders);
+            Set<ObservedHold> left = new HashSet<>(pause.holders);
             left.removeIf(hold -> hold.releaseCommitted);
             if (!left.isEmpty()) {
                 leftovers.put(pause.spec.getName(), left);
@@ -141,7 +141,7 @@ final class Safepoints {
 
     private void released(Release release) {
         if (release.getName().isEmpty()) {
-            Hold hold = holders.get(release.getHolderId());
+            ObservedHold hold = holders.get(release.getHolderId());
             if (hold != null) {
                 commitRelease(hold);
                 leftovers.values().forEach(left -> left.remove(hold));
@@ -152,8 +152,8 @@ final class Safepoints {
         }
     }
 
-    private void releasedByName(Hold hold, String name) {
-        Safepoint open = byId.values().stream()
+    private void releasedByName(ObservedHold hold, String name) {
+        ObservedSafepoint open = byId.values().stream()
                 .filter(pause -> pause.spec.getName().equals(name) && pause.wasHeld())
                 .reduce((earlier, later) -> later)
                 .filter(pause -> !pause.hasLapsed() && !pause.ended)
@@ -176,7 +176,7 @@ final class Safepoints {
         commitRelease(hold);
     }
 
-    private static void commitRelease(Hold hold) {
+    private static void commitRelease(ObservedHold hold) {
         hold.releasedInTime |= hold.pause != null && !hold.pause.hasLapsed();
         hold.releaseCommitted = true;
     }

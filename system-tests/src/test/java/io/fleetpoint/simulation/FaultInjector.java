@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** What goes wrong until the calm. Each seed has its own mix, so that rare faults are common in some. */
-final class Faults {
+final class FaultInjector {
     private final World world;
-    private final Timeline time;
+    private final SimulatedTime time;
     private final double loss;
     private final double repetition;
     private final double slowness;
@@ -25,7 +25,7 @@ final class Faults {
             this::addWorker,
             this::addWorkerBehindTheLeadersBack);
 
-    Faults(World world) {
+    FaultInjector(World world) {
         this.world = world;
         this.time = world.time;
         loss = time.oneOf(List.of(0.0, 0.0, 0.02, 0.1));
@@ -41,7 +41,7 @@ final class Faults {
                 this::killAllNodes,
                 () -> toAWorker(this::cutOff),
                 () -> toAWorker(this::cutOffAndForget),
-                () -> toAWorker(Worker::breakLink),
+                () -> toAWorker(SimulatedWorker::breakLink),
                 () -> toAWorker(this::freeze),
                 () -> toAWorker(this::kill),
                 () -> toAWorker(this::stop),
@@ -127,13 +127,13 @@ final class Faults {
         strike(time.oneOf(world.cluster.nodes));
     }
 
-    private void strike(Replica node) {
+    private void strike(SimulatedNode node) {
         long nanos = time.millis(200, 6000);
         switch (time.between(0, 2)) {
             case 0 -> node.kill(time.chance(0.2));
             case 1 -> node.isolate(nanos);
             default -> {
-                time.log(node, () -> "freezes for " + Timeline.seconds(nanos));
+                time.log(node, () -> "freezes for " + SimulatedTime.seconds(nanos));
                 node.host.freeze(nanos);
             }
         }
@@ -144,19 +144,19 @@ final class Faults {
         world.cluster.nodes.forEach(node -> node.kill(time.chance(0.2)));
     }
 
-    private void toAWorker(Consumer<Worker> fault) {
-        List<Worker> living = world.living();
+    private void toAWorker(Consumer<SimulatedWorker> fault) {
+        List<SimulatedWorker> living = world.living();
         if (!living.isEmpty()) {
             fault.accept(time.oneOf(living));
         }
     }
 
-    private void cutOff(Worker worker) {
+    private void cutOff(SimulatedWorker worker) {
         worker.cutOff(
                 world.cluster.nodes.stream().filter(node -> time.chance(0.7)).toList(), time.millis(200, 8000));
     }
 
-    private void cutOffAndForget(Worker worker) {
+    private void cutOffAndForget(SimulatedWorker worker) {
         worker.breakLink();
         worker.cutOff(world.cluster.nodes, time.millis(500, 4000));
         strikeWithin(1500, () -> {
@@ -165,7 +165,7 @@ final class Faults {
         });
     }
 
-    private void cutOffAndTakeName(Worker worker) {
+    private void cutOffAndTakeName(SimulatedWorker worker) {
         worker.breakLink();
         worker.cutOff(world.cluster.nodes, time.millis(2000, 8000));
         strikeWithin(3000, () -> {
@@ -183,18 +183,18 @@ final class Faults {
         }
     }
 
-    private void freeze(Worker worker) {
+    private void freeze(SimulatedWorker worker) {
         long nanos = time.millis(100, 6000);
-        time.log(worker, () -> "freezes for " + Timeline.seconds(nanos));
+        time.log(worker, () -> "freezes for " + SimulatedTime.seconds(nanos));
         worker.host.freeze(nanos);
     }
 
-    private void kill(Worker worker) {
+    private void kill(SimulatedWorker worker) {
         worker.kill(time.chance(0.3));
         perhapsReplace(worker);
     }
 
-    private void stop(Worker worker) {
+    private void stop(SimulatedWorker worker) {
         worker.host.after(0, time.chance(0.7) ? worker::exit : worker::close);
         if (time.chance(0.3)) {
             strikeWithin(2000, worker::breakLink);
@@ -208,7 +208,7 @@ final class Faults {
     }
 
     private void redeploy() {
-        for (Worker worker : world.living()) {
+        for (SimulatedWorker worker : world.living()) {
             if (world.workers.size() < 10) {
                 worker.host.after(0, worker::exit);
                 perhapsReplace(worker);
@@ -216,7 +216,7 @@ final class Faults {
         }
     }
 
-    private void perhapsReplace(Worker worker) {
+    private void perhapsReplace(SimulatedWorker worker) {
         if (time.chance(0.6)) {
             Machine machine = time.chance(0.6) ? worker.machine : new Machine();
             strikeWithin(2000, () -> world.startWorker(worker.name, worker.app, machine, gating()));

@@ -7,21 +7,21 @@ import java.util.List;
 import java.util.Set;
 
 /** One stop of the fleet, as the oracles see it: whom it must hold, who holds it, and what ended it. */
-final class Safepoint {
+final class ObservedSafepoint {
     final Spec spec;
     final KnownWorkers known;
     final long beganAt;
 
     /** Lost workers that the request said to leave out. */
-    final Set<Worker> waived = new HashSet<>();
+    final Set<SimulatedWorker> waived = new HashSet<>();
 
     /** Latecomers that another safepoint wanted too. A worker can hold only one. */
-    final Set<Worker> contested = new HashSet<>();
+    final Set<SimulatedWorker> contested = new HashSet<>();
 
-    final Set<Hold> holders = new LinkedHashSet<>();
+    final Set<ObservedHold> holders = new LinkedHashSet<>();
 
     /** The holders of the last pause of this name whose release by name must not be taken for one of this pause's. */
-    final Set<Hold> leftovers = new HashSet<>();
+    final Set<ObservedHold> leftovers = new HashSet<>();
 
     long heldAt = Long.MAX_VALUE;
     long heldInTerm;
@@ -38,7 +38,7 @@ final class Safepoint {
     boolean expired;
     boolean ended;
 
-    Safepoint(Spec spec, KnownWorkers known, long beganAt) {
+    ObservedSafepoint(Spec spec, KnownWorkers known, long beganAt) {
         this.spec = spec;
         this.known = known;
         this.beganAt = beganAt;
@@ -64,13 +64,13 @@ final class Safepoint {
         return spec.getGatesList();
     }
 
-    boolean wants(Worker worker) {
+    boolean wants(SimulatedWorker worker) {
         return !waived.contains(worker)
                 && (spec.getSelector().equals("*") || spec.getSelector().equals("app=" + worker.app));
     }
 
     /** The workers that a yes about the time up to then speaks for. */
-    List<Worker> workersUpTo(long time) {
+    List<SimulatedWorker> workersUpTo(long time) {
         return known.between(beganAt, time).stream().filter(this::wants).toList();
     }
 }

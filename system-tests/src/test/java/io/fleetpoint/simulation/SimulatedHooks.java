@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** A worker's hooks, which may be slow, throw, or hang and ignore their interrupt. */
-final class Hooks {
+final class SimulatedHooks {
     private final World world;
-    private final Worker worker;
+    private final SimulatedWorker worker;
     private int running;
 
-    Hooks(World world, Worker worker) {
+    SimulatedHooks(World world, SimulatedWorker worker) {
         this.world = world;
         this.worker = worker;
     }
@@ -34,7 +34,7 @@ final class Hooks {
         boolean troubled = world.faults.troublesAHook();
         boolean throwing = troubled && world.time.chance(0.3);
         long nanos = world.time.millis(0, troubled && !throwing ? 9000 : 10);
-        world.time.log(worker, () -> "runs " + call + " for " + Timeline.seconds(nanos) + (throwing ? ": throws" : ""));
+        world.time.log(worker, () -> "runs " + call + " for " + SimulatedTime.seconds(nanos) + (throwing ? ": throws" : ""));
         try {
             call.run();
         } catch (Exception e) {

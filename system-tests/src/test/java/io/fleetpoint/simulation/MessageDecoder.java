@@ -6,8 +6,8 @@ import com.google.protobuf.Parser;
 import com.google.protobuf.TextFormat;
 
 /** Reads bytes for the oracles and the trace. The agent has its own copy of protobuf, and gets only the bytes. */
-final class Wire {
-    private Wire() {}
+final class MessageDecoder {
+    private MessageDecoder() {}
 
     static <T> T parse(Parser<T> parser, byte[] bytes) {
         try {

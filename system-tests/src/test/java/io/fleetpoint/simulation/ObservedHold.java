@@ -1,11 +1,11 @@
 package io.fleetpoint.simulation;
 
 /** One caller's part in a pause. Its key is the idempotency key of both its request and its release. */
-final class Hold {
+final class ObservedHold {
     final String key;
 
     /** Null unless its request has become a holder. */
-    Safepoint pause;
+    ObservedSafepoint pause;
 
     long id;
 
@@ -24,7 +24,7 @@ final class Hold {
     /** Its release by name met another's pause, and nothing could have told that it was not a holder's. */
     boolean passedForAHolder;
 
-    Hold(String key) {
+    ObservedHold(String key) {
         this.key = key;
     }
 

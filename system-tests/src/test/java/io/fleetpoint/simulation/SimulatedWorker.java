@@ -18,29 +18,29 @@ import java.util.List;
 import java.util.Map;
 
 /** A JVM with an agent: the real protocol and gates, and a model of the threads and sockets around them. */
-final class Worker implements Ports, GateSet.Listener {
-    private static final long LAST_WORD_WAIT_NANOS = 500 * Timeline.MILLI;
+final class SimulatedWorker implements Ports, GateSet.Listener {
+    private static final long LAST_WORD_WAIT_NANOS = 500 * SimulatedTime.MILLI;
 
     /** Long enough for one more heartbeat, which repeats whatever the leader has not heard. */
-    private static final long REPORT_NANOS = 1200 * Timeline.MILLI;
+    private static final long REPORT_NANOS = 1200 * SimulatedTime.MILLI;
 
     final String instanceId;
     final String name;
     final String app;
     final Machine machine;
-    final Host host;
+    final SimulatedProcess host;
     final WorkLog work;
     final AgentOracle oracle;
     final Workload workload;
     private final World world;
-    private final Timeline time;
+    private final SimulatedTime time;
     private final AgentProtocol protocol;
-    private final Hooks hooks;
+    private final SimulatedHooks hooks;
     private final ProtocolSettings profile;
     private final Workload.Gating gating;
     private final Map<String, Long> firstWelcomes = new HashMap<>();
-    private final Map<Replica, Long> cutOffUntil = new HashMap<>();
-    private Connection connection;
+    private final Map<SimulatedNode, Long> cutOffUntil = new HashMap<>();
+    private SimulatedLink connection;
     private long departedAt = Long.MAX_VALUE;
     private long killedAt = Long.MAX_VALUE;
     private long haltsByNanos = Long.MAX_VALUE;
@@ -48,7 +48,7 @@ final class Worker implements Ports, GateSet.Listener {
     private long reportsBy;
     private long reactions;
 
-    Worker(World world, String instanceId, String name, String app, Machine machine, Workload.Gating gating) {
+    SimulatedWorker(World world, String instanceId, String name, String app, Machine machine, Workload.Gating gating) {
         this.world = world;
         this.time = world.time;
         this.instanceId = instanceId;
@@ -56,7 +56,7 @@ final class Worker implements Ports, GateSet.Listener {
         this.app = app;
         this.machine = machine;
         this.gating = gating;
-        host = new Host(time);
+        host = new SimulatedProcess(time);
         work = new WorkLog(time, this);
         profile = new ProtocolSettings(
                 instanceId,
@@ -70,7 +70,7 @@ final class Worker implements Ports, GateSet.Listener {
         LocalGateSet gates = new LocalGateSet(this, Runnable::run, true);
         protocol = new AgentProtocol(profile, gates, this, host.nanos());
         oracle = new AgentOracle(world, this, profile);
-        hooks = new Hooks(world, this);
+        hooks = new SimulatedHooks(world, this);
         workload = new Workload(world, this, gates, gating);
     }
 
@@ -96,30 +96,30 @@ final class Worker implements Ports, GateSet.Listener {
         if (protocol.isFinished() && !hasWorkInside()) {
             kill(false);
         }
-        long toDeadline = Math.min(protocol.nanosToDeadline(host.nanos()), 100 * Timeline.MILLI);
-        host.after(Math.max(toDeadline, Timeline.MILLI / 10), this::tick);
+        long toDeadline = Math.min(protocol.nanosToDeadline(host.nanos()), 100 * SimulatedTime.MILLI);
+        host.after(Math.max(toDeadline, SimulatedTime.MILLI / 10), this::tick);
     }
 
     private void dialSoon() {
         host.after(time.millis(20, 300), () -> {
-            Replica node = world.cluster.route();
+            SimulatedNode node = world.cluster.route();
             if (node == null || cutOffUntil(node) > time.now()) {
                 dialSoon();
             } else {
-                connection = new Connection(world, this, node);
+                connection = new SimulatedLink(world, this, node);
                 dialledAt = time.now();
                 protocol.connected(machine.survey(this), host.nanos());
             }
         });
     }
 
-    void received(Connection from, byte[] bytes) {
+    void received(SimulatedLink from, byte[] bytes) {
         if (!from.equals(connection)) {
             return;
         }
-        ToAgent frame = Wire.parse(ToAgent.parser(), bytes);
+        ToAgent frame = MessageDecoder.parse(ToAgent.parser(), bytes);
         if (!frame.hasPong()) {
-            time.log(this, () -> "gets: " + Wire.show(frame.toBuilder().clearClusterId()));
+            time.log(this, () -> "gets: " + MessageDecoder.show(frame.toBuilder().clearClusterId()));
         }
         oracle.hearing();
         if (oracle.isStale(frame)) {
@@ -142,7 +142,7 @@ final class Worker implements Ports, GateSet.Listener {
     private void reportSoon() {
         if (gating == Workload.Gating.LATE
                 || work.between(List.of("*"), 0, time.now()).isPresent()) {
-            reportsBy = Math.max(time.now(), World.STORM_MILLIS * Timeline.MILLI) + REPORT_NANOS;
+            reportsBy = Math.max(time.now(), World.STORM_MILLIS * SimulatedTime.MILLI) + REPORT_NANOS;
         }
     }
 
@@ -158,7 +158,7 @@ final class Worker implements Ports, GateSet.Listener {
         }
     }
 
-    void closed(Connection which) {
+    void closed(SimulatedLink which) {
         if (which.equals(connection)) {
             connection = null;
             protocol.disconnected(host.nanos());
@@ -180,12 +180,12 @@ final class Worker implements Ports, GateSet.Listener {
         });
     }
 
-    void cutOff(List<Replica> nodes, long nanos) {
-        time.log(this, () -> "is cut off from " + nodes + " for " + Timeline.seconds(nanos));
+    void cutOff(List<SimulatedNode> nodes, long nanos) {
+        time.log(this, () -> "is cut off from " + nodes + " for " + SimulatedTime.seconds(nanos));
         nodes.forEach(node -> cutOffUntil.merge(node, time.now() + nanos, Math::max));
     }
 
-    long cutOffUntil(Replica node) {
+    long cutOffUntil(SimulatedNode node) {
         return cutOffUntil.getOrDefault(node, 0L);
     }
 
@@ -256,7 +256,7 @@ final class Worker implements Ports, GateSet.Listener {
         return host.isAlive();
     }
 
-    boolean isInReachOf(Replica leader) {
+    boolean isInReachOf(SimulatedNode leader) {
         return isAlive() && connection != null && connection.isServedBy(leader);
     }
 
@@ -357,7 +357,7 @@ final class Worker implements Ports, GateSet.Listener {
 
     @Override
     public void startUpload(Upload upload) {
-        Replica node = connection.node;
+        SimulatedNode node = connection.node;
         host.after(world.faults.latency(), () -> {
             Upload.Outcome ending = Upload.Outcome.FAILED;
             if (node.host.isRunning() && node.core.leading() && !world.faults.loses()) {

@@ -23,17 +23,17 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** A coordinator node: the real core, and a model of the adapters around it. */
-final class Replica {
+final class SimulatedNode {
     private static final long EPOCH_MILLIS = 1_700_000_000_000L;
     private static final long HELLO_MILLIS = 5000;
 
-    Host host;
+    SimulatedProcess host;
     VmThread core;
     private final World world;
-    private final Timeline time;
+    private final SimulatedTime time;
     private final String id;
     private final long wallSkewMillis;
-    private final Map<Long, Connection> connections = new LinkedHashMap<>();
+    private final Map<Long, SimulatedLink> connections = new LinkedHashMap<>();
     private final Map<Long, Consumer<Reply>> callers = new HashMap<>();
     private final Set<Long> unheard = new HashSet<>();
     private final List<Effect> effects = new ArrayList<>();
@@ -42,7 +42,7 @@ final class Replica {
     private long isolatedUntil;
     private long busyUntil;
 
-    Replica(World world, String id) {
+    SimulatedNode(World world, String id) {
         this.world = world;
         this.time = world.time;
         this.id = id;
@@ -51,7 +51,7 @@ final class Replica {
 
     void start() {
         time.log(this, () -> "starts at record " + onDisk.getPosition());
-        host = new Host(time);
+        host = new SimulatedProcess(time);
         core = new VmThread(effects::add);
         if (!world.cluster.wasEmptied()) {
             // No worker is older than the first cluster, and the wait would use up much of the storm.
@@ -70,7 +70,7 @@ final class Replica {
             host.die();
             electedTerm = 0;
             if (!powerCut) {
-                connections.values().forEach(Connection::closeAtNode);
+                connections.values().forEach(SimulatedLink::closeAtNode);
             }
             connections.clear();
             callers.clear();
@@ -85,7 +85,7 @@ final class Replica {
 
     /** Cuts it off from the other nodes, though not from agents and callers. */
     void isolate(long nanos) {
-        time.log(this, () -> "is cut off from its peers for " + Timeline.seconds(nanos));
+        time.log(this, () -> "is cut off from its peers for " + SimulatedTime.seconds(nanos));
         isolatedUntil = Math.max(isolatedUntil, time.now() + nanos);
     }
 
@@ -135,7 +135,7 @@ final class Replica {
     }
 
     void applyUpTo(int committed) {
-        Replica leader = world.cluster.leader();
+        SimulatedNode leader = world.cluster.leader();
         if (electedTerm == 0 && leader != null && leader.onDisk.getPosition() > core.position() && time.chance(0.5)) {
             world.reached.add(Situation.SNAPSHOT_INSTALLED);
             onDisk = leader.onDisk;
@@ -144,15 +144,15 @@ final class Replica {
         if (core.position() < committed) {
             tell(new Event.Committed(List.copyOf(world.cluster.log.subList((int) core.position(), committed))));
             if (time.chance(0.05)) {
-                onDisk = Wire.parse(Snapshot.parser(), core.snapshot().toByteArray());
+                onDisk = MessageDecoder.parse(Snapshot.parser(), core.snapshot().toByteArray());
             }
         }
     }
 
-    void accept(Connection connection) {
+    void accept(SimulatedLink connection) {
         connections.put(connection.id, connection);
         unheard.add(connection.id);
-        host.after(HELLO_MILLIS * Timeline.MILLI, () -> {
+        host.after(HELLO_MILLIS * SimulatedTime.MILLI, () -> {
             if (unheard.remove(connection.id)) {
                 connection.closeAtNode();
                 closed(connection, false);
@@ -165,18 +165,18 @@ final class Replica {
         return connections.values().stream().allMatch(connection -> connection.worker.isAlive());
     }
 
-    boolean serves(Connection connection) {
+    boolean serves(SimulatedLink connection) {
         return connections.containsKey(connection.id) && core.leading();
     }
 
-    void received(Connection connection, byte[] frame) {
+    void received(SimulatedLink connection, byte[] frame) {
         if (connections.containsKey(connection.id)) {
             unheard.remove(connection.id);
             tell(new Event.Frame(connection.id, ByteString.copyFrom(frame)));
         }
     }
 
-    void closed(Connection connection, boolean byAgent) {
+    void closed(SimulatedLink connection, boolean byAgent) {
         if (connections.remove(connection.id) != null) {
             tell(new Event.Disconnected(connection.id, byAgent));
         }
@@ -194,7 +194,7 @@ final class Replica {
     }
 
     void tell(Event event) {
-        core.on(event, new Moment(host.nanos(), EPOCH_MILLIS + wallSkewMillis + time.now() / Timeline.MILLI));
+        core.on(event, new Moment(host.nanos(), EPOCH_MILLIS + wallSkewMillis + time.now() / SimulatedTime.MILLI));
         if (!effects.isEmpty()) {
             List<Effect> wanted = List.copyOf(effects);
             effects.clear();
@@ -208,7 +208,7 @@ final class Replica {
         } else if (effect instanceof Effect.Send send && connections.containsKey(send.connection())) {
             connections.get(send.connection()).toAgent(send.bytes().toByteArray());
         } else if (effect instanceof Effect.Hangup hangup && connections.containsKey(hangup.connection())) {
-            Connection connection = connections.remove(hangup.connection());
+            SimulatedLink connection = connections.remove(hangup.connection());
             time.log(this, () -> "hangs up on " + connection.worker + ": " + hangup.reason());
             connection.closeAtNode();
             host.after(0, () -> tell(new Event.Disconnected(connection.id, false)));

@@ -6,18 +6,18 @@ import io.fleetpoint.proto.link.FromAgent;
  * One link. Frames keep their order and wait out a partition, as on TCP. It is also worse than TCP: a frame can
  * vanish or come again much later, and a command can turn up on the agent's next connection.
  */
-final class Connection {
+final class SimulatedLink {
     final long id;
-    final Worker worker;
-    final Replica node;
-    private final Host nodeHost;
-    private final Timeline time;
-    private final Faults faults;
+    final SimulatedWorker worker;
+    final SimulatedNode node;
+    private final SimulatedProcess nodeHost;
+    private final SimulatedTime time;
+    private final FaultInjector faults;
     private long lastToNode;
     private long lastToAgent;
     private boolean answered;
 
-    Connection(World world, Worker worker, Replica node) {
+    SimulatedLink(World world, SimulatedWorker worker, SimulatedNode node) {
         this.time = world.time;
         this.faults = world.faults;
         this.id = time.next();
@@ -76,7 +76,7 @@ final class Connection {
     }
 
     /** Whether this leader has taken the agent's hello, and has not hung up since. */
-    boolean isServedBy(Replica leader) {
+    boolean isServedBy(SimulatedNode leader) {
         return answered && node.equals(leader) && nodeHost.isAlive() && node.serves(this);
     }
 
@@ -95,9 +95,9 @@ final class Connection {
     }
 
     private void trace(String verb, byte[] bytes) {
-        FromAgent frame = time.isTraced() ? Wire.parse(FromAgent.parser(), bytes) : null;
+        FromAgent frame = time.isTraced() ? MessageDecoder.parse(FromAgent.parser(), bytes) : null;
         if (frame != null && !frame.hasHeartbeat()) {
-            time.log(node, () -> verb + " from " + worker + ": " + Wire.show(frame));
+            time.log(node, () -> verb + " from " + worker + ": " + MessageDecoder.show(frame));
         }
     }
 }

@@ -1,17 +1,17 @@
 package io.fleetpoint.simulation;
 
 /** One run of one process, with a clock of its own. It can stand still, and it can die. */
-final class Host {
+final class SimulatedProcess {
     /** Any two clocks differ by less than the 1% that a promise allows for. */
     private static final double MOST_DRIFT = 0.0049;
 
-    private final Timeline time;
+    private final SimulatedTime time;
     private final long origin;
     private final double drift;
     private long frozenUntil;
     private boolean alive = true;
 
-    Host(Timeline time) {
+    SimulatedProcess(SimulatedTime time) {
         this.time = time;
         this.origin = time.millis(-1_000_000, 1_000_000);
         this.drift = MOST_DRIFT * time.between(-1, 1);
