@@ -9,7 +9,8 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.Supplier;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,46 +29,35 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
 /** The product with one rule taken out: its real source files, patched, compiled and loaded beside the real ones. */
-record Mutant(int rule, String flaw, Violation.Promise breaks, List<Patch> patches) {
+record Mutant(String flaw, Violation.Promise breaks, List<Edit> edits) {
     private static final String SHADED = "io.fleetpoint.agent.internal.shaded.";
 
-    /** Replaces text that must occur exactly once, however it is wrapped. */
-    record Patch(String file, String from, String to) {
-        String applyTo(String source) {
-            Matcher found = Pattern.compile(Arrays.stream(from.split("\\s+"))
-                            .map(Pattern::quote)
-                            .collect(Collectors.joining("\\s*")))
-                    .matcher(source);
-            if (found.results().count() != 1) {
-                throw new IllegalStateException(file + " no longer contains this exactly once: " + from);
-            }
-            return found.replaceFirst(Matcher.quoteReplacement(to));
-        }
-    }
-
-    /** The text of each patched file. */
-    Map<String, String> sources() throws IOException {
-        Map<String, String> sources = new TreeMap<>();
-        for (Patch patch : patches) {
-            String before = sources.getOrDefault(patch.file(), Files.readString(Path.of("..", patch.file())));
-            sources.put(patch.file(), patch.applyTo(before));
+    /** The new text of each file that it changes. */
+    Map<Path, String> sources(RuleMarkers markers) {
+        Map<String, String> placeholders = new HashMap<>();
+        List<Edit.Splice> splices = new ArrayList<>();
+        edits.forEach(edit -> edit.apply(markers, placeholders).ifPresent(splices::add));
+        // Working from the end of a file keeps the earlier positions true.
+        splices.sort(Comparator.comparingInt(Edit.Splice::start).reversed());
+        Map<Path, String> sources = new TreeMap<>();
+        for (Edit.Splice splice : splices) {
+            String text = sources.getOrDefault(splice.source().file(), splice.source().text());
+            sources.put(splice.source().file(), text.substring(0, splice.start()) + splice.text() + text.substring(splice.end()));
         }
         return sources;
     }
 
     /** Runs seeds until one breaks the promise, and says how. */
-    Optional<String> hunt(int seeds) throws IOException, ReflectiveOperationException {
-        Object found = Class.forName(Hunt.class.getName(), true, new Loader(compile()))
-                .getMethod("firstBreach", String.class, int.class)
-                .invoke(null, breaks.name(), seeds);
-        return Optional.ofNullable((String) found);
+    Optional<String> hunt(RuleMarkers markers, int seeds) throws IOException, ReflectiveOperationException {
+        Class<?> hunt = Class.forName(Hunt.class.getName(), true, new Loader(compile(markers)));
+        Supplier<?> breach = (Supplier<?>) hunt.getConstructor(String.class, int.class).newInstance(breaks.name(), seeds);
+        return Optional.ofNullable((String) breach.get());
     }
 
     /** Runs inside a mutant's class loader. */
-    public static final class Hunt {
-        private Hunt() {}
-
-        public static String firstBreach(String promise, int seeds) {
+    public record Hunt(String promise, int seeds) implements Supplier<String> {
+        @Override
+        public String get() {
             for (int seed = 0; seed < seeds; seed++) {
                 try {
                     new World(seed, null).run();
@@ -82,16 +72,9 @@ record Mutant(int rule, String flaw, Violation.Promise breaks, List<Patch> patch
         }
     }
 
-    private Map<String, ByteArrayOutputStream> compile() throws IOException {
+    private Map<String, ByteArrayOutputStream> compile(RuleMarkers markers) throws IOException {
         List<JavaFileObject> units = new ArrayList<>();
-        sources()
-                .forEach((file, text) ->
-                        units.add(new SimpleJavaFileObject(URI.create("mutant:/" + file), JavaFileObject.Kind.SOURCE) {
-                            @Override
-                            public CharSequence getCharContent(boolean ignoreEncodingErrors) {
-                                return file.startsWith("agent/") ? relocated(text) : text;
-                            }
-                        }));
+        sources(markers).forEach((file, text) -> units.add(ParsedSource.inMemory(file, file.startsWith("agent") ? relocated(text) : text)));
         Map<String, ByteArrayOutputStream> classes = new HashMap<>();
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         StringWriter errors = new StringWriter();
@@ -118,7 +101,7 @@ record Mutant(int rule, String flaw, Violation.Promise breaks, List<Patch> patch
 
     /** Once the agent is packaged, its classes link to its own copies of protobuf and the link's messages. */
     private static String relocated(String source) {
-        boolean packaged = Mutant.class.getResource("/" + SHADED.replace('.', '/') + "proto/Names.class") != null;
+        boolean packaged = Mutant.class.getResource("/" + SHADED.replace('.', '/') + "protobuf/ByteString.class") != null;
         return !packaged
                 ? source
                 : source.replace("io.fleetpoint.proto.", SHADED + "proto.")
@@ -127,7 +110,7 @@ record Mutant(int rule, String flaw, Violation.Promise breaks, List<Patch> patch
 
     @Override
     public String toString() {
-        return "rule " + rule + ": " + flaw;
+        return edits.get(edits.size() - 1).rule() + ": " + flaw;
     }
 
     /** Defines anew every class that could lead to a patched one. */

@@ -1,5 +1,10 @@
 package io.fleetpoint.simulation;
 
+import static io.fleetpoint.simulation.Edit.delete;
+import static io.fleetpoint.simulation.Edit.guard;
+import static io.fleetpoint.simulation.Edit.insertBefore;
+import static io.fleetpoint.simulation.Edit.read;
+import static io.fleetpoint.simulation.Edit.replace;
 import static io.fleetpoint.simulation.Violation.Promise.P1;
 import static io.fleetpoint.simulation.Violation.Promise.P2;
 import static io.fleetpoint.simulation.Violation.Promise.P3;
@@ -7,11 +12,10 @@ import static io.fleetpoint.simulation.Violation.Promise.P4;
 import static io.fleetpoint.simulation.Violation.Promise.P5;
 import static io.fleetpoint.simulation.Violation.Promise.P6;
 
-import io.fleetpoint.simulation.Mutant.Patch;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The ways to take out a rule. docs/simulation.md numbers the rules; 0 stands for a promise's other guards. */
+/** The ways to take out a rule. To see the code that one changes, search the sources for the name of its rule. */
 final class Mutants {
     private Mutants() {}
 
@@ -21,396 +25,85 @@ final class Mutants {
                 .toList();
     }
 
+
     private static List<Mutant> ofLeaders() {
-        return List.of(
-                mutant(
-                        1,
-                        "a cancellation resumes before it is committed",
-                        P2,
-                        core(
-                                "Desk",
-                                "if (!operation.hasConclusion() && !operation.getCancelRequested()) {",
-                                "if (!operation.hasConclusion() && !operation.getCancelRequested()) { runs.resume(operation);"),
-                        core(
-                                "stage/Runs",
-                                "public void rosterChanged() {",
-                                "public void resume(Operation o) { if (runs.get(o.getStageId()) instanceof PauseRun run) run.stop().resume(io.fleetpoint.coordinator.log.ResumeCause.RESUME_CANCELLED); } public void rosterChanged() {")),
-                mutant(
-                        1,
-                        "the last cause wins",
-                        P2,
-                        core("ledger/Holders", "stages.holdOf(holder.getId());", "stages.find(holder.getStageId());")),
-                mutant(
-                        2,
-                        "a new leader acts before it has applied its log",
-                        P2,
-                        core("Term", "this.led = ledger.led();", "this.led = early;"),
-                        core("Term", "private Moment now;", "private Moment now; static Led early;"),
-                        core(
-                                "VmThread",
-                                ".setLed(led).build()));",
-                                ".setLed(led).build())); Term.early = ledger.led().getTerm() == 0 ? led.build() : led.setClusterId(ledger.led().getClusterId()).build(); leadership = new Leadership(new Term(ledger, effects, () -> 0, now), schedules, 0);")),
-                mutant(
-                        2,
-                        "a new leader aborts a pause that is held",
-                        P1,
-                        core("stage/PauseRun", "if (inherited && !stage.getHeld()) {", "if (inherited) {")),
-                mutant(
-                        2,
-                        "a new leader says held without a renewal of its own",
-                        P2,
-                        core(
-                                "stage/PauseRun",
-                                "this.callers = callers;",
-                                "this.callers = callers; trusts = inherited;"),
-                        core("stage/PauseRun", "private boolean seenHeld;", "private boolean seenHeld, trusts;"),
-                        core(
-                                "stage/PauseRun",
-                                "if (closed != null) {",
-                                "if (trusts) { promise(caller, holder.getId(), leaseMillis, List.of()); } else if (closed != null) {")),
-                mutant(
-                        3,
-                        "an agent ends its hold when it loses its connection",
-                        P1,
-                        agent(
-                                "protocol/AgentProtocol",
-                                "session.closed();",
-                                "session.closed(); holds.giveUp(nowNanos);")),
-                mutant(
-                        3,
-                        "a new leader runs a lease timer",
-                        P1,
-                        core(
-                                "stage/PauseRun",
-                                "String lapse = stop.lapse();",
-                                "renewed = first ? term.nanos() : renewed; String lapse = term.millisSince(renewed) > operation().getSpec().getLeaseMillis() ? \"timer\" : stop.lapse();"),
-                        core(
-                                "stage/PauseRun",
-                                "promisedUntilNanos = term.nanos() +",
-                                "renewed = term.nanos(); promisedUntilNanos = term.nanos() +"),
-                        core("stage/PauseRun", "private long seenHeldNanos;", "private long seenHeldNanos, renewed;")),
-                mutant(
-                        3,
-                        "one worker's lapse resumes the others",
-                        P1,
-                        core(
-                                "safepoint/Stop",
-                                "lapse != null && participants.values().stream().noneMatch(this::mayStillAnswer)",
-                                "lapse != null")),
-                mutant(
-                        3,
-                        "no leader ends a pause whose participants are all silent",
-                        P4,
-                        core(
-                                "stage/PauseRun",
-                                "term.millisSince(seenHeldNanos) > maxPauseMillis + maxPauseMillis / 100",
-                                "false")),
-                mutant(
-                        3,
-                        "a missing account counts as a yes",
-                        P2,
-                        core(
-                                "safepoint/Participant",
-                                "if (account == null) { return active()",
-                                "if (account == null) { return asOfRound == FINAL || active()")));
-    }
+ return List.of(
+mutant("a cancellation resumes before it is committed", P2, read("commit-before-resume", "$_.$newBuilder().$setId($operation.$id())"), insertBefore("commit-before-resume", "$flaw(this, $operation);").calling(Flaws.ResumeAtOnce.class)),
+mutant("the last cause wins", P2, replace("first-cause-wins", "$stages.$holdOf($holder.$id())", "$flaw($stages, $holder)").calling(Flaws.StageEvenIfEnding.class)),
+mutant("a new leader acts before it has applied its log", P2, read("log-before-leading", "$_.$setTime($now.$millis()).$setLed($led)"), replace("log-before-leading", "$effects.$accept($proposal)", "$flaw(this, $effects, $proposal, $led, $now)").calling(Flaws.LeadAtOnce.class)),
+mutant("a new leader aborts a pause that is held", P1, guard("keep-what-is-held", "false")),
+mutant("a new leader says held without a renewal of its own", P2, insertBefore("keep-what-is-held", "$flaw(this);").calling(Flaws.NoteInherited.class), replace("promise-after-renewal", "$checks.$ask($lease, $listener)", "$flaw($checks, $lease, $listener)").calling(Flaws.TrustIfInherited.class)),
+mutant("an agent ends its hold when it loses its connection", P1, read("resume-on-leaving", "$_.$giveUp($_)"), read("deadline-first", "$safepoints.$expire($_)"), read("hold-outlives-link", "$changed($now)"), insertBefore("hold-outlives-link", "$safepoints.$giveUp($now);")),
+mutant("a leader runs a lease timer", P1, replace("no-lease-timer", "$safepoint.$lapse()", "$flaw(this, $match)").calling(Flaws.LeaseTimer.class)),
+mutant("one worker's lapse resumes the others", P1, replace("lapse-resumes-nobody", "$lapsed && $nobodyHolds", "$lapsed")),
+mutant("no leader ends a pause whose participants are all silent", P4, guard("silence-ends", "false")),
+mutant("a missing account counts as a yes", P2, replace("answer-to-this-round", "$_ && $answered == $asked", "$asked < 0 || $match")));
+}
 
     private static List<Mutant> ofLeases() {
-        return List.of(
-                mutant(
-                        4,
-                        "a renewal can shorten a deadline",
-                        P1,
-                        agent(
-                                "protocol/Hold",
-                                "Math.max(lastsNanos, Math.min(maxPauseNanos, wanted))",
-                                "Math.min(maxPauseNanos, wanted)")),
-                mutant(
-                        4,
-                        "a late acknowledgement counts for the next round",
-                        P1,
-                        core("safepoint/Participant", "round == asOfRound ?", "round >= 0 && asOfRound != FINAL ?")),
-                mutant(
-                        4,
-                        "the promise is a lease, whatever time the agents have left",
-                        P1,
-                        core(
-                                "safepoint/Lease",
-                                "participant -> participant.leftNanos",
-                                "participant -> leaseMillis * 1_000_000")),
-                mutant(
-                        4,
-                        "nothing is taken off for drift",
-                        P1,
-                        core("safepoint/Lease", "leastNanos - leastNanos / 100", "leastNanos")),
-                mutant(
-                        4,
-                        "the time since the round was sent is not taken off",
-                        P1,
-                        core("safepoint/Lease", "(leftNanos - (term.nanos() - sinceNanos))", "leftNanos")),
-                mutant(
-                        5,
-                        "the caller counts from the answer",
-                        P1,
-                        new Patch(
-                                "system-tests/src/test/java/io/fleetpoint/simulation/PauseCaller.java",
-                                "answer.sentNanos()",
-                                "client.host.nanos()")));
-    }
+ return List.of(
+mutant("a renewal can shorten a deadline", P1, replace("deadline-only-later", "Math.max($old, $wanted)", "$wanted")),
+mutant("a late acknowledgement counts for the next round", P1, replace("answer-to-this-round", "$active && $answered == $asked", "$active && $answered >= 0 && $asked >= 0")),
+mutant("the promise is a lease, whatever time the agents have left", P1, replace("least-time-left", "$least.orElse($lease)", "$lease")),
+mutant("nothing is taken off for drift", P1, replace("allow-for-drift", "$left - $left / 100", "$left")),
+mutant("the time since the round was sent is not taken off", P1, replace("allow-for-delay", "$left - ($now - $sent)", "$left")),
+mutant("the caller counts from the answer", P1, replace("count-from-the-request", "new $Lease($sent, $millis)", "new $Lease($flaw(this), $millis)").calling(Flaws.CallersTimeNow.class)));
+}
 
     private static List<Mutant> ofAgents() {
-        return List.of(
-                mutant(
-                        7,
-                        "a finished id closes again",
-                        P3,
-                        agent("protocol/Holds", "else if (id <= highestId)", "else if (id < highestId)")),
-                mutant(
-                        7,
-                        "an id known only from RESUME closes",
-                        P3,
-                        agent("protocol/Holds", "highestId = Math.max(highestId, id);", "")),
-                mutant(
-                        7,
-                        "a lower id supersedes a higher",
-                        P1,
-                        agent("protocol/Holds", "else if (id <= highestId)", "else if (id == highestId)")),
-                mutant(
-                        8,
-                        "any pass lets its thread into a paused gate",
-                        P1,
-                        agent(
-                                "gate/Admission",
-                                "else if (Entry.isCounted(standing))",
-                                "else if (Entry.isInside(standing))")),
-                mutant(
-                        8,
-                        "a counted pass does not let its thread in again",
-                        P4,
-                        agent(
-                                "gate/Admission",
-                                "else if (Entry.isCounted(standing))",
-                                "else if (Entry.isCounted(standing) && arrival.kind == Arrival.Kind.IMPATIENT)")),
-                mutant(
-                        8,
-                        "the count leaves out nested work",
-                        P1,
-                        agent(
-                                "gate/Admission",
-                                "admit(arrival, standing);",
-                                "admit(arrival, arrival.kind == Arrival.Kind.IMPATIENT ? standing : Entry.LIVE);")),
-                mutant(
-                        11,
-                        "the deadline waits for a running hook",
-                        P3,
-                        agent(
-                                "protocol/Holds",
-                                "due == null || due.leftNanos(nowNanos) > 0",
-                                "due == null || due.leftNanos(nowNanos) > 0 || !lane.isIdle()")),
-                mutant(11, "an expiry runs no onResume", P3, agent("protocol/Holds", "hooks.queueResume(due);", "")));
-    }
+ return List.of(
+mutant("a finished id closes again", P3, guard("old-id-never-closes", "$id <= $highest", "$id < $highest")),
+mutant("an id known only from RESUME closes", P3, delete("answered-id-is-spent")),
+mutant("a lower id supersedes a higher", P1, guard("old-id-never-closes", "$id <= $highest", "$id == $highest")),
+mutant("any pass lets its thread into a paused gate", P1, read("inside-work-finishes", "$closing && !$parentIsInside"), guard("nested-work-is-counted", "$parentIsInside")),
+mutant("a counted pass does not let its thread in again", P4, guard("nested-work-is-counted", "false")),
+mutant("the count leaves out nested work", P1, read("other-gates-stay-open", "$_($_, $uncounted)"), replace("nested-work-is-counted", "$admit($arrival, $counted)", "$admit($arrival, $uncounted)")),
+mutant("the deadline waits for a running hook", P3, read("report-unfinished-hook", "$_ && !$hooksAreIdle"), guard("deadline-opens-gates", "$match || !$hooksAreIdle")),
+mutant("an expiry runs no onResume", P3, delete("resume-hook-follows")));
+}
 
     private static List<Mutant> ofTheRoster() {
-        return List.of(
-                mutant(
-                        14,
-                        "a name evicts its lost bearer",
-                        P2,
-                        core(
-                                "presence/Departures",
-                                "List<String> spent = new ArrayList<>();",
-                                "List<String> spent = new ArrayList<>(); term.ledger().roster().all().stream().filter(old -> old.getName().equals(hello.getName()) && !old.getInstanceId().equals(hello.getInstanceId()) && !presence.isConnected(old.getInstanceId())).forEach(old -> remove(presence.meet(old.getInstanceId()), forgotten(\"evicted\")));")),
-                mutant(
-                        15,
-                        "a lost agent with gates expires",
-                        P2,
-                        core(
-                                "presence/Departures",
-                                "contact.gates == Enrolled.Gates.NONE && presence.isLost(",
-                                "presence.isLost("),
-                        core("presence/Departures", "Duration.ofMinutes(5).toMillis()", "2000")),
-                mutant(
-                        15,
-                        "a witness proves nothing",
-                        P4,
-                        core("presence/Departures", "secret.equals(hello.getLockSecret())", "true")),
-                mutant(
-                        16,
-                        "a newcomer's gates do not wait for its welcome",
-                        P1,
-                        agent("protocol/Holds", "nowNanos - startedNanos >= joinTimeout.toNanos()", "true")),
-                mutant(
-                        16,
-                        "a newcomer does not join an open pause",
-                        P1,
-                        core("ledger/Ledger", "stages.admit(agent, firstFormat);", "")),
-                mutant(
-                        16,
-                        "a newcomer does not join an operation's safepoint",
-                        P2,
-                        core("ledger/Ledger", "stages.admit(agent, firstFormat);", "stages.admit(agent, true);")),
-                mutant(
-                        16,
-                        "a newcomer that had let work in counts as whole",
-                        P2,
-                        agent("protocol/Holds", "next.late && barrier.everAdmitted(next.gates)", "false")),
-                mutant(
-                        16,
-                        "a newcomer with none of the gates counts as whole",
-                        P2,
-                        core("safepoint/Stop", "participant.gap = gap;", "gap = null;")),
-                mutant(
-                        16,
-                        "a renewal leaves newcomers out",
-                        P2,
-                        core(
-                                "safepoint/Participant",
-                                "Verdict verdict(long asOfRound) {",
-                                "Verdict verdict(long asOfRound) { if (!original() && asOfRound != FINAL) return Verdict.INTACT;"),
-                        core(
-                                "safepoint/Lease",
-                                "participant -> !participant.leftSealed",
-                                "participant -> participant.original() && !participant.leftSealed")),
-                mutant(
-                        16,
-                        "a deposed leader renews, knowing no newcomers",
-                        P2,
-                        core("stage/HoldQuestions", "term.leadership().passed(ticket)", "true")),
-                mutant(
-                        17,
-                        "a closed link after a goodbye is a last word",
-                        P1,
-                        core(
-                                "presence/Departures",
-                                "&& !agent.getProvesExit() && contact.goodbye != null && contact.gates == Enrolled.Gates.NONE",
-                                "&& contact.goodbye != null")),
-                mutant(
-                        17,
-                        "a last word is given while work is inside",
-                        P1,
-                        agent("protocol/Departure", "boolean idle = barrier.isIdle();", "boolean idle = true;")),
-                mutant(
-                        17,
-                        "a goodbye while sealed lets the gates open again",
-                        P1,
-                        agent("protocol/Departure", "sealedId != 0 && barrier.refuseSealedForGood()", "sealedId != 0")),
-                mutant(
-                        17,
-                        "leaving counts as an unbroken hold",
-                        P2,
-                        core("ledger/Stages", "removed.getSealedUnder() == stage.getId()", "removed.getLeft()")),
-                mutant(
-                        18,
-                        "an agent says nothing of its unknown work",
-                        P2,
-                        agent("protocol/UnknownWork", "welcome.getJoinId() > joinId", "false")),
-                mutant(
-                        18,
-                        "unknown work corrects no receipt that was given",
-                        P2,
-                        core("ledger/Corrections", "operation.getStatus() == Status.SUCCEEDED", "false")),
-                mutant(
-                        19,
-                        "a new cluster waits for nobody",
-                        P1,
-                        core("presence/Presence", "term.ledger().isNewCluster() &&", "false &&")));
-    }
+ return List.of(
+mutant("a name evicts its lost bearer", P2, replace("name-evicts-nobody", "$sessions.$find($agent.$id())", "$sessions.$find($flaw(this, $agent))").calling(Flaws.EvictNamesakes.class)),
+mutant("a lost agent with gates expires", P2, guard("only-gateless-expire", "$gateless && $lost && $silence >= $limit", "$lost && $silence >= 2000")),
+mutant("a witness proves nothing", P4, replace("witness-proves-death", "$secret.equals($own)", "true")),
+mutant("a newcomer's gates do not wait for its welcome", P1, guard("newcomer-starts-closed", "$now - $started >= $timeout", "true")),
+mutant("a newcomer does not join an open pause", P1, delete("newcomer-joins-safepoints")),
+mutant("a newcomer does not join an operation's safepoint", P2, replace("newcomer-joins-safepoints", "$stages.$admit($agent, $pausesOnly)", "$stages.$admit($agent, true)")),
+mutant("a newcomer that had let work in counts as whole", P2, replace("earlier-work-breaks-hold", "$late && $admitted", "false")),
+mutant("a newcomer with none of the gates counts as whole", P2, replace("paused-gates-required", "$field = $uncovered", "$uncovered = null")),
+mutant("a renewal leaves newcomers out", P2, read("answer-to-this-round", "$_ && $answered == $asked ? $intact : $_"), insertBefore("everyone-is-judged", "if ($flaw(this) && $asked >= 0) return $intact;").calling(Flaws.JoinedLate.class), replace("least-time-left", "!$participant.$leftSealed", "!$flaw($participant) && $match").calling(Flaws.JoinedLate.class)),
+mutant("a deposed leader renews, knowing no newcomers", P2, replace("lead-before-renewing", "$leadership.$passed($ticket)", "true")),
+mutant("a closed link after a goodbye is a last word", P1, guard("closed-link-proves-nothing", "$known && $oldAgent && $saidGoodbye && $gateless", "$known && $saidGoodbye")),
+mutant("a last word is given while work is inside", P1, replace("last-word-when-empty", "$gates.$areIdle()", "true")),
+mutant("a goodbye while sealed lets the gates open again", P1, replace("sealed-goodbye-is-final", "$sealed && $shutForGood", "$sealed")),
+mutant("leaving counts as an unbroken hold", P2, replace("only-sealed-exit-holds", "$removed.$sealedUnder() == $safepoint", "$flaw($removed)").calling(Flaws.LeftAtAll.class)),
+mutant("an agent says nothing of its unknown work", P2, guard("report-unknown-work", "false")),
+mutant("unknown work corrects no receipt that was given", P2, guard("take-back-success", "false")),
+mutant("a new cluster waits for nobody", P1, replace("new-cluster-waits", "$isNew && $tooSoon", "false")));
+}
 
     private static List<Mutant> ofHolders() {
-        return List.of(
-                mutant(
-                        20,
-                        "the first release ends a shared pause",
-                        P1,
-                        core("ledger/Holders", "if (open.isEmpty()", "if (true")),
-                mutant(
-                        20,
-                        "a holder gets the receipt of another's release",
-                        P2,
-                        core(
-                                "Releases",
-                                "holder.hasRelease() && (!first.getName().isEmpty() || !first.getBy().equals(asked.getBy()))",
-                                "false")),
-                mutant(
-                        20,
-                        "a retried release by name counts twice",
-                        P1,
-                        core("ledger/Holders", "if (answer == null) {", "if (true) {")),
-                mutant(
-                        21,
-                        "a name with no open holder gets the last receipt",
-                        P2,
-                        core(
-                                "Releases",
-                                "} else if (byName) {",
-                                "} else if (byName) { callers.awaitReceipt(caller, pause, false); } else if (byName) {")),
-                mutant(
-                        21,
-                        "a lapsed pause leaves no doubt about its name",
-                        P2,
-                        core("ledger/Holders", "stage.setLeftovers(left);", "")),
-                mutant(
-                        22,
-                        "hooks hear of a cancellation as a release",
-                        P2,
-                        agent(
-                                "protocol/Holds",
-                                "case CANCELLED -> Gate.Outcome.CANCELLED;",
-                                "case CANCELLED -> Gate.Outcome.RELEASED;")),
-                mutant(
-                        22,
-                        "hooks hear of an expiry as a release",
-                        P2,
-                        core(
-                                "stage/PauseRun",
-                                "default -> ResumeCause.RESUME_EXPIRED;",
-                                "default -> ResumeCause.RESUME_RELEASED;")));
-    }
+ return List.of(
+mutant("the first release ends a shared pause", P1, guard("last-release-ends", "true")),
+mutant("a holder gets the receipt of another's release", P2, guard("own-receipt-only", "false")),
+mutant("a retried release by name counts twice", P1, guard("release-counts-once", "true")),
+mutant("a name with no open holder gets the last receipt", P2, guard("no-holder-no-receipt", "false")),
+mutant("a lapsed pause leaves no doubt about its name", P2, delete("leftovers-cast-doubt")),
+mutant("hooks hear of a cancellation as a release", P2, read("hooks-hear-released", "$_ ? $aborted : $released"), replace("hooks-hear-cancelled", "$cancelled", "$released")),
+mutant("hooks hear of an expiry as a release", P2, read("send-released", "$released"), replace("send-expired", "$expired", "$released")));
+}
 
     private static List<Mutant> ofOtherGuards() {
-        return List.of(
-                mutant(
-                        0,
-                        "a retry's idempotency key is ignored",
-                        P5,
-                        core("ledger/Admissions", "if (known != null) {", "if (false) {")),
-                mutant(
-                        0,
-                        "a repeated RUN runs again",
-                        P5,
-                        agent(
-                                "protocol/Jobs",
-                                "if (job != null) {",
-                                "if (job != null && job.stage != Job.Stage.ENDED) {")),
-                mutant(
-                        0,
-                        "an agent obeys an earlier term",
-                        P6,
-                        agent("protocol/Allegiance", "frame.getTerm() < term", "false")),
-                mutant(
-                        0,
-                        "a deposed leader denies an operation",
-                        P4,
-                        core("Desk", "!doubts.mayBeStale(request)", "true")),
-                mutant(
-                        0,
-                        "a promise can outlast its pause",
-                        P1,
-                        core(
-                                "stage/PauseRun",
-                                "Math.min(agentsMillis, maxPauseMillis - term.millisSince(beganNanos))",
-                                "agentsMillis")));
-    }
+ return List.of(
+mutant("a retry's idempotency key is ignored", P5, guard("one-operation-per-key", "false")),
+mutant("a repeated RUN runs again", P5, read("repeat-the-answer", "$_.$state == $ended"), guard("run-at-most-once", "$task != null", "$match && $task.$state != $ended")),
+mutant("an agent obeys an earlier term", P6, replace("ignore-earlier-terms", "$theirs < $known", "false")),
+mutant("a deposed leader denies an operation", P4, guard("no-stale-denial", "true")),
+mutant("a promise can outlast its pause", P1, replace("promise-within-max-pause", "Math.min($agents, $pause)", "$agents")));
+}
 
-    private static Mutant mutant(int rule, String flaw, Violation.Promise breaks, Patch... patches) {
-        return new Mutant(rule, flaw, breaks, List.of(patches));
-    }
-
-    private static Patch core(String type, String from, String to) {
-        return new Patch("coordinator/src/main/java/io/fleetpoint/coordinator/core/" + type + ".java", from, to);
-    }
-
-    private static Patch agent(String type, String from, String to) {
-        return new Patch("agent/src/main/java/io/fleetpoint/agent/internal/" + type + ".java", from, to);
+    private static Mutant mutant(String flaw, Violation.Promise breaks, Edit... edits) {
+        return new Mutant(flaw, breaks, List.of(edits));
     }
 }

@@ -108,6 +108,8 @@ final class PauseCaller {
 
     private void renewed(Client.Answer answer) {
         if (answer.reply() instanceof Reply.Holding holding) {
+            // Rule count-from-the-request: a promise runs from before its request was sent, since the answer may be
+            // slow.
             CallersLease promised =
                     new CallersLease(answer.sentNanos(), holding.hold().validForMillis());
             lease = lease == null ? promised : lease.extendedBy(promised);

@@ -2,7 +2,7 @@ package io.fleetpoint.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
+
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -55,13 +55,7 @@ class SimulationTest {
         }
     }
 
-    /** {@link MutantsIT} runs them. */
-    @Test
-    void everyMutantStillFitsTheSource() throws IOException {
-        for (Mutant mutant : Mutants.all()) {
-            assertThat(mutant.sources()).isNotEmpty();
-        }
-    }
+    
 
     @Test
     @EnabledIfSystemProperty(named = "seed", matches = ".+")

@@ -100,6 +100,7 @@ public final class VmThread {
                 .setClusterId(elected.clusterId())
                 .setFormat(DurableState.FORMAT)
                 .setIdOffset(Math.floorMod(elected.clusterId().hashCode(), ID_OFFSETS));
+        // Rule log-before-leading: an elected node only proposes this record, and does not act until it is applied.
         effects.accept(new Effect.Propose(
                 elected.term(),
                 LogRecord.newBuilder().setAtMillis(now.wallMillis()).setLed(led).build()));

@@ -375,12 +375,15 @@ final class GateController {
 
     /** Admits or refuses the work and returns true, or returns false if it has to wait. */
     private boolean decide(Arrival arrival, int parentPhase) {
+        // Rule inside-work-finishes: an agent that is closing still admits the nested work of a pass that is inside.
         if (isSealedForGood(arrival.gate) || (refusingAll && !PassSlot.isInside(parentPhase))) {
             refuse(arrival, ArrivalOutcome.SHUT);
         } else if (blockingAll && !PassSlot.isInside(parentPhase)) {
             return false;
         } else if (closedGates == null || !closedGates.covers(arrival.gate)) {
             if (!pacing || !arrival.obeysPace()) {
+                // Rule other-gates-stay-open: work at a gate that is not closed goes in, and the drain does not count
+                // it.
                 admit(arrival, PassSlot.LIVE);
             } else if (arrival.gate.backlog.takeTurn(arrival, table.nowNanos())) {
                 admit(arrival, PassSlot.PACED);
@@ -391,6 +394,8 @@ final class GateController {
                 && (!closedGates.sealed || PassSlot.isCounted(parentPhase))) {
             admit(arrival, PassSlot.COUNTED_CALL);
         } else if (PassSlot.isCounted(parentPhase)) {
+            // Rule nested-work-is-counted: only a pass that the drain waits for lets its thread into a closed gate, and
+            // the drain then waits for the nested pass too.
             admit(arrival, parentPhase);
         } else if (refusingAll) {
             refuse(arrival, ArrivalOutcome.SHUT);

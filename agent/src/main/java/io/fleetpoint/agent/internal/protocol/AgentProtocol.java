@@ -79,6 +79,7 @@ public final class AgentProtocol {
 
     public void disconnected(long nowNanos) {
         session.closed();
+        // Rule hold-outlives-link: the gates stay closed without a connection, since a caller may count on them.
         changed(nowNanos);
     }
 
@@ -275,6 +276,7 @@ public final class AgentProtocol {
     }
 
     private void changed(long nowNanos) {
+        // Rule deadline-first: a deadline that has passed is dealt with before anything else.
         safepoints.expire(nowNanos);
         advance(nowNanos);
     }

@@ -62,6 +62,7 @@ final class LocalSafepoint {
         round = Math.max(round, renew.getRound());
         if (!hasEnded()) {
             long wanted = nowNanos - closedNanos + capped(renew.getLeaseMillis());
+            // Rule deadline-only-later: a short renewal must not undo a longer promise that was already made.
             lastsNanos = Math.max(lastsNanos, Math.min(maxPauseNanos, wanted));
         }
     }

@@ -93,10 +93,12 @@ final class SafepointDriver {
     /** Opens the gates if their time has come. If memory runs out half way, the next call does the rest. */
     void expire(long nowNanos) {
         Duration joinTimeout = settings.joinTimeout();
+        // Rule newcomer-starts-closed: without a welcome, the gates first open when joinTimeout has passed.
         if (joining && joinTimeout != null && nowNanos - startedNanos >= joinTimeout.toNanos()) {
             endJoin();
         }
         LocalSafepoint due = current;
+        // Rule deadline-opens-gates: only the time decides, so a hook that hangs cannot keep the gates closed.
         if (due == null || due.leftNanos(nowNanos) > 0) {
             return;
         }
@@ -110,9 +112,11 @@ final class SafepointDriver {
         } finally {
             gateSet.open();
         }
+        // Rule report-unfinished-hook: the account says so if the gates opened while onResume still ran.
         if (resuming && !hookQueue.isIdle()) {
             due.noteHookFailure("the deadline opened the gates before onResume had finished");
         }
+        // Rule resume-hook-follows: onResume runs after an expiry too.
         hooks.queueResume(due);
         retire(due, nowNanos);
     }
@@ -122,6 +126,7 @@ final class SafepointDriver {
         if (current != null && current.id == id) {
             report(current, nowNanos);
         } else if (id <= highestId) {
+            // Rule old-id-never-closes: a CLOSE that comes late or twice gets an account, and closes no gate.
             sendAccount(id);
         } else {
             begin(new LocalSafepoint(close, settings.maxPause(), nowNanos), nowNanos);
@@ -178,8 +183,10 @@ final class SafepointDriver {
 
     private static Gate.Outcome outcomeOf(Resume resume) {
         return switch (resume.getCause()) {
+            // Rule hooks-hear-cancelled: a hook can tell a cancellation from a release.
             case CANCELLED -> Gate.Outcome.CANCELLED;
             case EXPIRED -> Gate.Outcome.EXPIRED;
+            // Rule hooks-hear-released: a hook hears of a release only if no other cause applies.
             default -> resume.getAborted() ? Gate.Outcome.ABORTED : Gate.Outcome.RELEASED;
         };
     }
@@ -230,6 +237,7 @@ final class SafepointDriver {
         next.phase = Standing.Phase.FAILED;
         next.sealing = next.late || !gateSet.acceptsCalls();
         gateSet.close(next.gates, next.sealing);
+        // Rule earlier-work-breaks-hold: work that a late joiner has let in may have run during the pause.
         boolean letWorkIn = next.late && gateSet.everAdmitted(next.gates);
         if (!letWorkIn) {
             hooks.queueClosing(next);
@@ -279,6 +287,7 @@ final class SafepointDriver {
 
     /** An account is final, so a CLOSE with this id is never obeyed afterwards. */
     private void sendAccount(long id) {
+        // Rule answered-id-is-spent: the id is used up even if its CLOSE has not arrived yet.
         highestId = Math.max(highestId, id);
         LocalSafepoint known = finished.get(id);
         Account account = known != null

@@ -43,6 +43,7 @@ final class ShutdownSequence {
 
     private void sayGoodbye(Goodbye.Finality finality) {
         long sealedId = safepoints.provablySealedId();
+        // Rule sealed-goodbye-is-final: gates for which a goodbye vouches never open again.
         session.sayGoodbye(sealedId != 0 && gateSet.refuseSealedForGood() ? sealedId : 0, finality);
     }
 
@@ -84,12 +85,14 @@ final class ShutdownSequence {
                         || nowNanos - goodbyeNanos >= PATIENCE_NANOS)) {
             state = State.GONE;
             session.drop("the agent was closed");
+            // Rule resume-on-leaving: an agent that has left hears no RESUME, so it ends its safepoint by itself.
             safepoints.giveUp(nowNanos);
             safepoints.advance(nowNanos);
         }
     }
 
     private void sayFinalGoodbyeIfDue(long nowNanos) {
+        // Rule last-word-when-empty: the agent says that it is empty for good only if no work is inside.
         boolean idle = gateSet.isIdle();
         if (idle) {
             // No call can get in any more, so an open safepoint need not wait for the leader's SEAL.

@@ -50,6 +50,7 @@ final class TaskScheduler {
 
     void run(Run run, long nowNanos) {
         Task task = known.get(Key.of(run.getTicket()));
+        // Rule run-at-most-once: a RUN for a known ticket never starts its task again.
         if (task != null) {
             repeat(task, run, nowNanos);
         } else if (run.getTicket().getGrant() <= forgottenGrant) {
@@ -128,6 +129,7 @@ final class TaskScheduler {
 
     private void repeat(Task task, Run run, long nowNanos) {
         task.repeated(run, nowNanos);
+        // Rule repeat-the-answer: a task that has ended is answered from memory.
         if (task.state == Task.State.ENDED) {
             answer(task);
             if (run.getWantsPayload()) {

@@ -27,6 +27,7 @@ final class TermFence {
     Optional<String> reasonToReject(ToAgent frame, boolean holding) {
         String theirs = frame.getClusterId();
         if (isOwnCluster(frame)) {
+            // Rule ignore-earlier-terms: once an agent has heard a term, it obeys no leader of an earlier one.
             return frame.getTerm() < term
                     ? Optional.of("it speaks for term " + frame.getTerm() + ", and term " + term + " has begun")
                     : Optional.empty();

@@ -30,6 +30,7 @@ final class WorkBeforeJoin {
      * only make the work seem to have begun sooner, which is the safe error.
      */
     void welcomed(Welcome welcome) {
+        // Rule report-unknown-work: after each new join, the agent reports since when it has been letting work in.
         if (welcome.getJoinId() > joinId) {
             gateSet.nanosSinceFirstWork().forEach((gate, nanos) -> {
                 long millis = (nanos + nanos / 100) / 1_000_000;

@@ -57,6 +57,7 @@ public final class AgentConnections {
 
     /** Whether the roster of a new cluster may still lack agents that were running before it. */
     public boolean awaitsRedials() {
+        // Rule new-cluster-waits: no safepoint begins until running agents have had time to dial again.
         return state.isNewCluster() && clock.millisSince(redialsSinceNanos) < redialWaitMillis;
     }
 

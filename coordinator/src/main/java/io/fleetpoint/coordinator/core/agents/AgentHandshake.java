@@ -100,6 +100,8 @@ public final class AgentHandshake {
 
     /** The agent's join is committed, so it can be welcomed. */
     public void joined(Enrolled agent) {
+        // Rule name-evicts-nobody: an agent is known by its instance id, so another of the same name stays in the
+        // roster.
         AgentSession session = connections.findOrCreate(agent.getInstanceId());
         session.joining = false;
         if (session.connection != AgentSession.NO_CONNECTION && !session.removing) {

@@ -56,6 +56,7 @@ public final class AgentRemoval {
     List<String> witnessed(Hello hello) {
         List<String> spent = new ArrayList<>();
         for (String secret : hello.getFreedLockSecretsList()) {
+            // Rule witness-proves-death: a lock file that another process found free proves that its owner is dead.
             List<String> dead = secret.equals(hello.getLockSecret())
                     ? List.of()
                     : state.roster().lockedBy(secret);
@@ -82,6 +83,7 @@ public final class AgentRemoval {
                 && !agent.getProvesExit()
                 && session.goodbye != null
                 && session.gates == Enrolled.Gates.NONE) {
+            // Rule closed-link-proves-nothing: an agent with gates can work on after its link has closed, so it stays.
             remove(session, proved("it said goodbye"));
         }
     }
@@ -198,6 +200,7 @@ public final class AgentRemoval {
         } else if (session.gates == Enrolled.Gates.NONE
                 && connections.isLost(session.instanceId)
                 && clock.millisSince(session.heardNanos) >= EXPIRY_MILLIS) {
+            // Rule only-gateless-expire: a lost agent that has gates may still be at work, so it never expires.
             remove(session, forgotten("it had no gates, and was lost for " + Phrases.duration(EXPIRY_MILLIS)));
         } else if (agent != null
                 && !session.markedLost

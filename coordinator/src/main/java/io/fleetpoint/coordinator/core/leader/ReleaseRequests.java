@@ -53,6 +53,7 @@ final class ReleaseRequests {
         } else if (!pause.hasConclusion()) {
             return false;
         } else if (byName) {
+            // Rule no-holder-no-receipt: the last pause of this name may have been someone else's.
             outbox.refuse(caller, Problem.of(409, PauseHolders.noHolder(name)).withVerdict(Verdict.UNCONFIRMED));
         } else {
             answerById(release, pause);
@@ -83,6 +84,7 @@ final class ReleaseRequests {
     /** A receipt covers the time up to the first release, so it is no answer to anyone who may have worked on. */
     private void answerById(Release asked, Operation holder) {
         Release first = holder.getRelease();
+        // Rule own-receipt-only: a holder that someone else has released is told that its hold was broken.
         if (holder.hasRelease() && (!first.getName().isEmpty() || !first.getBy().equals(asked.getBy()))) {
             String how = first.getName().isEmpty() ? "with another token" : "by its name";
             outbox.refuse(

@@ -79,6 +79,7 @@ final class RequestHandler {
 
     void serve(Event.Asked asked) {
         Request request = asked.request();
+        // Rule no-stale-denial: an answer that a deposed leader could get wrong waits until this node is known to lead.
         if (!readBarrier.mayBeStale(request)) {
             answer(asked);
         } else if (hasRoom()) {
@@ -204,6 +205,8 @@ final class RequestHandler {
 
     private void requestCancel(Operation operation) {
         if (!operation.hasConclusion() && !operation.getCancelRequested()) {
+            // Rule commit-before-resume: a cancellation only goes to the log here, and the gates open once it is
+            // committed.
             outbox.propose(
                     LogRecord.newBuilder().setCancelled(Cancelled.newBuilder().setOperationId(operation.getId())));
         }

@@ -103,6 +103,8 @@ final class HolderAnswers {
             if (closed != null) {
                 promise(caller, holder.getId(), closed.validForMillis(), closed.participants());
             } else if (renewing.add(caller)) {
+                // Rule promise-after-renewal: a leader promises only what the workers have confirmed to this same
+                // leader.
                 checks.ask(leaseMillis, answer -> checked(caller, holder.getId(), answer));
             }
         }
@@ -123,6 +125,7 @@ final class HolderAnswers {
 
     private void promise(long caller, long holderId, long agentsMillis, List<String> participants) {
         // Workers that have exited set no deadline, so the pause's own limit must bound the promise too.
+        // Rule promise-within-max-pause: no promise reaches past the time at which the leader ends the pause.
         long millis = Math.min(agentsMillis, maxPauseMillis - clock.millisSince(beganNanos));
         if (millis <= 0) {
             refuse(

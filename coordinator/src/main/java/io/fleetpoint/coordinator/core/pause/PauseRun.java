@@ -75,6 +75,7 @@ public final class PauseRun extends StageRun implements EnclosingPause {
         this.checks = new HoldChecks(leadership, rounds);
         this.answers = new HolderAnswers(state, clock, outbox, callers, rounds, checks, stage);
         if (inherited && stage.getHeld()) {
+            // Rule keep-what-is-held: a caller may be counting on an earlier leader's promise, so the pause goes on.
             transitionTo(SEALED, "an earlier leader held it");
         } else if (inherited) {
             abort("the leader changed before the fleet was held", ResumeCause.RESUME_ABORTED);
@@ -131,11 +132,13 @@ public final class PauseRun extends StageRun implements EnclosingPause {
     }
 
     private void hold(Stage stage, boolean justHeld) {
+        // Rule no-lease-timer: the leader does not time the lease, but waits for the workers to report a lapse.
         String lapse = safepoint.lapse();
         long maxPauseMillis = answers.maxPauseMillis();
         if (lapse != null) {
             expire("the hold expired before its release; " + lapse);
         } else if (clock.millisSince(enteredNanos) > maxPauseMillis + maxPauseMillis / 100) {
+            // Rule silence-ends: a pause ends even if none of its workers is ever heard again.
             expire("the hold outlasted every agent's maxPause");
         } else {
             answers.serve(stage, justHeld);
@@ -153,8 +156,10 @@ public final class PauseRun extends StageRun implements EnclosingPause {
 
     private void obey(Ending ending, boolean wasHeld) {
         ResumeCause cause = switch (ending.getCause()) {
+            // Rule send-released: workers are told of a release only if there was one.
             case RELEASED -> ResumeCause.RESUME_RELEASED;
             case CANCELLED -> ResumeCause.RESUME_CANCELLED;
+            // Rule send-expired: workers are told that a pause expired, since its caller may still be at work.
             default -> ResumeCause.RESUME_EXPIRED;
         };
         if (wasHeld) {

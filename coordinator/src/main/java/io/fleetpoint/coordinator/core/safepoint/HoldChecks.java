@@ -69,6 +69,7 @@ public final class HoldChecks {
 
     /** The round stays open until the leadership check has passed, so its repeats keep the agents held meanwhile. */
     private @Nullable Answer decide(Stage stage) {
+        // Rule lead-before-renewing: a yes needs a record that this node committed after the question was asked.
         boolean leads = leadership.passed(ticket);
         RenewalRounds.Result result = leads || rounds.isOverdue() ? rounds.poll() : null;
         if (result == null) {

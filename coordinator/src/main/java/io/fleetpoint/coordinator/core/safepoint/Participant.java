@@ -70,6 +70,7 @@ final class Participant {
 
     /** Whether its hold was unbroken when it heard this round of renewals. Silence is never a yes: only its own word is. */
     Verdict verdict(long asOfRound) {
+        // Rule everyone-is-judged: a worker that joined late is judged by the same tests as the others.
         if (failure != null) {
             return Verdict.BROKEN;
         }
@@ -77,6 +78,7 @@ final class Participant {
             return gap == null ? Verdict.INTACT : Verdict.BROKEN;
         }
         if (account == null) {
+            // Rule answer-to-this-round: without an account, only an acknowledgement of this very round is a yes.
             return active() && gap == null && round == asOfRound ? Verdict.INTACT : Verdict.UNCONFIRMED;
         }
         if (account.getUnbroken() && gap == null && asOfRound == FINAL) {

@@ -132,13 +132,15 @@ public final class RenewalRounds {
     }
 
     private Result result(long sinceNanos) {
+        // Rule least-time-left: the promise is the least time that any worker has left, late joiners included.
         long leastNanos = safepoint.participants().stream()
                 .filter(participant -> !participant.leftSealed)
                 .mapToLong(participant -> participant.leftNanos)
                 .min()
                 .orElse(leaseMillis * 1_000_000);
-        // The 1% allows for clocks that run at different rates.
+        // Rule allow-for-drift: 1% is taken off, because clocks run at different rates.
         long leftNanos = leastNanos - leastNanos / 100;
+        // Rule allow-for-delay: the time since the round was sent is taken off, because the answers may be that old.
         return new Result(
                 safepoint.fleetVerdict(round),
                 (leftNanos - (clock.nanos() - sinceNanos)) / 1_000_000,

@@ -209,6 +209,7 @@ public final class Safepoint {
             if (participant.gap == null || participant.gap.starting()) {
                 participant.gapSinceNanos = clock.nanos();
             }
+            // Rule paused-gates-required: a worker whose work does not pass the paused gates cannot count as held.
             participant.gap = gap;
             if (gap != null
                     && !gap.starting()
@@ -336,6 +337,7 @@ public final class Safepoint {
      * but the caller may still be at work, so the others stay held for as long as it renews them.
      */
     public @Nullable String lapse() {
+        // Rule lapse-resumes-nobody: one worker's lapse does not end the hold of those that can still be renewed.
         return lapse != null && participants.values().stream().noneMatch(this::mayStillAnswer) ? lapse : null;
     }
 

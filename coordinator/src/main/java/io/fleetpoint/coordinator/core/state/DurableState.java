@@ -121,6 +121,7 @@ public final class DurableState {
     private void joined(Enrolled agent) {
         boolean firstFormat = led.getFormat() < FORMAT;
         if (roster.join(agent, firstFormat ? 0 : position)) {
+            // Rule newcomer-joins-safepoints: a new agent takes part in every open safepoint that selects it.
             stages.admit(agent, firstFormat);
             recorder.note("agent-joined", null, agent.getName(), null);
         }

@@ -136,6 +136,8 @@ public final class OpenStages {
             int index = indexOf(stage, removed.getInstanceId());
             if (index >= 0) {
                 Member member = stage.getMembers(index);
+                // Rule only-sealed-exit-holds: an agent that left counts as held only if it was sealed under this
+                // safepoint.
                 boolean sealed = member.getLeftSealed() || removed.getSealedUnder() == stage.getId();
                 replace(stage.toBuilder()
                         .setMembers(index, member.toBuilder().setGone(true).setLeftSealed(sealed)));

@@ -108,6 +108,7 @@ public final class PauseHolders {
     void held(Stage.Builder stage, String name) {
         Leftovers left = leftovers.remove(name);
         if (left != null) {
+            // Rule leftovers-cast-doubt: a request by name may now come from a holder of the pause that lapsed.
             stage.setLeftovers(left);
         }
     }
@@ -154,6 +155,7 @@ public final class PauseHolders {
             return releaseById(release);
         }
         Snapshot.NamedRelease answer = releasesByKey.get(keyOf(release));
+        // Rule release-counts-once: a retry of a release by name gets the first answer, and is not counted again.
         if (answer == null) {
             answer = releaseByName(release, stages.find(ending.getStageId()))
                     .setKey(keyOf(release))
@@ -175,6 +177,7 @@ public final class PauseHolders {
         if (holder == null) {
             throw new ProblemException(404, "pause " + release.getHolderId() + " has left the history");
         }
+        // Rule first-cause-wins: a release changes nothing about a pause that is already ending.
         Stage stage = stages.holdOf(holder.getId());
         if (stage != null) {
             operations.put(holder.toBuilder().setRelease(release).build());
@@ -236,6 +239,7 @@ public final class PauseHolders {
 
     private void endIfAllReleased(Stage stage, Release last) {
         List<Operation> open = unreleased(stage);
+        // Rule last-release-ends: a shared pause ends only when all of its holders have released.
         if (open.isEmpty()
                 || stage.getReleasesByName()
                         >= open.size() + stage.getLeftovers().getCount()) {

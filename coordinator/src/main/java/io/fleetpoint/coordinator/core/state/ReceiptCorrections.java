@@ -37,6 +37,8 @@ final class ReceiptCorrections {
             }
         }
         for (Operation operation : List.copyOf(operations.newestBefore(Long.MAX_VALUE))) {
+            // Rule take-back-success: a success that left out a worker at work is corrected, even after it was
+            // reported.
             if (operation.getStatus() == Status.SUCCEEDED
                     && operation.getEndedAtMillis() >= work.getSinceMillis() - CLOCK_SKEW_MILLIS
                     && leftOut(operation, agent, work)) {

@@ -39,6 +39,7 @@ final class Submissions {
     /** Returns the operation's id, or throws a {@link ProblemException} having changed nothing. */
     long admit(Submitted submitted, long newId, long atMillis, int format) {
         Snapshot.Key known = keys.find(submitted);
+        // Rule one-operation-per-key: a retry gets the operation that its idempotency key made the first time.
         if (known != null) {
             return repeat(known, submitted);
         }
