@@ -7,6 +7,8 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -59,6 +61,42 @@ class ArchitectureTest {
                         access -> access.getTargetOwner().getPackageName().startsWith("java.")
                                 && access.getName().matches("now|random|randomUUID|shuffle|parallel.*|wait")))
                 .check(COORDINATOR);
+    }
+
+    @Test
+    void eachPackageOfTheCoreUsesOnlyThoseBeforeIt() {
+        String core = "io.fleetpoint.coordinator.core";
+        List<String> order = Stream.of(
+                        ".text",
+                        ".selector",
+                        ".catalogue",
+                        ".model",
+                        ".state",
+                        ".term",
+                        ".agents",
+                        ".safepoint",
+                        ".run",
+                        ".pause",
+                        ".schedule",
+                        ".leader",
+                        "")
+                .map(name -> core + name)
+                .toList();
+        classes()
+                .that()
+                .resideInAPackage(CORE)
+                .should()
+                .resideInAnyPackage(order.toArray(String[]::new))
+                .check(COORDINATOR);
+        for (int i = 0; i < order.size() - 1; i++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(order.get(i))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(order.subList(i + 1, order.size()).toArray(String[]::new))
+                    .check(COORDINATOR);
+        }
     }
 
     @Test

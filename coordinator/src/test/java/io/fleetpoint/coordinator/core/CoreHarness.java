@@ -40,6 +40,7 @@ final class CoreHarness {
     /** Null unless a test expects the core to meet bugs. */
     List<Effect> mishaps;
 
+    Consumer<Effect> observer = effect -> {};
     boolean answersMayRepeat;
     VmThread core;
     List<Schedule> schedules = List.of();
@@ -181,6 +182,7 @@ final class CoreHarness {
     }
 
     private void perform(Effect effect) {
+        observer.accept(effect);
         if (effect instanceof Effect.Propose propose) {
             proposed.add(propose.record());
         } else if (effect instanceof Effect.Answer answer && answersMayRepeat) {

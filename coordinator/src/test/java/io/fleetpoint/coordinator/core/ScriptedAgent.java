@@ -36,7 +36,7 @@ final class ScriptedAgent {
     List<ScriptedAgent> witnesses = List.of();
     List<String> hookFailures = List.of();
     private final CoreHarness rig;
-    private final String name;
+    final String name;
     private final String app;
     private long safepointId;
     long holding;

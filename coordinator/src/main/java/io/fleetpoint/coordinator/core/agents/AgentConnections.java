@@ -60,7 +60,7 @@ public final class AgentConnections {
         return state.isNewCluster() && clock.millisSince(redialsSinceNanos) < redialWaitMillis;
     }
 
-    /** Where one agent of an earlier cluster has come, others may follow. */
+    /** Starts the wait for running agents again, since one of an earlier cluster has just come and others may follow. */
     void expectMoreRedials() {
         redialsSinceNanos = clock.nanos();
     }
@@ -130,7 +130,7 @@ public final class AgentConnections {
         return true;
     }
 
-    /** Expects silence from the agent for up to this long; 0 ends the excuse. */
+    /** Keeps the agent from counting as lost for this long, while a task freezes its JVM. 0 ends that. */
     public void expectSilence(String instanceId, long millis) {
         AgentSession session = sessions.get(instanceId);
         if (session != null) {

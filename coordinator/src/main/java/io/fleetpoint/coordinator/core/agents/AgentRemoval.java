@@ -169,7 +169,7 @@ public final class AgentRemoval {
         }
         sweptNanos = clock.nanos();
         if (sinceSweep > STALL_MILLIS) {
-            // This node stood still, so the silence was its own: unread frames get their turn first.
+            // This node was frozen, so the agents may have sent frames that it has yet to read.
             return;
         }
         long silenceMillis = (long) SILENT_HEARTBEATS * connections.heartbeatMillis();

@@ -18,9 +18,9 @@ public final class AgentSession {
     long heardNanos;
 
     long heardAtMillis;
-    /** Until when its absence may be only a reconnect. */
+    /** Until this time it does not count as lost, since it may only be reconnecting. */
     long graceEndsNanos;
-    /** Until when its silence is explained by a body that freezes its JVM. */
+    /** Until when its silence is explained by a task that freezes its JVM. */
     long silenceExpectedUntilNanos;
 
     boolean joining;
@@ -38,7 +38,7 @@ public final class AgentSession {
     boolean markedLost;
     long unknownWorkProposedFor;
 
-    /** An agent of release 0.1.0 that had been in a roster before: it cannot say when it worked, so it counts as always. */
+    /** It is of release 0.1.0 and has been in a roster before. It cannot say when it worked, so any time is assumed. */
     boolean unknownPast;
 
     Heartbeat heartbeat = Heartbeat.getDefaultInstance();
@@ -62,7 +62,7 @@ public final class AgentSession {
         return heartbeat.getSafepointId();
     }
 
-    /** Whether it has given a last word that proves its end. A JVM that falls silent while halting may be frozen. */
+    /** Whether its goodbye proves that it will do no more work. A halting JVM must also have closed its link, or it may only be frozen. */
     boolean hasEnded() {
         Goodbye.Finality finality = goodbye == null ? Goodbye.Finality.LINGERING : goodbye.getFinality();
         return finality == Goodbye.Finality.EMPTY_FOR_GOOD || (finality == Goodbye.Finality.HALTING && closedByAgent);

@@ -20,7 +20,7 @@ final class RosterUpdates {
         return heartbeat.getGatesCount() == 0 ? Enrolled.Gates.NONE : Enrolled.Gates.SOME;
     }
 
-    /** The agent is welcomed, and its latest heartbeat is in the contact. */
+    /** The agent is welcomed, and its latest heartbeat is in its session. */
     void heard(AgentSession session, Enrolled agent) {
         Enrolled.Gates gates = gatesOf(session.heartbeat);
         // An agent never drops a gate, so a heartbeat without any may only be an old one.

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One type of operation. Its body is a class in the agent; everything that the coordinator needs is here.
+ * One type of operation. Its task is a class in the agent; everything that the coordinator needs is here.
  *
  * @param role the least role that may ask for it, or read its result
- * @param timeout how long its body may take beyond the time that its parameters ask for, unless {@code params.timeout} says otherwise
+ * @param timeout how long its task may take beyond the time that its parameters ask for, unless {@code params.timeout} says otherwise
  */
 public record OperationType(
         String name,

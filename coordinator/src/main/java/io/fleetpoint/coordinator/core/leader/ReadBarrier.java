@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Requests that a leader must not answer from its own ledger until it knows that it still leads. One that was
+ * Requests that a leader must not answer from its own state until it knows that it still leads. One that was
  * deposed and has not heard would deny an operation that its successor accepted, or take a name for an older pause.
  */
 final class ReadBarrier {

@@ -18,7 +18,7 @@ import io.fleetpoint.coordinator.log.Status;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** Commits callers' releases, and sees that each hears only about a hold that must be its own. */
+/** Commits callers' releases. A caller gets a receipt only if it is certain to be about that caller's own hold. */
 final class ReleaseRequests {
     private final DurableState state;
     private final Outbox outbox;
@@ -43,7 +43,7 @@ final class ReleaseRequests {
         boolean byName = request.ref().equals(name);
         Release release = (byName ? builder.setName(name) : builder.setHolderId(pause.getId())).build();
         boolean held = pause.getStatus() == Status.HELD;
-        if (held || state.holders().awaits(release, name)) {
+        if (held || state.holders().expectsRelease(release, name)) {
             proposed.add(caller);
             outbox.propose(LogRecord.newBuilder()
                     .setEnding(Ending.newBuilder()
@@ -80,7 +80,7 @@ final class ReleaseRequests {
         }
     }
 
-    /** A receipt covers the time up to the first release, so it is no answer to anyone who may have worked on. */
+    /** A receipt covers the time up to the first release. A caller who releases later may have gone on working, so it is refused. */
     private void answerById(Release asked, Operation holder) {
         Release first = holder.getRelease();
         if (holder.hasRelease() && (!first.getName().isEmpty() || !first.getBy().equals(asked.getBy()))) {

@@ -88,7 +88,7 @@ final class RequestHandler {
         }
     }
 
-    /** This node still led after the oldest doubtful requests came. */
+    /** A leadership check has passed, so the requests that waited for it can be answered. */
     void confirmed() {
         readBarrier.settle().forEach(this::answer);
         forgetting.entrySet().removeIf(entry -> {
@@ -191,9 +191,10 @@ final class RequestHandler {
 
     private void renew(long caller, String ref, Operation pause) {
         Stage hold = state.stages().holdOf(pause.getId());
-        String doubt = hold != null && ref.equals(pause.getSpec().getName()) ? PauseHolders.doubt(hold) : null;
-        if (doubt != null) {
-            throw new ProblemException(Problem.of(409, doubt).withVerdict(Verdict.UNCONFIRMED));
+        String ambiguity =
+                hold != null && ref.equals(pause.getSpec().getName()) ? PauseHolders.whyNameIsAmbiguous(hold) : null;
+        if (ambiguity != null) {
+            throw new ProblemException(Problem.of(409, ambiguity).withVerdict(Verdict.UNCONFIRMED));
         }
         if (!pause.hasConclusion() && pause.getStatus() != Status.HELD) {
             throw new ProblemException(Problem.of(409, "pause " + pause.getId() + " is not held yet")

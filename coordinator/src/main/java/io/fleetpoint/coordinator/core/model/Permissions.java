@@ -15,8 +15,8 @@ import io.fleetpoint.proto.link.FromAgent;
 import io.fleetpoint.proto.link.Hello;
 
 /**
- * What one token allows, and every rule that depends on what is asked for. An operation belongs to nobody: whoever
- * could have asked for it may steer it, so merging or sharing one gives nothing new.
+ * What one token allows, and every rule that depends on what is asked for. An operation has no owner: any token
+ * that could have asked for it may release or cancel it. So merging or sharing one gives a token no new right.
  *
  * @param name empty on a server without tokens
  */

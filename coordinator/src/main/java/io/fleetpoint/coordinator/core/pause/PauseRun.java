@@ -127,7 +127,7 @@ public final class PauseRun extends StageRun implements EnclosingPause {
     }
 
     private boolean hasWaitingCaller(Stage stage) {
-        return stage.getOperationIdsList().stream().anyMatch(callers::waitForHold);
+        return stage.getOperationIdsList().stream().anyMatch(callers::hasCallerAwaitingHold);
     }
 
     private void hold(Stage stage, boolean justHeld) {
@@ -178,7 +178,7 @@ public final class PauseRun extends StageRun implements EnclosingPause {
                         ? PauseConclusions.neverHeld(stage, fleet, enteredBecause)
                         : PauseConclusions.afterHold(stage, fleet));
         Verdict verdict = Objects.requireNonNull(LogValues.verdictOf(conclusion));
-        transitionTo(ENDED, "its verdict is " + verdict);
+        transitionTo(ENDED, "every account is in, or overdue");
         Report report = fleet.report(stage, List.of());
         Ended.Builder ended = Ended.newBuilder().setResumeCause(safepoint.cause());
         for (long holderId : stage.getOperationIdsList()) {

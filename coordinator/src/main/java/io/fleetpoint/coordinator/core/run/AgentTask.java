@@ -10,7 +10,7 @@ import io.fleetpoint.proto.link.Done;
 import io.fleetpoint.proto.link.Ticket;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a body on one agent, as far as the leader knows. */
+/** The work that one operation has one agent do, such as taking its thread dump, as far as the leader knows of it. */
 final class AgentTask {
     private static final long QUIET_MILLIS = 2000;
 

@@ -27,12 +27,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Runs one operation's body on agents, one run at a time on each, and collects the outcomes.
+ * Runs one operation's task on agents, one run at a time on each, and collects the outcomes.
  *
- * <p>A RUN is repeated freely, also by a later leader: the agent's ticket keeps the body to once.
+ * <p>A RUN is repeated freely, also by a later leader: the agent runs each ticket only once.
  */
 public final class AgentTasks {
-    /** How long a worker that may be running a body gets to come back. A diagnostic does not wait. */
+    /** How long a worker that may be running a task gets to come back. A diagnostic does not wait. */
     private static final long LOST_WAIT_MILLIS = 5000;
 
     private static final long INQUIRY_MILLIS = 2000;
@@ -48,7 +48,7 @@ public final class AgentTasks {
     private int running;
     private boolean onlyAsking;
 
-    /** With a safepoint id, a body starts only on an agent that is sealed under it. */
+    /** With a safepoint id, a task starts only on an agent that is sealed under it. */
     AgentTasks(LeaderClock clock, Outbox outbox, AgentConnections connections, Operation operation, long safepointId) {
         this.clock = clock;
         this.outbox = outbox;
@@ -71,12 +71,12 @@ public final class AgentTasks {
         send(task);
     }
 
-    /** From now on only asks what happened: a body that has not started never will. */
+    /** From now on only asks what happened: a task that has not started never will. */
     void onlyAskOutcomes() {
         onlyAsking = true;
     }
 
-    /** Gives the bodies that have started a last moment to report. */
+    /** Gives the tasks that have started a last moment to report. */
     void abandon() {
         if (!onlyAsking) {
             onlyAsking = true;
@@ -143,7 +143,7 @@ public final class AgentTasks {
         }
     }
 
-    /** While the fleet stands, a body that has ended may wait any time to upload. */
+    /** Uploads wait for the resume, so a task that has ended does not time out while the fleet stands. */
     void tick(boolean fleetStands) {
         boolean repeat = resend.due();
         long lostWait = operation.getSpec().getLight() ? 0 : LOST_WAIT_MILLIS;
@@ -218,7 +218,7 @@ public final class AgentTasks {
         return Catalogue.has(operation.getSpec(), OperationType.Trait.FREEZES);
     }
 
-    /** No body is still running, though payloads may be on their way. */
+    /** No task is still running, though payloads may be on their way. */
     boolean ran() {
         return running == 0;
     }

@@ -66,7 +66,7 @@ public final class Outcomes {
         return !outcome.getDisturbed() && (is(outcome, Outcome.SUCCEEDED) || is(outcome, Outcome.SKIPPED));
     }
 
-    /** Keeps what the body did, but no longer counts it as good. */
+    /** Keeps what the task did, but no longer counts it as good. */
     static AgentOutcome disturbed(AgentOutcome outcome, String why) {
         return !isGood(outcome)
                 ? outcome
@@ -100,8 +100,9 @@ public final class Outcomes {
                 .setError(Text.clip(who, MAX_MESSAGE_CHARS));
     }
 
-    /** Bodies that ran are reported, but the promise that all stood still meanwhile was not kept. */
-    static void doubt(Conclusion.Builder conclusion, Operation operation, List<AgentOutcome> outcomes, String why) {
+    /** Tasks that ran are reported, but the promise that all stood still meanwhile was not kept. */
+    static void markNotHeld(
+            Conclusion.Builder conclusion, Operation operation, List<AgentOutcome> outcomes, String why) {
         Status status = outcomes.stream().anyMatch(Outcomes::isGood) ? Status.PARTIAL : Status.FAILED;
         conclusion
                 .setStatus(operation.getCancelRequested() ? Status.CANCELLED : status)

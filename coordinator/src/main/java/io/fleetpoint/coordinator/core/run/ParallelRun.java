@@ -52,12 +52,12 @@ public final class ParallelRun extends StageRun {
     }
 
     private boolean mustStop(Operation operation) {
-        // Once every body has run under the hold, its end costs nothing: only uploads remain.
+        // Once every task has run under the hold, its end costs nothing: only uploads remain.
         holdEnded |= operation.getWithinId() != 0 && !allRan && !holdStands(operation);
         return holdEnded || operation.getCancelRequested();
     }
 
-    /** An agent reports an expiry ahead of the body that it cut across, so the pause knows sooner than the log does. */
+    /** An agent reports that its hold expired before it reports its task, so ask the pause as well as the log. */
     private boolean holdStands(Operation operation) {
         return pause != null && state.stages().holdOf(operation.getWithinId()) != null && !pause.isDisturbed();
     }
@@ -75,7 +75,7 @@ public final class ParallelRun extends StageRun {
         }
         if (!allRan && tasks.ran() && (parts == null || parts.finished())) {
             allRan = true;
-            // The bodies show only that their own workers were held. The pause's other workers must say so too.
+            // The tasks show only that their own workers were held. The pause's other workers must say so too.
             holdEnded |= pause != null && !holdEnded && !pause.checkHold(answer -> holdCheck = answer);
         }
         if (allRan && tasks.finished() && (pause == null || holdEnded || holdCheck != null)) {
@@ -86,7 +86,7 @@ public final class ParallelRun extends StageRun {
                         .setStatus(operation.getCancelRequested() ? Status.CANCELLED : Status.FAILED)
                         .setError("pause " + operation.getWithinId() + " ended before this operation did");
             } else if (holdCheck != null && holdCheck.verdict() != Verdict.INTACT) {
-                Outcomes.doubt(
+                Outcomes.markNotHeld(
                         conclusion,
                         operation,
                         outcomes,

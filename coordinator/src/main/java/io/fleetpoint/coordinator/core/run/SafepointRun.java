@@ -15,7 +15,7 @@ import io.fleetpoint.coordinator.log.Stage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Operations in safepoint mode that share one stop. */
+/** Operations in safepoint mode that share one safepoint. */
 public final class SafepointRun extends StageRun {
     private final TasksAtSafepoint work;
 
@@ -53,7 +53,7 @@ public final class SafepointRun extends StageRun {
         Conclusion.Builder conclusion = work.safepoint().measure(Outcomes.conclude(operation, outcomes));
         String problem = work.problem();
         if (problem != null) {
-            Outcomes.doubt(conclusion, operation, outcomes, problem);
+            Outcomes.markNotHeld(conclusion, operation, outcomes, problem);
         }
         outbox.storeReport(operationId, work.safepoint().fleetVerdict().report(stage, Outcomes.results(outcomes)));
         return conclusion;

@@ -64,7 +64,7 @@ public abstract class StageRun {
         return state.stages().get(id);
     }
 
-    /** The operation that the stage began for, as the ledger has it now. */
+    /** The operation that the stage began for, as it is now. */
     protected final Operation operation() {
         return state.operations().get(stage().getOperationIds(0));
     }

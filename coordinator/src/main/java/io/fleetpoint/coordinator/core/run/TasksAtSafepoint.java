@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Stops a stage's agents, runs its operations' bodies one after another while they stand, and resumes them. */
+/** Stops a stage's agents, runs its operations' tasks one after another while they stand, and resumes them. */
 final class TasksAtSafepoint {
     /** After this long at the safepoint, operations that only share it wait for the next one. */
     private static final long SHARING_BUDGET_MILLIS = 1000;
@@ -75,7 +75,7 @@ final class TasksAtSafepoint {
         }
         String obstacle = safepoint.obstacle();
         if (obstacle != null) {
-            // A body that is running is better off among the workers that still stand.
+            // A task that has started runs to its end first, with the remaining workers still held.
             if (current == null || current.ran()) {
                 abort(obstacle, ResumeCause.RESUME_ABORTED);
             }
@@ -132,7 +132,7 @@ final class TasksAtSafepoint {
             }
             tasks.tick(standing);
         });
-        // The lease is short, so that a dead leader frees the fleet soon; a long body needs it renewed.
+        // The lease is short, so that a dead leader frees the fleet soon; a long task needs it renewed.
         if (safepoint.phase() == Safepoint.Phase.SEALED) {
             rounds.tick();
             if (rounds.poll() == null && !rounds.isOpen() && rounds.millisSinceRound() >= leaseMillis / 3) {
@@ -160,7 +160,7 @@ final class TasksAtSafepoint {
         return started.get(operationId);
     }
 
-    /** Why the stop cannot be vouched for, or null if everyone stood still throughout. */
+    /** Why the safepoint cannot be vouched for, or null if everyone stood still throughout. */
     @Nullable
     String problem() {
         FleetVerdict fleet = safepoint.fleetVerdict();

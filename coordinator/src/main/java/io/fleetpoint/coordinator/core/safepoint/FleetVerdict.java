@@ -14,7 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Sums up what a stop's participants have said, in one round of renewals or after its RESUME. */
+/** Sums up what a safepoint's participants have said, in one round of renewals or after its RESUME. */
 public final class FleetVerdict {
     private static final int MAX_STRAGGLERS = 64;
 
@@ -44,7 +44,7 @@ public final class FleetVerdict {
                 .toList());
     }
 
-    /** Who could not undo its stop, or null. Where the hold was whole, only an {@code onResume} hook can have failed. */
+    /** Whose {@code onResume} hook failed, or null. Ask only if the hold was intact, since then no other hook can have failed. */
     public @Nullable String resumeFailure() {
         List<String> failures = new ArrayList<>();
         for (Participant participant : participants) {
@@ -99,7 +99,7 @@ public final class FleetVerdict {
                 stragglers());
     }
 
-    /** Where each participant stands while the stop lasts. */
+    /** Where each participant stands while the safepoint lasts. */
     public List<OperationView.AgentState> states() {
         return participants.stream()
                 .map(p -> new OperationView.AgentState(p.name(), stateOf(p)))

@@ -36,9 +36,9 @@ final class Participant {
     Account account;
 
     @Nullable
-    UncoveredWork gap;
+    UncoveredWork uncovered;
 
-    long gapSinceNanos;
+    long uncoveredSinceNanos;
 
     List<Straggler> stragglers = List.of();
     int stragglersTotal;
@@ -68,18 +68,18 @@ final class Participant {
         return account == null && !leftSealed && !member.getContested() && !member.getGone();
     }
 
-    /** Whether its hold was unbroken when it heard this round of renewals. Silence is never a yes: only its own word is. */
+    /** Whether its hold was unbroken when it heard this round of renewals. A worker that has not said so is never intact. */
     Verdict verdict(long asOfRound) {
         if (failure != null) {
             return Verdict.BROKEN;
         }
         if (leftSealed) {
-            return gap == null ? Verdict.INTACT : Verdict.BROKEN;
+            return uncovered == null ? Verdict.INTACT : Verdict.BROKEN;
         }
         if (account == null) {
-            return active() && gap == null && round == asOfRound ? Verdict.INTACT : Verdict.UNCONFIRMED;
+            return active() && uncovered == null && round == asOfRound ? Verdict.INTACT : Verdict.UNCONFIRMED;
         }
-        if (account.getUnbroken() && gap == null && asOfRound == FINAL) {
+        if (account.getUnbroken() && uncovered == null && asOfRound == FINAL) {
             return Verdict.INTACT;
         }
         return account.getEnding() == Account.HoldEnd.UNKNOWN ? Verdict.UNCONFIRMED : Verdict.BROKEN;
@@ -90,8 +90,8 @@ final class Participant {
         if (failure != null) {
             return clip(failure);
         }
-        if (gap != null && (account == null || account.getUnbroken())) {
-            return gap.reason();
+        if (uncovered != null && (account == null || account.getUnbroken())) {
+            return uncovered.reason();
         }
         if (account != null) {
             return !account.getDetail().isEmpty()

@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks every participant of a stop, one round at a time, whether it is still held, and renews it. From the answers it
+ * Asks every participant of a safepoint, one round at a time, whether it is still held, and renews it. From the answers it
  * works out how long they have all promised to stay held.
  *
  * <p>The leader keeps no lease timer. A promise is only ever derived from the time that each agent said

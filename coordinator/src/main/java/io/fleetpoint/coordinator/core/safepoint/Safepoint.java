@@ -33,9 +33,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Safepoint {
     public enum Phase {
+        /** CLOSE has gone out. Workers let no new work in, but still take calls from work that is inside elsewhere. */
         CLOSING,
+        /** Every worker has been empty once, and SEAL has gone out so that they take no more calls. */
         SEALING,
+        /** No work is inside anywhere. */
         SEALED,
+        /** RESUME has gone out, and each worker answers with its account of the hold. */
         RESUMING
     }
 
@@ -67,7 +71,7 @@ public final class Safepoint {
     private @Nullable String obstacle;
     private @Nullable String lapse;
 
-    /** A stop that was not {@link #close closed} here is inherited: it counts as sealed and has no timings. */
+    /** A safepoint that was not {@link #close closed} here is inherited: it counts as sealed and has no timings. */
     public Safepoint(
             DurableState state,
             LeaderClock clock,
@@ -92,7 +96,7 @@ public final class Safepoint {
                 .count();
         timings.closed();
         broadcast(commands.closeFrame(false), Participant::joinedBeforeClose);
-        // One whose join was on its way to the log with the beginning has not been through the prologue.
+        // An agent that joined while the Began record was on its way to the log has missed the start checks.
         participants.values().forEach(this::noteGates);
     }
 
@@ -136,7 +140,7 @@ public final class Safepoint {
 
     public @Nullable Close closeFor(String instanceId) {
         Participant participant = participants.get(instanceId);
-        // A latecomer is closed even now: only then can it vouch that it let nothing in.
+        // A latecomer is closed even while the others resume, or it could not confirm that it let no work in.
         boolean due = participant != null
                 && participant.active()
                 && (phase != Phase.RESUMING || !participant.joinedBeforeClose());
@@ -172,7 +176,7 @@ public final class Safepoint {
             case HEARTBEAT -> {
                 noteGates(participant);
                 sealIfReady();
-                // It does not hold this id: either the CLOSE or its account of an expiry went missing.
+                // It is not held by this safepoint, so either the CLOSE or its report of an expiry went missing.
                 if (session.safepointId() != id && phase == Phase.SEALED && participant.active()) {
                     sendClose(participant);
                 }
@@ -205,16 +209,16 @@ public final class Safepoint {
 
     private void noteGates(Participant participant) {
         if (participant.account == null && !participant.leftSealed && !participant.member.getContested()) {
-            UncoveredWork gap = UncoveredWork.of(spec, connections.heartbeatOf(participant.id()));
-            if (participant.gap == null || participant.gap.starting()) {
-                participant.gapSinceNanos = clock.nanos();
+            UncoveredWork uncovered = UncoveredWork.of(spec, connections.heartbeatOf(participant.id()));
+            if (participant.uncovered == null || participant.uncovered.starting()) {
+                participant.uncoveredSinceNanos = clock.nanos();
             }
-            participant.gap = gap;
-            if (gap != null
-                    && !gap.starting()
+            participant.uncovered = uncovered;
+            if (uncovered != null
+                    && !uncovered.starting()
                     && (participant.joinedBeforeClose()
-                            || clock.millisSince(participant.gapSinceNanos) >= GATE_GRACE_MILLIS)) {
-                fail(participant, gap.reason());
+                            || clock.millisSince(participant.uncoveredSinceNanos) >= GATE_GRACE_MILLIS)) {
+                fail(participant, uncovered.reason());
             }
         }
     }
@@ -245,7 +249,7 @@ public final class Safepoint {
     }
 
     private static boolean isSealed(Participant participant) {
-        return (participant.sealed || participant.leftSealed) && participant.gap == null;
+        return (participant.sealed || participant.leftSealed) && participant.uncovered == null;
     }
 
     private void account(Participant participant, Account account) {
@@ -254,7 +258,7 @@ public final class Safepoint {
         }
         unaccounted -= participant.active() ? 1 : 0;
         participant.account = account;
-        participant.gap = account.getUnbroken() ? UncoveredWork.of(spec, account) : participant.gap;
+        participant.uncovered = account.getUnbroken() ? UncoveredWork.of(spec, account) : participant.uncovered;
         if (phase == Phase.RESUMING) {
             timings.accounted();
         } else if (!participant.leftSealed) {
@@ -275,7 +279,9 @@ public final class Safepoint {
     }
 
     public void tick() {
-        latecomers.stream().filter(p -> p.gap != null && p.failure == null).forEach(this::noteGates);
+        latecomers.stream()
+                .filter(p -> p.uncovered != null && p.failure == null)
+                .forEach(this::noteGates);
         checkDrainTimeout();
         if (resend.due()) {
             participants.values().forEach(this::resendUnanswered);
@@ -289,7 +295,7 @@ public final class Safepoint {
                     .map(p -> p.name()
                             + (!connections.isConnected(p.id())
                                     ? " (lost)"
-                                    : p.gap != null ? " (" + p.gap.reason() + ")" : ""))
+                                    : p.uncovered != null ? " (" + p.uncovered.reason() + ")" : ""))
                     .toList();
             obstruct((late.isEmpty() ? "the fleet" : Phrases.some(late)) + " did not drain within "
                     + Phrases.duration(spec.getDrainTimeoutMillis()));
@@ -332,8 +338,8 @@ public final class Safepoint {
     }
 
     /**
-     * Why the hold is over, once nobody is left to keep still. An original's lapse shows that every promise has run out,
-     * but the caller may still be at work, so the others stay held for as long as it renews them.
+     * Why the hold is over, or null while any worker may still be held. If one worker's deadline has passed, every promise
+     * has run out. The caller may still be at work, so the other workers stay held for as long as it renews them.
      */
     public @Nullable String lapse() {
         return lapse != null && participants.values().stream().noneMatch(this::mayStillAnswer) ? lapse : null;
@@ -372,7 +378,7 @@ public final class Safepoint {
         return latecomers;
     }
 
-    /** Adds the stop's timings, and how much work waited and was refused. */
+    /** Adds the safepoint's timings, and how much work waited and was refused. */
     public Conclusion.Builder measure(Conclusion.Builder conclusion) {
         return timings.time(conclusion)
                 .setWaited(fleetVerdict().waited())

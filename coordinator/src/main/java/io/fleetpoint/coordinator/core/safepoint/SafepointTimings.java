@@ -8,7 +8,7 @@ import io.fleetpoint.coordinator.log.Spans;
 import io.fleetpoint.coordinator.log.Stage;
 import java.math.BigDecimal;
 
-/** When a stop passed each of its steps, by this leader's clock. */
+/** When a safepoint passed each of its steps, by this leader's clock. */
 public final class SafepointTimings {
     private final LeaderClock clock;
     private final Outbox outbox;
@@ -66,7 +66,7 @@ public final class SafepointTimings {
         return clock.millisSince(resumedNanos);
     }
 
-    /** Adds the spans to a conclusion, if this leader saw the whole stop. */
+    /** Adds the spans to a conclusion, if this leader saw the whole safepoint. */
     Conclusion.Builder time(Conclusion.Builder conclusion) {
         return !sawClose
                 ? conclusion

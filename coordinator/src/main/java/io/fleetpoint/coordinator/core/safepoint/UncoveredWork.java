@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why closing an agent's gates does not stop the work that a safepoint is meant to stop.
+ * Says why closing an agent's gates would not stop its work: it has none of them, or work gets past one.
  *
  * @param starting the agent has no gates at all, and may be about to make them
  */
@@ -22,7 +22,7 @@ public record UncoveredWork(String reason, boolean starting) {
 
     private static final String NONE = "it has none of the paused gates";
 
-    /** From the agent's gates as they are now; null if there is no gap. */
+    /** From the agent's gates as they are now; null if they cover its work. */
     public static @Nullable UncoveredWork of(Spec spec, Heartbeat heartbeat) {
         boolean hasOne = false;
         for (GateState gate : heartbeat.getGatesList()) {
@@ -36,7 +36,7 @@ public record UncoveredWork(String reason, boolean starting) {
                 }
             }
         }
-        return hasOne || !Specs.isPause(spec) ? null : new UncoveredWork(NONE, heartbeat.getGatesCount() == 0);
+        return hasOne ? null : noGate(spec, heartbeat.getGatesCount() == 0);
     }
 
     /** From its gates as they were when they opened. */
@@ -48,12 +48,17 @@ public record UncoveredWork(String reason, boolean starting) {
                                         INCOMPLETE_WARNINGS.stream().anyMatch(start -> warning.contains(": " + start))))
                 .findFirst()
                 .map(UncoveredWork::incomplete)
-                .orElse(account.getGatesCount() > 0 || !Specs.isPause(spec) ? null : new UncoveredWork(NONE, false));
+                .orElse(account.getGatesCount() > 0 ? null : noGate(spec, false));
     }
 
     /** Whether it has the gates, and work gets past one of them. */
     public boolean isLeak() {
         return !reason.equals(NONE);
+    }
+
+    /** Only a pause promises that work stops. Another operation may run on an agent that has none of its gates. */
+    private static @Nullable UncoveredWork noGate(Spec spec, boolean starting) {
+        return Specs.isPause(spec) ? new UncoveredWork(NONE, starting) : null;
     }
 
     private static UncoveredWork incomplete(String gateAndWhy) {

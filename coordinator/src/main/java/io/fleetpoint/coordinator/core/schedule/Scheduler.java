@@ -139,7 +139,7 @@ public final class Scheduler {
 
     /** A pause begins only while a request waits for it. */
     private boolean isWanted(Operation operation) {
-        return !Specs.isPause(operation.getSpec()) || callers.waitForHold(operation.getId());
+        return !Specs.isPause(operation.getSpec()) || callers.hasCallerAwaitingHold(operation.getId());
     }
 
     private boolean dropIfOver(Operation operation) {
@@ -275,8 +275,9 @@ public final class Scheduler {
                 Began.newBuilder().addOperationIds(operation.getId()).addAllIgnoredInstanceIds(go.ignoredInstanceIds());
         decided.add(operation.getId());
         Lane lane = Lane.of(operation.getSpec());
-        if (lane == Lane.SAFEPOINT) {
+        if (lane == Lane.SAFEPOINT && isSharable(operation)) {
             safepoints.stream()
+                    .filter(Scheduler::isSharable)
                     .filter(other -> !decided.contains(other.getId())
                             && canShareASafepoint(operation.getSpec(), other.getSpec()))
                     .limit(MAX_SHARING_A_SAFEPOINT - 1)
@@ -290,10 +291,13 @@ public final class Scheduler {
         outbox.propose(LogRecord.newBuilder().setBegan(began));
     }
 
+    /** A pause lasts as long as its caller likes, so nothing shares its safepoint. */
+    private static boolean isSharable(Operation operation) {
+        return !Specs.isPause(operation.getSpec());
+    }
+
     private boolean canShareASafepoint(Spec first, Spec other) {
-        return !Specs.isPause(first)
-                && !Specs.isPause(other)
-                && first.getGatesList().equals(other.getGatesList())
+        return first.getGatesList().equals(other.getGatesList())
                 && first.getDrainTimeoutMillis() == other.getDrainTimeoutMillis()
                 && state.roster()
                         .select(first.getSelector())

@@ -76,7 +76,7 @@ final class StartChecks {
                 : decision;
     }
 
-    /** All of that except the workers' own say. */
+    /** The same checks, but without asking the workers to prepare. */
     Decision checkAgents(Spec spec, List<Member> wanted) {
         Roster roster = state.roster();
         if (roster.crowdedOut() > 0
@@ -130,11 +130,12 @@ final class StartChecks {
     private @Nullable String objection(Spec spec, List<Member> members) {
         Set<String> known = new HashSet<>();
         List<String> gateless = new ArrayList<>();
+        boolean pause = Specs.isPause(spec);
         for (Member member : members) {
             Heartbeat heartbeat = connections.heartbeatOf(member.getInstanceId());
-            UncoveredWork gap = UncoveredWork.of(spec, heartbeat);
-            if (gap != null && gap.isLeak()) {
-                return member.getName() + " cannot be stopped: " + gap.reason();
+            UncoveredWork uncovered = UncoveredWork.of(spec, heartbeat);
+            if (uncovered != null && uncovered.isLeak()) {
+                return member.getName() + " cannot be stopped: " + uncovered.reason();
             }
             boolean hasOne = false;
             for (GateState gate : heartbeat.getGatesList()) {
@@ -144,7 +145,7 @@ final class StartChecks {
             if (!hasOne) {
                 gateless.add(member.getName());
             }
-            if (Specs.isPause(spec) && spec.getLeaseMillis() > member.getMaxPauseMillis()) {
+            if (pause && spec.getLeaseMillis() > member.getMaxPauseMillis()) {
                 return "the lease of " + Phrases.duration(spec.getLeaseMillis()) + " is above the maxPause of "
                         + member.getName() + ", " + Phrases.duration(member.getMaxPauseMillis())
                         + "; ask for a shorter lease";
@@ -158,7 +159,7 @@ final class StartChecks {
                 return "no selected agent has the gate " + gate + "; known gates: " + Phrases.known(known);
             }
         }
-        if (Specs.isPause(spec) && !gateless.isEmpty()) {
+        if (pause && !gateless.isEmpty()) {
             return "a pause of gates " + Phrases.some(spec.getGatesList()) + " would stop nothing on "
                     + Phrases.some(gateless) + "; narrow the selector, or name a gate that they have";
         }

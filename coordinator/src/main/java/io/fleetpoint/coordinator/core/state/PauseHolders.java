@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A release by name does not say whose it is, so those are counted and never matched to a holder. When a named
  * pause ends without its releases, its holders are left over: one of them may yet release by name, during the next
- * pause of that name. That pause therefore says no to every request by name, and waits for their releases too.
+ * pause of that name. That pause therefore refuses every request by name, and waits for their releases too.
  */
 public final class PauseHolders {
     public static final int MAX_HOLDERS = 1000;
@@ -73,7 +73,7 @@ public final class PauseHolders {
     }
 
     /** Whether a release of this pause, which is not held, would still change or repeat something. */
-    public boolean awaits(Release release, String name) {
+    public boolean expectsRelease(Release release, String name) {
         Stage open = openStage(name);
         Leftovers left = open != null && open.getHeld() ? open.getLeftovers() : leftovers.get(name);
         return release.getName().isEmpty()
@@ -82,7 +82,7 @@ public final class PauseHolders {
     }
 
     /** Why a request by name may not be about this hold, or null if it must be. */
-    public static @Nullable String doubt(Stage stage) {
+    public static @Nullable String whyNameIsAmbiguous(Stage stage) {
         Leftovers left = stage.getLeftovers();
         return left.getCount() == 0
                 ? null
@@ -104,7 +104,7 @@ public final class PauseHolders {
                         + " gates, expect and ignoreLost";
     }
 
-    /** The pause is held, and takes over the doubt about its name. No later pause inherits it. */
+    /** The pause is now held. It takes over the leftovers of the last pause of its name, and no later pause inherits them. */
     void held(Stage.Builder stage, String name) {
         Leftovers left = leftovers.remove(name);
         if (left != null) {
@@ -112,7 +112,7 @@ public final class PauseHolders {
         }
     }
 
-    /** A holder that comes after as many releases as there were leftovers counts as a later pause. */
+    /** Adds a holder. If as many releases by name have come as there were leftovers, those are taken as settled. */
     void join(Stage stage, long holderId) {
         Stage.Builder joined = stage.toBuilder().addOperationIds(holderId);
         Spec first = stages.specOf(stage);
@@ -132,7 +132,7 @@ public final class PauseHolders {
         String name = stages.specOf(stage).getName();
         List<Long> ids = unreleased(stage).stream().map(Operation::getId).toList();
         if (stage.getHeld() && !name.isEmpty()) {
-            keep(Leftovers.newBuilder()
+            keepLeftovers(Leftovers.newBuilder()
                     .setName(name)
                     .addAllHolderIds(ids)
                     .setCount(ids.size() - stage.getReleasesByName())
@@ -140,14 +140,14 @@ public final class PauseHolders {
         }
     }
 
-    private void keep(Leftovers left) {
+    private void keepLeftovers(Leftovers left) {
         leftovers.remove(left.getName());
         if (left.getCount() > 0) {
             putBounded(leftovers, left.getName(), left, MAX_NAMES_WITH_LEFTOVERS);
         }
     }
 
-    /** Returns the holder whose receipt answers the release. A {@link ProblemException} is a no, but may have counted. */
+    /** Returns the holder whose receipt answers the release. A release that is refused with a {@link ProblemException} may still have been counted. */
     long release(Ending ending) {
         Release release = ending.getRelease();
         if (release.getName().isEmpty()) {
@@ -180,18 +180,18 @@ public final class PauseHolders {
             operations.put(holder.toBuilder().setRelease(release).build());
             endIfAllReleased(stage, release);
         } else {
-            settle(holder);
+            forgetLeftover(holder);
         }
         return holder.getId();
     }
 
-    /** A leftover that has released by its id will not do so by name. */
-    private void settle(Operation holder) {
+    /** Stops waiting for a leftover holder's release by name, since it has released by its id. */
+    private void forgetLeftover(Operation holder) {
         String name = holder.getSpec().getName();
         Leftovers left = leftovers.get(name);
         Stage next = openStage(name);
         if (left != null) {
-            keep(without(left, holder.getId()));
+            keepLeftovers(without(left, holder.getId()));
         } else if (next != null && next.hasLeftovers()) {
             stages.replace(next.toBuilder().setLeftovers(without(next.getLeftovers(), holder.getId())));
             endIfAllReleased(
@@ -216,12 +216,12 @@ public final class PauseHolders {
         Leftovers left = leftovers.get(release.getName());
         if (stage != null && stage.getHeld() && !stage.hasEnding()) {
             answer.setHolderId(unreleased(stage).get(0).getId())
-                    .setRefusal(Objects.requireNonNullElse(doubt(stage), ""));
+                    .setRefusal(Objects.requireNonNullElse(whyNameIsAmbiguous(stage), ""));
             stages.replace(stage.toBuilder().setReleasesByName(stage.getReleasesByName() + 1));
             endIfAllReleased(stages.get(stage.getId()), release);
         } else if (left != null) {
             answer.setHolderId(left.getHolderIds(0));
-            keep(left.toBuilder().setCount(left.getCount() - 1).build());
+            keepLeftovers(left.toBuilder().setCount(left.getCount() - 1).build());
         } else {
             answer.setRefusal(noHolder(release.getName()));
         }

@@ -13,7 +13,7 @@ import io.fleetpoint.coordinator.log.Status;
 import io.fleetpoint.proto.Names;
 import java.util.List;
 
-/** Takes back every yes that left out a worker which, as it says on joining, was at work unknown to the cluster. */
+/** A joining worker may report that it worked while the cluster did not know it. This takes back each success that left it out. */
 final class ReceiptCorrections {
     /** The times compared come from different leaders' clocks. */
     private static final long CLOCK_SKEW_MILLIS = 1000;

@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A recent state of the ledger and the records since, so that a record which throws half way can be undone. It is
- * then void on every node, and again at every start. Stopping instead would stop all of them, for good.
+ * A recent copy of the durable state and the records since, so that a record which throws half way can be undone. Every
+ * node then skips it, also when it replays the log. If a node stopped instead, every node would, at every start.
  */
 public final class RecordRollback {
     private static final long MAX_BYTES = 4 << 20;
@@ -23,7 +23,7 @@ public final class RecordRollback {
         bytes = 0;
     }
 
-    /** The ledger has applied the record in full. */
+    /** The state has applied the record in full. */
     public void applied(LogRecord record, DurableState state) {
         since.add(record);
         bytes += HeapEstimate.of(record);
@@ -32,7 +32,7 @@ public final class RecordRollback {
         }
     }
 
-    /** The ledger as it was after the last whole record, one position further on. */
+    /** The state as it was after the last whole record, one position further on. */
     public DurableState skipRecord() {
         DurableState whole = new DurableState(state);
         since.forEach(whole::apply);

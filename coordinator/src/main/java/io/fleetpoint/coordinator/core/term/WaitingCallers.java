@@ -77,7 +77,7 @@ public final class WaitingCallers {
         }
     }
 
-    public boolean waitForHold(long operationId) {
+    public boolean hasCallerAwaitingHold(long operationId) {
         return awaitingHold.containsKey(operationId);
     }
 
