@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -116,15 +117,16 @@ class QueueIT {
 
         List<JsonNode> ended = ids.stream().map(node(2)::awaitEnd).toList();
         assertThat(ended).extracting(operation -> Json.text(operation, "state")).containsOnly("succeeded");
-        assertThat(ended.stream()
-                        .map(operation -> Json.text(operation, "safepointId"))
-                        .distinct())
-                .hasSize(1);
+        TreeMap<Long, Double> heldMillis = new TreeMap<>();
+        ended.forEach(operation -> heldMillis.put(
+                operation.required("safepointId").asLong(), operation.requiredAt("/timings/heldMillis").asDouble()));
+        assertThat(heldMillis.headMap(heldMillis.lastKey()).values())
+                .as("a stop leaves operations for the next only once it has stood for a second")
+                .allMatch(millis -> millis >= 1000);
         for (Worker worker : workers) {
             assertThat(worker.notes()).hasSize(10).doesNotHaveDuplicates();
             assertThat(worker.process().out().lines().filter("hook onPause"::equals))
-                    .as("the pause, and one stop")
-                    .hasSize(2);
+                    .as("the pause, and each stop").hasSize(1 + heldMillis.size());
         }
     }
 
