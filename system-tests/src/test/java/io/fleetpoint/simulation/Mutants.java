@@ -56,8 +56,9 @@ mutant("a finished id closes again", P3, guard("old-id-never-closes", "$id <= $h
 mutant("an id known only from RESUME closes", P3, delete("answered-id-is-spent")),
 mutant("a lower id supersedes a higher", P1, guard("old-id-never-closes", "$id <= $highest", "$id == $highest")),
 mutant("any pass lets its thread into a paused gate", P1, read("inside-work-finishes", "$closing && !$parentIsInside"), guard("nested-work-is-counted", "$parentIsInside")),
-mutant("a counted pass does not let its thread in again", P4, guard("nested-work-is-counted", "false")),
-mutant("the count leaves out nested work", P1, read("other-gates-stay-open", "$_($_, $uncounted)"), replace("nested-work-is-counted", "$admit($arrival, $counted)", "$admit($arrival, $uncounted)")),
+mutant("a counted pass does not let its thread in again", P4, // Attaching a pass takes the same branch, and without it every seed would only crash.
+ read("no-wait-never-queues", "$_.$kind == $noWait"), read("nested-work-is-counted", "$admit($arrival, $_)"), guard("nested-work-is-counted", "$match && $arrival.$kind == $noWait")),
+mutant("the count leaves out nested work", P1, read("no-wait-never-queues", "$_.$kind == $noWait"), read("other-gates-stay-open", "$_($_, $uncounted)"), replace("nested-work-is-counted", "$admit($arrival, $counted)", "$admit($arrival, $arrival.$kind == $noWait ? $counted : $uncounted)")),
 mutant("the deadline waits for a running hook", P3, read("report-unfinished-hook", "$_ && !$hooksAreIdle"), guard("deadline-opens-gates", "$match || !$hooksAreIdle")),
 mutant("an expiry runs no onResume", P3, delete("resume-hook-follows")));
 }

@@ -181,6 +181,7 @@ final class GateController {
             if (decide(arrival, parentPhase.getAsInt())) {
                 return arrival.outcome;
             }
+            // Rule no-wait-never-queues: tryEnter, fork and attach must return at once, so they are refused instead.
             if (arrival.kind == Arrival.Kind.NO_WAIT) {
                 refuse(arrival, ArrivalOutcome.GAVE_UP);
             } else if (arrival.kind == Arrival.Kind.MAY_WAIT && arrival.gate.backlog.isAtLimit()) {

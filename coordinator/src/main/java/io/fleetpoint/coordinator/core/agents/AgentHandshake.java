@@ -100,8 +100,7 @@ public final class AgentHandshake {
 
     /** The agent's join is committed, so it can be welcomed. */
     public void joined(Enrolled agent) {
-        // Rule name-evicts-nobody: an agent is known by its instance id, so another of the same name stays in the
-        // roster.
+        // Rule name-evicts-nobody: an agent is known by its instance id, so others of the same name stay.
         AgentSession session = connections.findOrCreate(agent.getInstanceId());
         session.joining = false;
         if (session.connection != AgentSession.NO_CONNECTION && !session.removing) {

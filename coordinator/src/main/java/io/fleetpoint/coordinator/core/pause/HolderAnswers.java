@@ -124,8 +124,8 @@ final class HolderAnswers {
     }
 
     private void promise(long caller, long holderId, long agentsMillis, List<String> participants) {
-        // Workers that have exited set no deadline, so the pause's own limit must bound the promise too.
-        // Rule promise-within-max-pause: no promise reaches past the time at which the leader ends the pause.
+        // Rule promise-within-max-pause: workers that have exited set no deadline, so the pause's own limit must bound
+        // the promise too.
         long millis = Math.min(agentsMillis, maxPauseMillis - clock.millisSince(beganNanos));
         if (millis <= 0) {
             refuse(
