@@ -4,12 +4,12 @@ import io.fleetpoint.agent.internal.gate.GateSet;
 import io.fleetpoint.agent.internal.gate.LocalGateSet;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
-import io.fleetpoint.agent.internal.protocol.Task;
 import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Ports;
-import io.fleetpoint.agent.internal.settings.ProtocolSettings;
+import io.fleetpoint.agent.internal.protocol.Task;
 import io.fleetpoint.agent.internal.protocol.TaskResult;
 import io.fleetpoint.agent.internal.protocol.Upload;
+import io.fleetpoint.agent.internal.settings.ProtocolSettings;
 import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.proto.link.ToAgent;
 import java.time.Duration;
@@ -216,7 +216,8 @@ final class Worker implements Ports, GateSet.Listener {
     }
 
     private void endIfHalted() {
-        if (isHalting() && (protocol.finalGoodbyeWasHeard() || !protocol.isConnected() || host.nanos() >= haltsByNanos)) {
+        if (isHalting()
+                && (protocol.finalGoodbyeWasHeard() || !protocol.isConnected() || host.nanos() >= haltsByNanos)) {
             if (hasWorkInside()) {
                 world.reached.add(Situation.HALTED_WITH_WORK_INSIDE);
             }

@@ -17,7 +17,10 @@ class ArchitectureTest {
         JavaClasses classes = new ClassFileImporter().importPath(Path.of("..", artifact, "target", "classes"));
 
         slices().matching("io.fleetpoint.(**)").should().beFreeOfCycles().check(classes);
-        noClasses().should().dependOnClassesThat().resideInAPackage("io.fleetpoint..internal..")
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.fleetpoint..internal..")
                 .because("code that several artifacts need belongs in a support package")
                 .check(classes);
     }
