@@ -78,7 +78,7 @@ public final class Tokens {
     }
 
     /** Whether a token that was accepted earlier is still in force, unchanged. */
-    public boolean honours(Bearer bearer) {
+    public boolean isStillValid(Bearer bearer) {
         return !required || bearer.equals(byName.get(bearer.permissions.name()));
     }
 

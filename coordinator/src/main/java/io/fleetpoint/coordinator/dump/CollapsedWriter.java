@@ -13,7 +13,7 @@ final class CollapsedWriter {
         for (FleetDump.Group group : fleet.groups()) {
             List<String> frames = group.frames().isEmpty() ? List.of("[" + group.kind() + "]") : group.frames();
             for (int i = frames.size() - 1; i >= 0; i--) {
-                out.write(Text.oneLine(Frames.method(frames.get(i)))
+                out.write(Text.oneLine(FrameText.method(frames.get(i)))
                         .replace(';', '_')
                         .replace(' ', '_'));
                 out.write(i == 0 ? ' ' : ';');

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.ObjectWriter;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
-import io.fleetpoint.coordinator.results.Payloads;
+import io.fleetpoint.coordinator.results.PayloadSource;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,7 +24,7 @@ public final class DumpResult {
 
     /** The format's media type, or a {@link ProblemException} (400) that names the known formats. */
     public static String contentType(String format) {
-        return Format.named(format).contentType;
+        return DumpFormat.named(format).contentType;
     }
 
     /**
@@ -33,23 +33,25 @@ public final class DumpResult {
      * @throws ProblemException for an unknown format or agent, before anything is written
      * @throws IOException only from {@code out}: an agent whose payload cannot be read is reported as silent
      */
-    public static void write(OperationView operation, Report report, Payloads payloads, DumpView view, OutputStream out)
+    public static void write(
+            OperationView operation, Report report, PayloadSource payloads, RenderOptions options, OutputStream out)
             throws IOException {
-        Format chosen = Format.named(view.format());
-        List<Report.AgentResult> results = report.select(operation.id(), view.agent());
+        DumpFormat chosen = DumpFormat.named(options.format());
+        List<Report.AgentResult> results = report.select(operation.id(), options.agent());
         Writer writer = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
         switch (chosen) {
-            case TEXT -> new TextWriter(writer, view.full()).write(merge(operation, results, payloads, view));
-            case COLLAPSED -> CollapsedWriter.write(merge(operation, results, payloads, view), writer);
-            case HTML -> HtmlWriter.write(merge(operation, results, payloads, view.withIdle()), view.idle(), writer);
+            case TEXT -> new TextWriter(writer, options.full()).write(merge(operation, results, payloads, options));
+            case COLLAPSED -> CollapsedWriter.write(merge(operation, results, payloads, options), writer);
+            case HTML ->
+                HtmlWriter.write(merge(operation, results, payloads, options.withIdle()), options.idle(), writer);
             case JSON -> {
-                JSON.writeValue(writer, merge(operation, results, payloads, view));
+                JSON.writeValue(writer, merge(operation, results, payloads, options));
                 writer.write('\n');
             }
             case JSTACK -> {
                 JstackWriter jstack = new JstackWriter(writer);
                 for (Report.AgentResult result : results) {
-                    jstack.write(Answer.read(result, payloads));
+                    jstack.write(AgentDump.read(result, payloads));
                 }
             }
         }
@@ -57,9 +59,9 @@ public final class DumpResult {
     }
 
     private static FleetDump merge(
-            OperationView operation, List<Report.AgentResult> results, Payloads payloads, DumpView view) {
-        Merger merger = new Merger(Merger.BUDGET_BYTES, view);
-        results.forEach(result -> merger.add(Answer.read(result, payloads)));
+            OperationView operation, List<Report.AgentResult> results, PayloadSource payloads, RenderOptions options) {
+        DumpMerger merger = new DumpMerger(DumpMerger.BUDGET_BYTES, options);
+        results.forEach(result -> merger.add(AgentDump.read(result, payloads)));
         return merger.finish(operation.id(), operation.selector());
     }
 }

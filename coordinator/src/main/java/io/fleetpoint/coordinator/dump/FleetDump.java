@@ -48,7 +48,7 @@ record FleetDump(
             int deadlocks,
             List<String> gaps) {}
 
-    record Silent(String name, @Nullable String lastSeenAt, String reason) implements Answer {
+    record Silent(String name, @Nullable String lastSeenAt, String reason) implements AgentDump {
         /** Why it is silent and since when, on one line. */
         String explanation() {
             return Text.oneLine(lastSeenAt == null ? reason : reason + " (last seen " + lastSeenAt + ")");

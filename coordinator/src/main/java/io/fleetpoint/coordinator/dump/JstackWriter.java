@@ -37,7 +37,7 @@ final class JstackWriter {
         this.out = out;
     }
 
-    void write(Answer answer) throws IOException {
+    void write(AgentDump answer) throws IOException {
         if (answer instanceof JvmDump jvm) {
             write(jvm);
         } else if (answer instanceof FleetDump.Silent agent) {
@@ -49,7 +49,7 @@ final class JstackWriter {
         Dump dump = jvm.dump;
         Jvm vm = dump.getJvm();
         List<String> frames = dump.getFramesList().stream()
-                .map(frame -> "\tat " + Text.oneLine(Frames.exact(frame)) + "\n")
+                .map(frame -> "\tat " + Text.oneLine(FrameText.exact(frame)) + "\n")
                 .toList();
         out.write("Agent " + Text.oneLine(jvm.agent) + ", pid " + vm.getPid() + ":\n");
         out.write(TIME.format(Instant.ofEpochMilli(dump.getTakenAtMillis())) + "\n");
@@ -58,7 +58,7 @@ final class JstackWriter {
         out.write("\n\n");
         for (DumpedThread thread : dump.getThreadsList()) {
             if (thread.getId() < 0) {
-                ownThread(thread);
+                vmThread(thread);
                 continue;
             }
             heading(jvm, thread);
@@ -86,15 +86,15 @@ final class JstackWriter {
                 : (thread.getName() + " (virtual"
                                 + (thread.getOthers() > 0 ? ", and " + thread.getOthers() + " more alike)" : ")"))
                         .strip();
-        out.write(Frames.quoted(name) + " #" + thread.getId() + (thread.getDaemon() ? " daemon" : "")
+        out.write(FrameText.quoted(name) + " #" + thread.getId() + (thread.getDaemon() ? " daemon" : "")
                 + " prio=" + thread.getPriority() + " os_prio=0" + cpu(thread) + " tid=" + hex(thread.getId())
                 + " nid=0x"
                 + Long.toHexString(thread.getId()) + " " + wording.status() + "  [" + hex(0) + "]\n");
         out.write("   java.lang.Thread.State: " + JvmDump.state(thread) + wording.detail() + "\n");
     }
 
-    private void ownThread(DumpedThread thread) throws IOException {
-        out.write(Frames.quoted(thread.getName()) + " os_prio=0" + cpu(thread) + " tid=" + hex(-thread.getId())
+    private void vmThread(DumpedThread thread) throws IOException {
+        out.write(FrameText.quoted(thread.getName()) + " os_prio=0" + cpu(thread) + " tid=" + hex(-thread.getId())
                 + " nid=0x" + Long.toHexString(-thread.getId())
                 + (thread.getState() == DumpedThread.State.RUNNABLE
                         ? " runnable  \n\n"
@@ -180,18 +180,19 @@ final class JstackWriter {
         for (DumpedThread thread : threads) {
             LockObject lock = jvm.awaitedLock(thread);
             String type = Text.oneLine(lock.getClassName());
-            out.write(Frames.quoted(thread.getName()) + ":\n");
+            out.write(FrameText.quoted(thread.getName()) + ":\n");
             out.write(
                     thread.getAwaited().getKind() == LockWait.Kind.PARK
                             ? "  waiting for ownable synchronizer " + address(lock) + ", (a " + type + "),\n"
                             : "  waiting to lock monitor " + address(lock) + " (object " + address(lock) + ", a " + type
                                     + "),\n");
-            out.write("  which is held by " + Frames.quoted(thread.getAwaited().getOwnerName()) + "\n\n");
+            out.write(
+                    "  which is held by " + FrameText.quoted(thread.getAwaited().getOwnerName()) + "\n\n");
         }
         out.write("Java stack information for the threads listed above:\n");
         out.write("===================================================\n");
         for (DumpedThread thread : threads) {
-            out.write(Frames.quoted(thread.getName()) + ":\n");
+            out.write(FrameText.quoted(thread.getName()) + ":\n");
             stack(jvm, frames, thread);
         }
     }

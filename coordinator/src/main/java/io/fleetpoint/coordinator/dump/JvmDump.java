@@ -20,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One agent's dump, checked once so that its readers can follow any index in it. */
-final class JvmDump implements Answer {
+final class JvmDump implements AgentDump {
     /** Shared stacks let a small payload stand for a vast text, so the frames of all its threads are bounded too. */
     static final int MAX_EXPANDED_FRAMES = 20_000_000;
 

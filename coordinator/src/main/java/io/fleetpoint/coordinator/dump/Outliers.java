@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
  * must be far from it: what most of them do is the service's nature or the fleet's trouble, and the groups show it.
  */
 final class Outliers {
-    private static final int LEAST_PILE = 4;
+    private static final int LEAST_PILE_UP = 4;
     private static final int LEAST_STUCK = 3;
     private static final int LEAST_HELD_UP = 8;
     private static final int LEAST_LEAK = 250;
@@ -37,31 +37,32 @@ final class Outliers {
     private record Ranked(double weight, FleetDump.Outlier outlier) {}
 
     private final int size;
-    private final Map<Profile.Where, Spread> piles = new HashMap<>();
-    private final Map<String, Spread> poolSizes = new HashMap<>();
-    private final Map<String, Spread> cpu = new HashMap<>();
-    private final Map<String, Spread> shares = new HashMap<>();
+    private final Map<AgentProfile.PoolMethod, CohortValues> countsByMethod = new HashMap<>();
+    private final Map<String, CohortValues> poolSizes = new HashMap<>();
+    private final Map<String, CohortValues> cpu = new HashMap<>();
+    private final Map<String, CohortValues> shares = new HashMap<>();
 
-    private Outliers(List<Profile> cohort) {
+    private Outliers(List<AgentProfile> cohort) {
         size = cohort.size();
-        for (Profile profile : cohort) {
-            profile.piles.forEach((where, pile) -> spread(piles, where).add(pile.count));
+        for (AgentProfile profile : cohort) {
+            profile.countsByMethod.forEach(
+                    (poolMethod, counts) -> valuesOf(countsByMethod, poolMethod).add(counts.count));
             profile.pools.forEach((name, pool) -> {
-                spread(poolSizes, name).add(pool.size);
-                spread(cpu, name).add((double) pool.mostCpuNanos);
-                spread(shares, name).add(pool.mostShare);
+                valuesOf(poolSizes, name).add(pool.size);
+                valuesOf(cpu, name).add((double) pool.mostCpuNanos);
+                valuesOf(shares, name).add(pool.mostShare);
             });
         }
     }
 
     /** The most unusual first. An agent without the label has no peers. */
-    static List<FleetDump.Outlier> among(List<Profile> profiles) {
-        Map<Object, List<Profile>> cohorts = new LinkedHashMap<>();
+    static List<FleetDump.Outlier> among(List<AgentProfile> profiles) {
+        Map<Object, List<AgentProfile>> cohorts = new LinkedHashMap<>();
         profiles.forEach(profile -> cohorts.computeIfAbsent(
                         profile.cohort == null ? profile : profile.cohort, key -> new ArrayList<>())
                 .add(profile));
         List<Ranked> found = new ArrayList<>();
-        for (List<Profile> cohort : cohorts.values()) {
+        for (List<AgentProfile> cohort : cohorts.values()) {
             Outliers outliers = new Outliers(cohort);
             cohort.forEach(profile -> outliers.judge(profile).ifPresent(found::add));
         }
@@ -71,17 +72,18 @@ final class Outliers {
                 .toList();
     }
 
-    private Optional<Ranked> judge(Profile profile) {
+    private Optional<Ranked> judge(AgentProfile profile) {
         List<Finding> findings = new ArrayList<>();
         if (profile.deadlock != null) {
             String who = profile.deadlock.threads().stream()
                     .limit(3)
-                    .map(Frames::quoted)
+                    .map(FrameText::quoted)
                     .collect(Collectors.joining(", "));
             findings.add(new Finding(DEADLOCK, "deadlock", "a deadlock of " + who));
         }
         if (size > 1) {
-            profile.piles.forEach((where, pile) -> pileUp(profile, where, pile).ifPresent(findings::add));
+            profile.countsByMethod.forEach(
+                    (poolMethod, counts) -> pileUp(profile, poolMethod, counts).ifPresent(findings::add));
             profile.pools.forEach((name, pool) -> {
                 spin(name, pool).ifPresent(findings::add);
                 leak(name, pool).ifPresent(findings::add);
@@ -103,38 +105,40 @@ final class Outliers {
                                         .toList())));
     }
 
-    private Optional<Finding> pileUp(Profile profile, Profile.Where where, Profile.Pile pile) {
-        int pool = Math.max(pile.count, profile.sizeOf(where.pool()));
-        boolean large = (pile.count >= LEAST_PILE && 2 * pile.count >= pool)
-                || pile.stuck >= LEAST_STUCK
-                || pile.heldUp >= LEAST_HELD_UP;
-        Spread alike = spread(piles, where);
-        if (!large || 2 * usual(alike) >= pile.count) {
+    private Optional<Finding> pileUp(
+            AgentProfile profile, AgentProfile.PoolMethod poolMethod, AgentProfile.ThreadCounts counts) {
+        int pool = Math.max(counts.count, profile.sizeOf(poolMethod.pool()));
+        boolean large = (counts.count >= LEAST_PILE_UP && 2 * counts.count >= pool)
+                || counts.stuck >= LEAST_STUCK
+                || counts.heldUp >= LEAST_HELD_UP;
+        CohortValues alike = valuesOf(countsByMethod, poolMethod);
+        if (!large || 2 * median(alike) >= counts.count) {
             return Optional.empty();
         }
         // A pool that grows on demand is small on a peer that has no need of it, so each peer counts with this one's
         // size.
-        double theirs =
-                Math.max((size - 1.0) * pool, spread(poolSizes, where.pool()).sum() - pool);
-        double expected = (alike.sum() - pile.count + 0.5) / (theirs + 1);
-        double surprise = surprise(pile.count, pool, expected);
+        double theirs = Math.max(
+                (size - 1.0) * pool, valuesOf(poolSizes, poolMethod.pool()).sum() - pool);
+        double expected = (alike.sum() - counts.count + 0.5) / (theirs + 1);
+        double surprise = surprise(counts.count, pool, expected);
         if (surprise < LEAST_SURPRISE + Math.log(size)) {
             return Optional.empty();
         }
-        String verb = 2 * pile.running > pile.count
+        String verb = 2 * counts.running > counts.count
                 ? " run in "
-                : 2 * pile.stuck > pile.count ? " are stuck in " : " wait in ";
-        long most = Math.round(alike.mostBeside(pile.count));
+                : 2 * counts.stuck > counts.count ? " are stuck in " : " wait in ";
+        long most = Math.round(alike.largestExcept(counts.count));
         return Optional.of(new Finding(
                 surprise,
                 "pile-up",
-                pile.count + " of " + pool + " " + where.pool() + " threads" + verb + Frames.brief(where.method())
-                        + (pile.owner != null && 2 * pile.heldUp > pile.count
-                                ? ", for a lock that " + Frames.quoted(pile.owner) + " holds"
+                counts.count + " of " + pool + " " + poolMethod.pool() + " threads" + verb
+                        + FrameText.brief(poolMethod.method())
+                        + (counts.owner != null && 2 * counts.heldUp > counts.count
+                                ? ", for a lock that " + FrameText.quoted(counts.owner) + " holds"
                                 : "")
                         + "; "
-                        + (2 * most >= pile.count
-                                ? "at least half of its " + (size - 1) + " peers have " + Math.round(usual(alike))
+                        + (2 * most >= counts.count
+                                ? "at least half of its " + (size - 1) + " peers have " + Math.round(median(alike))
                                         + " or fewer"
                                 : peersHave(most == 0 ? "none" : "at most " + most))));
     }
@@ -148,25 +152,25 @@ final class Outliers {
         return k * Math.log(seen / p) + (k == n ? 0 : (n - k) * Math.log((1 - seen) / (1 - p)));
     }
 
-    private Optional<Finding> spin(String name, Profile.Pool pool) {
-        Profile.Runner runner = pool.runner;
-        if (runner == null) {
+    private Optional<Finding> spin(String name, AgentProfile.Pool pool) {
+        AgentProfile.RunningThread hottest = pool.hottest;
+        if (hottest == null) {
             return Optional.empty();
         }
-        String who = Frames.quoted(runner.thread()) + " runs in " + Frames.brief(runner.method());
-        if (runner.share() > 0) {
-            double usual = usual(spread(shares, name));
-            return runner.share() < LEAST_SHARE || runner.share() < TIMES_THE_PEERS * usual
+        String who = FrameText.quoted(hottest.thread()) + " runs in " + FrameText.brief(hottest.method());
+        if (hottest.share() > 0) {
+            double median = median(valuesOf(shares, name));
+            return hottest.share() < LEAST_SHARE || hottest.share() < TIMES_THE_PEERS * median
                     ? Optional.empty()
                     : Optional.of(new Finding(
                             SPIN,
                             "spin",
-                            who + " without a break, on " + Math.round(100 * runner.share())
+                            who + " without a break, on " + Math.round(100 * hottest.share())
                                     + "% of a core; its peers' threads of that name use about "
-                                    + Math.round(100 * usual) + "%"));
+                                    + Math.round(100 * median) + "%"));
         }
-        double usual = usual(spread(cpu, name));
-        return runner.cpuNanos() < LEAST_CPU_NANOS || runner.cpuNanos() < TIMES_THE_PEERS * usual
+        double median = median(valuesOf(cpu, name));
+        return hottest.cpuNanos() < LEAST_CPU_NANOS || hottest.cpuNanos() < TIMES_THE_PEERS * median
                 ? Optional.empty()
                 : Optional.of(new Finding(
                         SPIN,
@@ -176,30 +180,32 @@ final class Outliers {
                                         Locale.ROOT,
                                         " and has used %.1f s of CPU; its peers' threads of that name have used about"
                                                 + " %.1f s",
-                                        runner.cpuNanos() / 1e9,
-                                        usual / 1e9)));
+                                        hottest.cpuNanos() / 1e9,
+                                        median / 1e9)));
     }
 
-    private Optional<Finding> leak(String name, Profile.Pool pool) {
-        double usual = usual(spread(poolSizes, name));
-        return name.equals(Profile.VIRTUAL) || pool.size < usual + LEAST_LEAK || pool.size < TIMES_THE_PEERS * usual
+    private Optional<Finding> leak(String name, AgentProfile.Pool pool) {
+        double median = median(valuesOf(poolSizes, name));
+        return name.equals(AgentProfile.VIRTUAL)
+                        || pool.size < median + LEAST_LEAK
+                        || pool.size < TIMES_THE_PEERS * median
                 ? Optional.empty()
                 : Optional.of(new Finding(
                         LEAK,
                         "leak",
-                        "it has " + pool.size + " " + name + " threads; " + peersHave("about " + Math.round(usual))));
+                        "it has " + pool.size + " " + name + " threads; " + peersHave("about " + Math.round(median))));
     }
 
     /** What at least half of the replicas do not exceed. */
-    private double usual(Spread spread) {
-        return spread.ranked(size / 2);
+    private double median(CohortValues valuesOf) {
+        return valuesOf.ranked(size / 2);
     }
 
     private String peersHave(String what) {
         return (size == 2 ? "its peer has " : "its " + (size - 1) + " peers have ") + what;
     }
 
-    private static <K> Spread spread(Map<K, Spread> spreads, K key) {
-        return spreads.computeIfAbsent(key, unused -> new Spread());
+    private static <K> CohortValues valuesOf(Map<K, CohortValues> valuesByKey, K key) {
+        return valuesByKey.computeIfAbsent(key, unused -> new CohortValues());
     }
 }

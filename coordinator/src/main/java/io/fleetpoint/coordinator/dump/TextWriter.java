@@ -55,7 +55,7 @@ final class TextWriter {
                 fleet.blockers(),
                 2,
                 "blocker",
-                blocker -> line("BLOCKER " + blocker.agent() + ": " + Frames.quoted(blocker.thread()) + " holds up "
+                blocker -> line("BLOCKER " + blocker.agent() + ": " + FrameText.quoted(blocker.thread()) + " holds up "
                         + count(blocker.blocked(), "thread") + " with " + String.join(", ", blocker.holds())
                         + "; it is " + blocker.state() + at(blocker.at())));
         section(gaps(fleet, deadlocks), 2, "gap", gap -> line("INCOMPLETE " + gap));
@@ -123,8 +123,8 @@ final class TextWriter {
                         full
                                 ? deadlock.waits().size()
                                 : Math.min(FINDINGS, deadlock.waits().size()))) {
-            line("  " + Frames.quoted(wait.thread()) + " waits for " + wait.lock() + ", held by "
-                    + Frames.quoted(wait.heldBy()));
+            line("  " + FrameText.quoted(wait.thread()) + " waits for " + wait.lock() + ", held by "
+                    + FrameText.quoted(wait.heldBy()));
             frames(full ? wait.frames() : Stream.ofNullable(wait.at()).toList());
         }
     }
@@ -143,7 +143,7 @@ final class TextWriter {
                             : "named ")
                     + group.threads().stream()
                             .limit(full ? Long.MAX_VALUE : 2)
-                            .map(Frames::quoted)
+                            .map(FrameText::quoted)
                             .collect(Collectors.joining(", ")));
         }
         if (!full) {
@@ -152,7 +152,7 @@ final class TextWriter {
         }
         for (FleetDump.LockOwner owner : group.lockOwners()) {
             line("  " + owner.agent() + ": " + owner.waiters() + (owner.waiters() == 1 ? " waits" : " wait") + " for "
-                    + owner.lock() + ", held by " + Frames.quoted(owner.thread())
+                    + owner.lock() + ", held by " + FrameText.quoted(owner.thread())
                     + (owner.state() == null ? " (ended or virtual)" : ", " + owner.state()) + at(owner.at()));
         }
         frames(group.frames());

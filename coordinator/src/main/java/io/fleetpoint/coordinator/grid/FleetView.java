@@ -30,7 +30,7 @@ public final class FleetView implements AutoCloseable {
     private static final long REFRESH_MILLIS = 5_000;
 
     /** A large fleet is published less often: for one part of work, this many of rest. */
-    private static final int REST = 20;
+    private static final int IDLE_TO_WORK_RATIO = 20;
 
     private static final int MAX_BYTES = 16 << 20;
 
@@ -50,21 +50,22 @@ public final class FleetView implements AutoCloseable {
     }
 
     private void run() {
-        List<AgentSnapshot> shown = List.of();
-        long shownAtMillis = 0;
+        List<AgentSnapshot> published = List.of();
+        long publishedAtMillis = 0;
         try {
             for (long gapMillis = GAP_MILLIS; ; Thread.sleep(gapMillis)) {
                 List<AgentSnapshot> fleet =
                         grid.member().isUp() ? leader.get().get().orElse(null) : null;
                 long now = System.currentTimeMillis();
-                if (fleet != null && (Math.abs(now - shownAtMillis) >= REFRESH_MILLIS || !fleet.equals(shown))) {
+                if (fleet != null
+                        && (Math.abs(now - publishedAtMillis) >= REFRESH_MILLIS || !fleet.equals(published))) {
                     byte[] view = encode(now, fleet);
-                    if (view.length <= MAX_BYTES && grid.show(view)) {
-                        shown = fleet;
-                        shownAtMillis = now;
+                    if (view.length <= MAX_BYTES && grid.publishView(view)) {
+                        published = fleet;
+                        publishedAtMillis = now;
                     }
                     long tookMillis = System.currentTimeMillis() - now;
-                    gapMillis = Math.max(GAP_MILLIS, Math.min(REFRESH_MILLIS, REST * tookMillis));
+                    gapMillis = Math.max(GAP_MILLIS, Math.min(REFRESH_MILLIS, IDLE_TO_WORK_RATIO * tookMillis));
                 }
             }
         } catch (InterruptedException e) {
@@ -78,14 +79,14 @@ public final class FleetView implements AutoCloseable {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         CodedOutputStream out = CodedOutputStream.newInstance(bytes);
         out.writeInt64NoTag(atMillis);
-        for (AgentSnapshot sighting : fleet) {
+        for (AgentSnapshot snapshot : fleet) {
             if (bytes.size() > MAX_BYTES) {
                 break;
             }
-            out.writeMessageNoTag(sighting.agent());
-            out.writeBoolNoTag(sighting.connected());
-            out.writeInt64NoTag(sighting.seenAtMillis());
-            out.writeMessageNoTag(sighting.heartbeat());
+            out.writeMessageNoTag(snapshot.agent());
+            out.writeBoolNoTag(snapshot.connected());
+            out.writeInt64NoTag(snapshot.seenAtMillis());
+            out.writeMessageNoTag(snapshot.heartbeat());
         }
         out.flush();
         return bytes.toByteArray();
@@ -101,13 +102,13 @@ public final class FleetView implements AutoCloseable {
         String asOf = OperationViews.instant(in.readInt64());
         List<AgentView> agents = new ArrayList<>();
         while (!in.isAtEnd()) {
-            AgentSnapshot sighting = new AgentSnapshot(
+            AgentSnapshot snapshot = new AgentSnapshot(
                     Enrolled.parseFrom(in.readBytes()),
                     in.readBool(),
                     in.readInt64(),
                     Heartbeat.parseFrom(in.readBytes()));
-            if (selector.matches(sighting.agent())) {
-                agents.add(sighting.view());
+            if (selector.matches(snapshot.agent())) {
+                agents.add(snapshot.view());
             }
         }
         agents.sort(Comparator.comparing(AgentView::name));

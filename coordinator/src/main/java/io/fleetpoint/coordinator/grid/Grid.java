@@ -16,26 +16,26 @@ import org.slf4j.LoggerFactory;
 public final class Grid implements Replicas, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Grid.class);
     private static final String FLEET = "fleet";
-    private static final long MAX_BACKLOG_WEIGHT = 20_000;
-    private static final long PATIENCE_MILLIS = 2_000;
+    private static final long MAX_QUEUED_WEIGHT = 20_000;
+    private static final long MAX_WAIT_MILLIS = 2_000;
     private static final int READERS = 4;
     private static final int MAX_WAITING_READS = 1024;
 
-    private final Backlog backlog = new Backlog(MAX_BACKLOG_WEIGHT);
+    private final ReplicationQueue queue = new ReplicationQueue(MAX_QUEUED_WEIGHT);
     private final ThreadPoolExecutor readers = new ThreadPoolExecutor(
             READERS, READERS, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_WAITING_READS), task -> {
                 Thread thread = new Thread(task, "fleetpoint-grid-reader");
                 thread.setDaemon(true);
                 return thread;
             });
-    private final Member member;
-    private final Seal seal;
+    private final HazelcastMember member;
+    private final ValueCipher cipher;
     private final Replicator replicator;
 
     public Grid(Membership cluster, Duration keepFor) {
-        member = new Member(cluster, keepFor);
-        seal = new Seal(cluster.secret());
-        replicator = new Replicator(member, seal, backlog);
+        member = new HazelcastMember(cluster, keepFor);
+        cipher = new ValueCipher(cluster.secret());
+        replicator = new Replicator(member, cipher, queue);
         readers.allowCoreThreadTimeOut(true);
     }
 
@@ -45,33 +45,36 @@ public final class Grid implements Replicas, AutoCloseable {
         replicator.start();
     }
 
-    Member member() {
+    HazelcastMember member() {
         return member;
     }
 
     @Override
     public void offer(String name, int weight, Callable<byte[]> value) {
-        backlog.add(name, weight, value);
+        queue.add(name, weight, value);
     }
 
     @Override
     public CompletableFuture<Void> caughtUp() {
         return member.isUp()
-                ? backlog.drained().completeOnTimeout(null, PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+                ? queue.drained().completeOnTimeout(null, MAX_WAIT_MILLIS, TimeUnit.MILLISECONDS)
                 : CompletableFuture.completedFuture(null);
     }
 
     @Override
     public CompletableFuture<Optional<byte[]>> find(String name) {
-        return read(name, () -> Pages.join(name, (area, key) -> member.map(area).get(key)));
+        return read(
+                name,
+                () -> PagedValues.join(
+                        name, (gridMap, key) -> member.map(gridMap).get(key)));
     }
 
     /** Replaces the view of the fleet, and says whether it did. Blocks. */
-    boolean show(byte[] view) {
-        byte[] sealed = seal.close(FLEET, view);
+    boolean publishView(byte[] view) {
+        byte[] encrypted = cipher.encrypt(FLEET, view);
         try {
-            if (sealed.length <= Area.VIEW.entryBytes) {
-                member.map(Area.VIEW).set(FLEET, sealed);
+            if (encrypted.length <= GridMap.VIEW.entryBytes) {
+                member.map(GridMap.VIEW).set(FLEET, encrypted);
                 return true;
             }
         } catch (Exception e) {
@@ -81,11 +84,11 @@ public final class Grid implements Replicas, AutoCloseable {
     }
 
     CompletableFuture<Optional<byte[]>> view() {
-        return read(FLEET, () -> Optional.ofNullable(member.map(Area.VIEW).get(FLEET)));
+        return read(FLEET, () -> Optional.ofNullable(member.map(GridMap.VIEW).get(FLEET)));
     }
 
     /** A hit is served from this node's own copy. A miss asks the partition's owner, which may be dead. */
-    private CompletableFuture<Optional<byte[]>> read(String name, Callable<Optional<byte[]>> sealed) {
+    private CompletableFuture<Optional<byte[]>> read(String name, Callable<Optional<byte[]>> encrypted) {
         if (!member.isUp()) {
             return CompletableFuture.completedFuture(Optional.empty());
         }
@@ -94,7 +97,7 @@ public final class Grid implements Replicas, AutoCloseable {
             readers.execute(() -> {
                 try {
                     if (!found.isDone()) {
-                        found.complete(sealed.call().flatMap(bytes -> seal.open(name, bytes)));
+                        found.complete(encrypted.call().flatMap(bytes -> cipher.decrypt(name, bytes)));
                     }
                 } catch (Exception e) {
                     LOG.debug("{} could not be read from the grid", name, e);
@@ -104,7 +107,7 @@ public final class Grid implements Replicas, AutoCloseable {
         } catch (RejectedExecutionException e) {
             found.complete(Optional.empty());
         }
-        return found.completeOnTimeout(Optional.empty(), PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+        return found.completeOnTimeout(Optional.empty(), MAX_WAIT_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Gives what is still waiting a moment to reach the other nodes. */

@@ -20,18 +20,18 @@ final class Replicator implements AutoCloseable {
 
     private static final long WARNING_GAP_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-    private final Member member;
-    private final Seal seal;
-    private final Backlog backlog;
+    private final HazelcastMember member;
+    private final ValueCipher cipher;
+    private final ReplicationQueue queue;
     private final Thread writer = new Thread(this::run, "fleetpoint-grid-writer");
     private volatile boolean closed;
     private long lost;
     private long warnedAtNanos = System.nanoTime() - WARNING_GAP_NANOS;
 
-    Replicator(Member member, Seal seal, Backlog backlog) {
+    Replicator(HazelcastMember member, ValueCipher cipher, ReplicationQueue queue) {
         this.member = member;
-        this.seal = seal;
-        this.backlog = backlog;
+        this.cipher = cipher;
+        this.queue = queue;
         writer.setDaemon(true);
     }
 
@@ -42,7 +42,7 @@ final class Replicator implements AutoCloseable {
     private void run() {
         try {
             while (!closed) {
-                backlog.awaitEntry();
+                queue.awaitEntry();
                 if (member.isUp()) {
                     writeBatch();
                 }
@@ -55,16 +55,17 @@ final class Replicator implements AutoCloseable {
     }
 
     private void writeBatch() throws InterruptedException {
-        Pages batch = new Pages();
+        PagedValues batch = new PagedValues();
         List<CompletableFuture<Void>> taken = new ArrayList<>();
         while (taken.size() < BATCH_ENTRIES && batch.bytes() < BATCH_BYTES) {
-            Backlog.Entry entry = backlog.poll();
+            ReplicationQueue.Entry entry = queue.poll();
             if (entry == null) {
                 break;
             }
             taken.add(entry.done());
             try {
-                batch.add(entry.name(), seal.close(entry.name(), entry.value().call()));
+                batch.add(
+                        entry.name(), cipher.encrypt(entry.name(), entry.value().call()));
             } catch (Exception e) {
                 LOG.debug("{} went before it could be replicated", entry.name(), e);
             }
@@ -75,12 +76,12 @@ final class Replicator implements AutoCloseable {
         taken.forEach(done -> done.complete(null));
     }
 
-    private boolean write(Pages batch) throws InterruptedException {
+    private boolean write(PagedValues batch) throws InterruptedException {
         for (int attempt = 0; attempt < ATTEMPTS && !closed; attempt++) {
             try {
                 // Heads go last, so that a reader who finds one finds the rest.
-                member.map(Area.PAGES).setAll(batch.pages);
-                member.map(Area.HEADS).setAll(batch.heads);
+                member.map(GridMap.PAGES).setAll(batch.pages);
+                member.map(GridMap.HEADS).setAll(batch.heads);
                 return true;
             } catch (Exception e) {
                 // Hazelcast also throws checked exceptions that it does not declare.
@@ -92,7 +93,7 @@ final class Replicator implements AutoCloseable {
     }
 
     private void warnOfLosses() {
-        lost += backlog.takeShed();
+        lost += queue.takeDropped();
         if (lost > 0 && !closed && System.nanoTime() - warnedAtNanos >= WARNING_GAP_NANOS) {
             LOG.warn("{} results are only on this node: the grid is down or not keeping up", lost);
             lost = 0;

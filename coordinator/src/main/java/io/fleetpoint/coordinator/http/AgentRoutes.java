@@ -13,15 +13,15 @@ final class AgentRoutes {
         this.backend = backend;
     }
 
-    Future<?> list(Call call) {
+    Future<?> list(HttpCall call) {
         return roster(call, new Request.ListAgents(call.query().get("selector", "")));
     }
 
-    Future<?> forget(Call call) {
+    Future<?> forget(HttpCall call) {
         return roster(call, new Request.Forget(call.path("name")));
     }
 
-    Future<?> forgetMatching(Call call) {
+    Future<?> forgetMatching(HttpCall call) {
         String selector = call.query().get("selector", "");
         if (selector.isBlank()) {
             throw new ProblemException(
@@ -30,17 +30,17 @@ final class AgentRoutes {
         return roster(call, new Request.ForgetMatching(selector));
     }
 
-    Future<?> connect(Call call) {
-        return backend.peering().watch().isHere()
+    Future<?> connect(HttpCall call) {
+        return backend.peering().leaders().thisNodeLeads()
                 ? backend.sockets().accept(call.request(), call.isFromPeer(), call.bearer())
                 : backend.peering().links().accept(call.request());
     }
 
-    Future<?> upload(Call call) {
+    Future<?> upload(HttpCall call) {
         return backend.peering().requests().atLeader(call.routing(), null, () -> store(call));
     }
 
-    private Future<?> store(Call call) {
+    private Future<?> store(HttpCall call) {
         if (!call.permissions().scope().matchesAll()
                 && backend.loop()
                         .core()
@@ -54,7 +54,7 @@ final class AgentRoutes {
                 .compose(stored -> call.routing().response().setStatusCode(204).end());
     }
 
-    private static Future<?> roster(Call call, Request request) {
+    private static Future<?> roster(HttpCall call, Request request) {
         return call.ask(request, Reply.Agents.class).compose(reply -> call.answer(200, reply.agents()));
     }
 }

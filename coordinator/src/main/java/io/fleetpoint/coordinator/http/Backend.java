@@ -3,13 +3,13 @@ package io.fleetpoint.coordinator.http;
 import io.fleetpoint.coordinator.events.RecentEvents;
 import io.fleetpoint.coordinator.grid.FleetView;
 import io.fleetpoint.coordinator.link.AgentSockets;
-import io.fleetpoint.coordinator.link.Uploads;
+import io.fleetpoint.coordinator.link.PayloadUploads;
 import io.fleetpoint.coordinator.loop.CoreLoop;
-import io.fleetpoint.coordinator.loop.Switchboard;
+import io.fleetpoint.coordinator.loop.PendingRequests;
 import io.fleetpoint.coordinator.metrics.Metrics;
+import io.fleetpoint.coordinator.relay.PeerResultClient;
 import io.fleetpoint.coordinator.relay.Peering;
-import io.fleetpoint.coordinator.results.Finder;
-import io.fleetpoint.coordinator.results.PeerFiles;
+import io.fleetpoint.coordinator.results.ResultFinder;
 import io.fleetpoint.coordinator.results.ResultStore;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 public record Backend(
         String nodeId,
         CoreLoop loop,
-        Switchboard switchboard,
+        PendingRequests pendingRequests,
         AgentSockets sockets,
-        Uploads uploads,
+        PayloadUploads uploads,
         ResultStore results,
-        Finder finder,
-        PeerFiles others,
+        ResultFinder finder,
+        PeerResultClient others,
         @Nullable FleetView fleet,
         Metrics metrics,
         Peering peering,
         RecentEvents events,
-        Guard guard) {}
+        AccessControl guard) {}

@@ -5,7 +5,7 @@ import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.log.Node;
-import io.fleetpoint.coordinator.relay.LeaderWatch;
+import io.fleetpoint.coordinator.relay.LeaderTracker;
 import io.vertx.core.Future;
 import java.time.Duration;
 
@@ -19,30 +19,30 @@ final class ClusterRoutes {
         this.backend = backend;
     }
 
-    Future<?> show(Call call) {
-        return call.answer(200, backend.peering().neighbours().view(backend.nodeId()));
+    Future<?> show(HttpCall call) {
+        return call.answer(200, backend.peering().nodeMonitor().view(backend.nodeId()));
     }
 
-    Future<?> stepDown(Call call) {
+    Future<?> stepDown(HttpCall call) {
         return Future.fromCompletionStage(backend.peering().cluster().stepDown(), call.context())
                 .compose(handedOver -> awaitSuccessor(System.nanoTime() + SUCCESSOR_NANOS))
                 .compose(known -> show(call).mapEmpty());
     }
 
     private Future<Void> awaitSuccessor(long deadlineNanos) {
-        LeaderWatch watch = backend.peering().watch();
-        return (watch.leader() != null && !watch.isHere()) || System.nanoTime() - deadlineNanos > 0
+        LeaderTracker leaders = backend.peering().leaders();
+        return (leaders.leader() != null && !leaders.thisNodeLeads()) || System.nanoTime() - deadlineNanos > 0
                 ? Future.succeededFuture()
-                : watch.later().compose(turn -> awaitSuccessor(deadlineNanos));
+                : leaders.nextTick().compose(turn -> awaitSuccessor(deadlineNanos));
     }
 
-    Future<?> replace(Call call) {
+    Future<?> replace(HttpCall call) {
         return Future.fromCompletionStage(backend.peering().cluster().replace(call.path("id")), call.context())
                 .compose(replaced -> show(call).mapEmpty());
     }
 
     /** A follower says where it is. Only nodes call this, so its body is the log's own message. */
-    Future<?> announce(Call call) {
+    Future<?> announce(HttpCall call) {
 
         Node node;
         try {

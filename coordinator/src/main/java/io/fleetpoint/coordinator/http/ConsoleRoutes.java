@@ -17,7 +17,7 @@ final class ConsoleRoutes {
 
     private ConsoleRoutes() {}
 
-    static Future<?> send(Call call, String name) {
+    static Future<?> send(HttpCall call, String name) {
         return call.context()
                 .executeBlocking(() -> ConsoleFiles.find(name), false)
                 .compose(found -> {

@@ -6,7 +6,7 @@ import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.relay.RequestRelay;
-import io.fleetpoint.coordinator.results.Payloads;
+import io.fleetpoint.coordinator.results.PayloadSource;
 import io.fleetpoint.coordinator.results.ResultFile;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
@@ -24,7 +24,7 @@ final class Downloads {
     private Downloads() {}
 
     /** One agent's heap dump or recording, from this node or from the one that has it. */
-    static Future<Void> send(Call call, OperationView operation, Report report) {
+    static Future<Void> send(HttpCall call, OperationView operation, Report report) {
         Report.AgentResult result = choose(operation, report, call.query().get("agent"));
         ResultFile file = ResultFile.payload(Long.parseLong(operation.id()), result.instanceId());
         String node = requireNonNull(result.payloadNode());
@@ -60,7 +60,8 @@ final class Downloads {
                     "operation " + operation.id() + " stored no file"
                             + results.stream()
                                     .findFirst()
-                                    .map(first -> ": " + first.name() + ": " + Text.oneLine(Payloads.whyNone(first)))
+                                    .map(first ->
+                                            ": " + first.name() + ": " + Text.oneLine(PayloadSource.whyNone(first)))
                                     .orElse(""));
         }
         if (stored.size() > 1) {
@@ -71,7 +72,7 @@ final class Downloads {
         return stored.get(0);
     }
 
-    static Future<?> sendToPeer(Call call) {
+    static Future<?> sendToPeer(HttpCall call) {
 
         try {
             return sendOwn(call, ResultFile.parse(call.path("id"), call.path("file")));
@@ -81,14 +82,14 @@ final class Downloads {
     }
 
     /** Not sendFile, which would read the disk on the loop. */
-    private static Future<Void> sendOwn(Call call, ResultFile file) {
+    private static Future<Void> sendOwn(HttpCall call, ResultFile file) {
         return Future.fromCompletionStage(call.backend().results().written(file), call.context())
                 .map(path -> path.orElseThrow(
                         () -> new ProblemException(410, "the result " + file.path() + " is no longer stored")))
                 .compose(path -> sendFile(call, path, "application/octet-stream"));
     }
 
-    static Future<Void> sendFile(Call call, Path path, String contentType) {
+    static Future<Void> sendFile(HttpCall call, Path path, String contentType) {
         return call.routing()
                 .vertx()
                 .fileSystem()

@@ -48,13 +48,13 @@ final class EventStreams {
         this.backend = backend;
     }
 
-    Future<?> open(Call call) {
+    Future<?> open(HttpCall call) {
         String last = call.request().getHeader("Last-Event-ID");
         EventId cursor = last == null || last.isEmpty()
                 ? EventId.after(backend.loop().core().position())
                 : EventId.parse(last);
-        if (backend.peering().watch().isLeaderless()) {
-            throw backend.peering().watch().noLeader();
+        if (backend.peering().leaders().isLeaderless()) {
+            throw backend.peering().leaders().noLeader();
         }
         if (streams.size() >= MAX_STREAMS) {
             throw new ProblemException(429, "this node already serves " + MAX_STREAMS + " event streams");
@@ -81,13 +81,13 @@ final class EventStreams {
 
     private void flush() {
         // A node that is cut off would be silent for ever; its clients do better elsewhere.
-        boolean cutOff = backend.peering().watch().isLeaderless();
+        boolean cutOff = backend.peering().leaders().isLeaderless();
         Map<Rendering, Buffer> written = new HashMap<>();
         for (Stream stream : List.copyOf(streams)) {
             if (stream.response.closed() || stream.response.ended()) {
                 continue;
             }
-            if (cutOff || !backend.guard().honours(stream.bearer)) {
+            if (cutOff || !backend.guard().isStillValid(stream.bearer)) {
                 stream.response.end();
             } else if (!stream.response.writeQueueFull()) {
                 catchUp(stream, written);

@@ -62,7 +62,7 @@ final class Json {
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
             .build();
 
-    private static final ObjectMapper CONFINED = MAPPER.copy().registerModule(Confined.errors());
+    private static final ObjectMapper SCOPED = MAPPER.copy().registerModule(ScopedErrors.errors());
     private static final Pattern DURATION_FIELD = Pattern.compile("'(lease|rolling\\.settle|\\w+Timeout)'");
 
     /** A parameter is the one place where a number or a boolean may stand for its text. */
@@ -96,7 +96,7 @@ final class Json {
 
     /** Leaves out what an error says of agents beyond the reader's selector. */
     static Buffer write(Object value, Permissions reader) {
-        return write(value, reader.scope().matchesAll() ? MAPPER : CONFINED);
+        return write(value, reader.scope().matchesAll() ? MAPPER : SCOPED);
     }
 
     private static Buffer write(Object value, ObjectMapper mapper) {

@@ -23,7 +23,7 @@ final class NodeRoutes {
         core = backend.loop().core();
     }
 
-    Future<?> metrics(Call call) {
+    Future<?> metrics(HttpCall call) {
         Metrics.Reading reading =
                 new Metrics.Reading(core.leading(), core.led().getTerm(), core.gauges(CoreLoop.now()));
         return call.context()
@@ -31,7 +31,7 @@ final class NodeRoutes {
                 .compose(text -> call.answer(200, Metrics.CONTENT_TYPE, text));
     }
 
-    Future<?> identify(Call call) {
+    Future<?> identify(HttpCall call) {
         Permissions permissions = call.permissions();
         return call.answer(
                 200,
@@ -43,18 +43,18 @@ final class NodeRoutes {
 
     record Caller(String name, String role, String selector) {}
 
-    Future<?> alive(Call call) {
+    Future<?> alive(HttpCall call) {
         return call.answer(200, TEXT, Buffer.buffer("ok\n"));
     }
 
-    Future<?> ready(Call call) {
-        if (backend.peering().watch().leader() == null) {
-            throw backend.peering().watch().noLeader();
+    Future<?> ready(HttpCall call) {
+        if (backend.peering().leaders().leader() == null) {
+            throw backend.peering().leaders().noLeader();
         }
         return alive(call);
     }
 
-    Future<?> specification(Call call) {
+    Future<?> specification(HttpCall call) {
         return call.context()
                 .executeBlocking(NodeRoutes::readSpecification, false)
                 .compose(yaml -> call.answer(200, "application/yaml", yaml));

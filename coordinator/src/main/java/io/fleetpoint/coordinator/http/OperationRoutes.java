@@ -13,26 +13,26 @@ final class OperationRoutes {
     private static final int PAGE = 50;
     private static final int LARGEST_PAGE = 1000;
 
-    private final Reports reports;
+    private final ReportLookup reports;
 
-    OperationRoutes(Reports reports) {
+    OperationRoutes(ReportLookup reports) {
         this.reports = reports;
     }
 
-    Future<?> submit(Call call) {
+    Future<?> submit(HttpCall call) {
         Spec spec = Specs.of(call.json(OperationRequest.class), call.requestedBy());
         return find(
                         call,
                         new Request.Submit(
                                 spec, call.idempotencyKey(), call.query().waitMillis()))
                 .compose(operation -> {
-                    call.locate(operation.id());
+                    call.setLocation(operation.id());
                     return call.answer(operation.ended() ? 200 : 202, operation);
                 });
     }
 
-    Future<?> list(Call call) {
-        Query query = call.query();
+    Future<?> list(HttpCall call) {
+        QueryParameters query = call.query();
         Request request = new Request.ListOperations(
                 query.get("state", ""),
                 query.get("type", ""),
@@ -41,17 +41,17 @@ final class OperationRoutes {
         return call.ask(request, Reply.Page.class).compose(reply -> call.answer(200, reply.page()));
     }
 
-    Future<?> get(Call call) {
+    Future<?> get(HttpCall call) {
         return find(call, new Request.Get(call.path("id"), call.query().waitMillis()))
                 .compose(operation -> call.answer(200, operation));
     }
 
-    Future<?> cancel(Call call) {
+    Future<?> cancel(HttpCall call) {
         return find(call, new Request.Cancel(call.path("id")))
                 .compose(operation -> call.answer(operation.ended() ? 200 : 202, operation));
     }
 
-    private Future<OperationView> find(Call call, Request request) {
+    private Future<OperationView> find(HttpCall call, Request request) {
         return call.ask(request, Reply.Found.class).compose(found -> reports.withAgents(call, found));
     }
 }

@@ -17,22 +17,22 @@ import java.util.Map;
 final class PauseRoutes {
     private static final long FORECAST_WAIT_MILLIS = 90_000;
 
-    private final Reports reports;
+    private final ReportLookup reports;
 
-    PauseRoutes(Reports reports) {
+    PauseRoutes(ReportLookup reports) {
         this.reports = reports;
     }
 
-    Future<?> begin(Call call) {
+    Future<?> begin(HttpCall call) {
         Spec spec = Specs.of(call.json(PauseRequest.class), call.requestedBy());
         return call.ask(new Request.Submit(spec, call.idempotencyKey(), 0), Reply.Holding.class)
                 .compose(holding -> {
-                    call.locate(holding.hold().id());
+                    call.setLocation(holding.hold().id());
                     return call.answer(201, holding.hold());
                 });
     }
 
-    Future<?> dryRun(Call call) {
+    Future<?> dryRun(HttpCall call) {
         Spec pause = Specs.of(call.json(PauseRequest.class), call.requestedBy());
         return call.ask(new Request.CheckPause(pause), Reply.Checked.class)
                 .compose(checked -> checked.objection() != null
@@ -41,33 +41,33 @@ final class PauseRoutes {
                 .compose(forecast -> call.answer(200, forecast));
     }
 
-    private Future<Forecast> forecast(Call call, Spec pause, Map<String, Long> maxPauseMillis) {
+    private Future<Forecast> forecast(HttpCall call, Spec pause, Map<String, Long> maxPauseMillis) {
         Map<String, String> params = Map.of(
                 "gates",
                 String.join(",", pause.getGatesList()),
                 "drainTimeout",
                 Phrases.duration(pause.getDrainTimeoutMillis()));
-        OperationRequest watch = new OperationRequest(
+        OperationRequest measure = new OperationRequest(
                 Catalogue.FORECAST, pause.getSelector(), null, null, null, params, null, null, null, null);
         return call.ask(
-                        new Request.Submit(Specs.of(watch, call.requestedBy()), "", FORECAST_WAIT_MILLIS),
+                        new Request.Submit(Specs.of(measure, call.requestedBy()), "", FORECAST_WAIT_MILLIS),
                         Reply.Found.class)
                 .compose(found -> reports.of(call, found))
-                .map(report -> Forecasts.of(
+                .map(report -> PauseForecast.of(
                         pause, maxPauseMillis, report.orElse(Report.EMPTY).agents()));
     }
 
-    Future<?> list(Call call) {
+    Future<?> list(HttpCall call) {
         return call.ask(new Request.ListPauses(), Reply.Pauses.class)
                 .compose(reply -> call.answer(200, reply.pauses()));
     }
 
-    Future<?> renew(Call call) {
+    Future<?> renew(HttpCall call) {
         return call.ask(new Request.RenewPause(call.path("id")), Reply.Holding.class)
                 .compose(holding -> call.answer(200, holding.hold()));
     }
 
-    Future<?> release(Call call) {
+    Future<?> release(HttpCall call) {
         return call.ask(new Request.ReleasePause(call.path("id"), call.idempotencyKey()), Reply.class)
                 .compose(reply -> reply instanceof Reply.Released released
                         ? reports.receipt(call, released.holder())

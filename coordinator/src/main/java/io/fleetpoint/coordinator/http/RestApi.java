@@ -45,11 +45,11 @@ public final class RestApi implements AutoCloseable {
     /** Above the longest that any request waits for its answer. */
     private static final int IDLE_MINUTES = 20;
 
-    private final Allowance requests = largeRequests(16 << 20);
-    private final Allowance pauseRequests = largeRequests(8 << 20);
-    private final Allowance tokenlessRequests = largeRequests(2 << 20);
-    private final Allowance answers = new Allowance("large answers that are still unread", 16 << 10, 32 << 20);
-    private final Streamer streamer;
+    private final ByteBudget requests = largeRequests(16 << 20);
+    private final ByteBudget pauseRequests = largeRequests(8 << 20);
+    private final ByteBudget tokenlessRequests = largeRequests(2 << 20);
+    private final ByteBudget answers = new ByteBudget("large answers that are still unread", 16 << 10, 32 << 20);
+    private final AnswerSpooler spooler;
     private final Vertx vertx;
     private final Backend backend;
     private final List<Route> routes;
@@ -57,8 +57,8 @@ public final class RestApi implements AutoCloseable {
     public RestApi(Vertx vertx, Backend backend) {
         this.vertx = vertx;
         this.backend = backend;
-        streamer = new Streamer(backend.results());
-        routes = Routes.of(backend, streamer);
+        spooler = new AnswerSpooler(backend.results());
+        routes = Routes.of(backend, spooler);
     }
 
     /** Loads what the first requests would otherwise wait for. Any thread may call this. */
@@ -87,7 +87,7 @@ public final class RestApi implements AutoCloseable {
         if (tls != null) {
             options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(tls.keys()));
         }
-        Connections connections = new Connections(vertx);
+        SilentConnections connections = new SilentConnections(vertx);
         Router router = router();
         return vertx.createHttpServer(options)
                 .requestHandler(request -> {
@@ -112,9 +112,9 @@ public final class RestApi implements AutoCloseable {
         router.errorHandler(404, RestApi::refuseUnknown);
         router.errorHandler(
                 400,
-                routing -> Problems.send(
+                routing -> ProblemAnswers.send(
                         routing, new ProblemException(400, "the request's path, query or Host is malformed")));
-        router.errorHandler(500, routing -> Problems.send(routing, routing.failure()));
+        router.errorHandler(500, routing -> ProblemAnswers.send(routing, routing.failure()));
         return router;
     }
 
@@ -122,7 +122,7 @@ public final class RestApi implements AutoCloseable {
         routing.response().putHeader("X-Content-Type-Options", "nosniff");
         Future.succeededFuture()
                 .compose(start -> serve(routing, choose(routing, methods)).mapEmpty())
-                .onFailure(failure -> Problems.send(routing, failure));
+                .onFailure(failure -> ProblemAnswers.send(routing, failure));
     }
 
     private static Route choose(RoutingContext routing, List<Route> methods) {
@@ -141,37 +141,38 @@ public final class RestApi implements AutoCloseable {
 
     private Future<?> serve(RoutingContext routing, Route route) {
         Tokens.Bearer bearer =
-                backend.guard().admit(routing, route, backend.peering().client().vouchesFor(routing.request()));
-        Problems.addressTo(routing, bearer.permissions());
-        Allowance.Share held = allowanceOf(route).open();
-        routing.addEndHandler(ended -> held.close());
-        Query query = Query.parse(routing.request().uri());
+                backend.guard().admit(routing, route, backend.peering().client().isFromPeer(routing.request()));
+        ProblemAnswers.setReader(routing, bearer.permissions());
+        ByteBudget.Reservation reservation = budgetOf(route).open();
+        routing.addEndHandler(ended -> reservation.close());
+        QueryParameters query = QueryParameters.parse(routing.request().uri());
         if (route.input() != Route.Input.OPEN_QUERY) {
             query.allowOnly(route.query());
         }
         if (route.input() == Route.Input.STREAM) {
-            return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend, bearer, answers.open()));
+            return route.handler()
+                    .apply(new HttpCall(routing, query, Buffer.buffer(0), backend, bearer, answers.open()));
         }
         // Nothing may stand between a caller and the end of a pause.
         if (!route.path().startsWith("/v1/pauses/")) {
-            held.add(headBytes(routing.request()));
+            reservation.add(headBytes(routing.request()));
         }
-        return Bodies.read(routing, held).compose(body -> {
+        return RequestBodies.read(routing, reservation).compose(body -> {
             if (route.input() != Route.Input.BODY
                     && !List.of("", "{}").contains(body.toString().strip())) {
                 throw new ProblemException(400, route.method() + " " + route.path() + " takes no body");
             }
-            return route.handler().apply(new Call(routing, query, body, backend, bearer, answers.open()));
+            return route.handler().apply(new HttpCall(routing, query, body, backend, bearer, answers.open()));
         });
     }
 
-    private static Allowance largeRequests(long limitBytes) {
-        return new Allowance("large requests that are still open", 2 << 10, limitBytes);
+    private static ByteBudget largeRequests(long limitBytes) {
+        return new ByteBudget("large requests that are still open", 2 << 10, limitBytes);
     }
 
     /** Strangers cannot take the room of those with a token, nor anyone that of a pause. */
-    private Allowance allowanceOf(Route route) {
-        if (route.rule() == Guard.Rule.ANYONE) {
+    private ByteBudget budgetOf(Route route) {
+        if (route.rule() == AccessControl.Rule.ANYONE) {
             return tokenlessRequests;
         }
         return route.method().equals(HttpMethod.POST) && route.path().startsWith("/v1/pauses")
@@ -191,7 +192,7 @@ public final class RestApi implements AutoCloseable {
 
     private static void refuseUnknown(RoutingContext routing) {
         String path = Text.quote(String.valueOf(routing.request().path()));
-        Problems.send(
+        ProblemAnswers.send(
                 routing, new ProblemException(404, "there is no route " + path + "; /openapi.yaml lists them all"));
     }
 
@@ -205,7 +206,7 @@ public final class RestApi implements AutoCloseable {
         } else {
             problem = Problem.of(400, "the request is not valid HTTP/1.1");
         }
-        Problems.write(request.response(), problem, Permissions.ALL)
+        ProblemAnswers.write(request.response(), problem, Permissions.ALL)
                 .onComplete(sent -> request.connection().close());
     }
 
@@ -215,6 +216,6 @@ public final class RestApi implements AutoCloseable {
 
     @Override
     public void close() {
-        streamer.close();
+        spooler.close();
     }
 }

@@ -14,11 +14,11 @@ import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.core.model.Request;
 import io.fleetpoint.coordinator.dump.DumpResult;
-import io.fleetpoint.coordinator.dump.DumpView;
+import io.fleetpoint.coordinator.dump.RenderOptions;
 import io.fleetpoint.coordinator.printout.Histogram;
 import io.fleetpoint.coordinator.printout.Histograms;
 import io.fleetpoint.coordinator.printout.Printouts;
-import io.fleetpoint.coordinator.results.Payloads;
+import io.fleetpoint.coordinator.results.PayloadSource;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
 import java.nio.charset.StandardCharsets;
@@ -42,18 +42,18 @@ final class ResultRoutes {
     private static final String TEXT_TYPE = "text/plain; charset=utf-8";
     private static final int HISTOGRAM_ROWS = 30;
 
-    private final Reports reports;
+    private final ReportLookup reports;
     private final Backend backend;
-    private final Streamer streamer;
+    private final AnswerSpooler spooler;
 
-    ResultRoutes(Reports reports, Backend backend, Streamer streamer) {
+    ResultRoutes(ReportLookup reports, Backend backend, AnswerSpooler spooler) {
         this.reports = reports;
         this.backend = backend;
-        this.streamer = streamer;
+        this.spooler = spooler;
     }
 
     /** An ended operation never changes, so only one that has not ended here is a question for the leader. */
-    Future<?> get(Call call) {
+    Future<?> get(HttpCall call) {
         String id = call.path("id");
         Optional<Reply.Found> ended = ended(call, id);
         return ended.isPresent()
@@ -62,7 +62,7 @@ final class ResultRoutes {
                         here.ask(new Request.Get(id, 0), Reply.Found.class).compose(found -> send(here, found)));
     }
 
-    private Optional<Reply.Found> ended(Call call, String id) {
+    private Optional<Reply.Found> ended(HttpCall call, String id) {
         return id.matches("[1-9]\\d{0,17}")
                 ? backend.loop()
                         .core()
@@ -72,10 +72,10 @@ final class ResultRoutes {
                 : Optional.empty();
     }
 
-    Future<?> dumpThreads(Call call) {
-        Query query = call.query();
+    Future<?> dumpThreads(HttpCall call) {
+        QueryParameters query = call.query();
         // A mistyped format must not cost the fleet a dump.
-        var unused = DumpResult.contentType(dumpView(query).format());
+        var unused = DumpResult.contentType(renderOptions(query).format());
         String gates = query.get("gates");
         OperationRequest request = new OperationRequest(
                 THREAD_DUMP,
@@ -89,10 +89,10 @@ final class ResultRoutes {
                 query.get("within"),
                 query.get("reason"));
         Request submit = new Request.Submit(
-                Specs.of(request, call.requestedBy()), call.idempotencyKey(), Query.LONGEST_WAIT.toMillis());
+                Specs.of(request, call.requestedBy()), call.idempotencyKey(), QueryParameters.LONGEST_WAIT.toMillis());
         return call.ask(submit, Reply.Found.class).compose(found -> {
             OperationView operation = found.operation();
-            call.locate(operation.id());
+            call.setLocation(operation.id());
             if (operation.ended()
                     && !List.of(OperationState.SUCCEEDED, OperationState.PARTIAL)
                             .contains(operation.state())) {
@@ -102,7 +102,7 @@ final class ResultRoutes {
         });
     }
 
-    private Future<Void> send(Call call, Reply.Found found) {
+    private Future<Void> send(HttpCall call, Reply.Found found) {
         OperationView operation = found.operation();
         call.permissions().requireResult(operation.type());
         if (!operation.ended()) {
@@ -126,19 +126,21 @@ final class ResultRoutes {
         };
     }
 
-    private Future<Void> sendDump(Call call, Reply.Found found) {
+    private Future<Void> sendDump(HttpCall call, Reply.Found found) {
         OperationView operation = found.operation();
-        DumpView view = dumpView(call.query());
-        String contentType = DumpResult.contentType(view.format());
+        RenderOptions options = renderOptions(call.query());
+        String contentType = DumpResult.contentType(options.format());
         // The page has a policy of its own. This keeps it from acting as the console, whose origin it would share.
         call.routing().response().putHeader("Content-Security-Policy", "sandbox allow-scripts");
         return report(call, found)
-                .compose(report -> streamer.send(
-                        call, contentType, out -> DumpResult.write(operation, report, payloads(operation), view, out)));
+                .compose(report -> spooler.send(
+                        call,
+                        contentType,
+                        out -> DumpResult.write(operation, report, payloads(operation), options, out)));
     }
 
-    private static DumpView dumpView(Query query) {
-        return new DumpView(
+    private static RenderOptions renderOptions(QueryParameters query) {
+        return new RenderOptions(
                 query.get("format", JSON),
                 query.get("agent"),
                 query.get("compareBy", "app"),
@@ -146,20 +148,20 @@ final class ResultRoutes {
                 query.flag("full"));
     }
 
-    private Future<Void> sendPrintouts(Call call, Reply.Found found) {
+    private Future<Void> sendPrintouts(HttpCall call, Reply.Found found) {
         OperationView operation = found.operation();
         boolean json = format(call, operation, "text").equals(JSON);
         return report(call, found).compose(report -> {
             Printouts printouts = new Printouts(
                     operation.id(), report.select(operation.id(), call.query().get("agent")), payloads(operation));
             return json
-                    ? streamer.send(call, JSON_TYPE, printouts::writeJson)
-                    : streamer.send(call, TEXT_TYPE, printouts::writeText);
+                    ? spooler.send(call, JSON_TYPE, printouts::writeJson)
+                    : spooler.send(call, TEXT_TYPE, printouts::writeText);
         });
     }
 
-    private Future<Void> sendHistogram(Call call, Reply.Found found) {
-        Query query = call.query();
+    private Future<Void> sendHistogram(HttpCall call, Reply.Found found) {
+        QueryParameters query = call.query();
         boolean json = format(call, found.operation(), "text").equals(JSON);
         int limit = query.count("limit", HISTOGRAM_ROWS, Histograms.MAX_ROWS);
         String against = query.get("against");
@@ -177,7 +179,7 @@ final class ResultRoutes {
                                                         + " is not an ended class-histogram")))
                         .map(Optional::of);
         return earlier.compose(before -> histogram(call, found)
-                .compose(now -> streamer.send(call, json ? JSON_TYPE : TEXT_TYPE, out -> {
+                .compose(now -> spooler.send(call, json ? JSON_TYPE : TEXT_TYPE, out -> {
                     Histogram merged = Histograms.merge(now, before.orElse(null), limit);
                     out.write(
                             json
@@ -186,7 +188,7 @@ final class ResultRoutes {
                 })));
     }
 
-    private Future<Histograms.Source> histogram(Call call, Reply.Found found) {
+    private Future<Histograms.Source> histogram(HttpCall call, Reply.Found found) {
         OperationView operation = found.operation();
         return report(call, found)
                 .map(report -> new Histograms.Source(
@@ -195,7 +197,7 @@ final class ResultRoutes {
                         payloads(operation)));
     }
 
-    private Future<Void> sendReport(Call call, Reply.Found found) {
+    private Future<Void> sendReport(HttpCall call, Reply.Found found) {
         OperationView operation = found.operation();
         String agent = call.query().get("agent");
         if (operation.type().equals(Catalogue.PAUSE)) {
@@ -203,22 +205,22 @@ final class ResultRoutes {
                 // With the details missing, nobody can say that the agent had no part.
                 boolean missing = details.warning() != null && details.report().equals(Report.EMPTY);
                 Report report = missing ? Report.EMPTY : shown(call, narrow(operation, details.report(), agent));
-                return call.answer(200, new Reports.Details(report, details.warning()).receipt(operation));
+                return call.answer(200, new ReportLookup.Details(report, details.warning()).receipt(operation));
             });
         }
         return report(call, found).compose(report -> call.answer(200, shown(call, narrow(operation, report, agent))));
     }
 
-    private static Report shown(Call call, Report report) {
+    private static Report shown(HttpCall call, Report report) {
         return call.permissions().role().includes(Role.DIAGNOSTICS) ? report : report.withoutStacks();
     }
 
-    private Payloads payloads(OperationView operation) {
+    private PayloadSource payloads(OperationView operation) {
         return result -> backend.finder().payload(Long.parseLong(operation.id()), result);
     }
 
     /** The format that was asked for, which must be json or one of the others. */
-    private static String format(Call call, OperationView operation, String... others) {
+    private static String format(HttpCall call, OperationView operation, String... others) {
         String format = call.query().get("format", JSON);
         List<String> known = Stream.concat(Stream.of(JSON), Stream.of(others)).toList();
         if (!known.contains(format)) {
@@ -231,7 +233,7 @@ final class ResultRoutes {
         return format;
     }
 
-    private Future<Report> report(Call call, Reply.Found found) {
+    private Future<Report> report(HttpCall call, Reply.Found found) {
         OperationView operation = found.operation();
         if (found.report() == null) {
             throw noResult(operation);

@@ -14,10 +14,10 @@ import java.util.function.Function;
 record Route(
         HttpMethod method,
         String path,
-        Guard.Rule rule,
+        AccessControl.Rule rule,
         List<String> query,
         Input input,
-        Function<Call, Future<?>> handler) {
+        Function<HttpCall, Future<?>> handler) {
     enum Input {
         /** No body. */
         NONE,

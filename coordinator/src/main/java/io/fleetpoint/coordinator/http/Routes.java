@@ -1,13 +1,13 @@
 package io.fleetpoint.coordinator.http;
 
-import static io.fleetpoint.coordinator.http.Guard.Rule.AGENT;
-import static io.fleetpoint.coordinator.http.Guard.Rule.ANYONE;
-import static io.fleetpoint.coordinator.http.Guard.Rule.DIAGNOSTICS;
-import static io.fleetpoint.coordinator.http.Guard.Rule.OPERATOR;
-import static io.fleetpoint.coordinator.http.Guard.Rule.PEER;
-import static io.fleetpoint.coordinator.http.Guard.Rule.VIEWER;
-import static io.fleetpoint.coordinator.http.Guard.Rule.WHOLE_FLEET_ADMIN;
-import static io.fleetpoint.coordinator.http.Guard.Rule.WHOLE_FLEET_VIEWER;
+import static io.fleetpoint.coordinator.http.AccessControl.Rule.AGENT;
+import static io.fleetpoint.coordinator.http.AccessControl.Rule.ANYONE;
+import static io.fleetpoint.coordinator.http.AccessControl.Rule.DIAGNOSTICS;
+import static io.fleetpoint.coordinator.http.AccessControl.Rule.OPERATOR;
+import static io.fleetpoint.coordinator.http.AccessControl.Rule.PEER;
+import static io.fleetpoint.coordinator.http.AccessControl.Rule.VIEWER;
+import static io.fleetpoint.coordinator.http.AccessControl.Rule.WHOLE_FLEET_ADMIN;
+import static io.fleetpoint.coordinator.http.AccessControl.Rule.WHOLE_FLEET_VIEWER;
 import static io.fleetpoint.coordinator.http.Route.Input.BODY;
 import static io.fleetpoint.coordinator.http.Route.Input.NONE;
 import static io.fleetpoint.coordinator.http.Route.Input.OPEN_QUERY;
@@ -17,8 +17,8 @@ import static io.vertx.core.http.HttpMethod.GET;
 import static io.vertx.core.http.HttpMethod.POST;
 import static io.vertx.core.http.HttpMethod.PUT;
 
-import io.fleetpoint.coordinator.relay.Neighbours;
-import io.fleetpoint.coordinator.results.PeerFiles;
+import io.fleetpoint.coordinator.relay.NodeMonitor;
+import io.fleetpoint.coordinator.relay.PeerResultClient;
 import io.fleetpoint.proto.Link;
 import io.vertx.core.Future;
 import java.util.List;
@@ -28,15 +28,15 @@ import java.util.function.Function;
 final class Routes {
     private Routes() {}
 
-    static List<Route> of(Backend backend, Streamer streamer) {
-        Reports reports = new Reports(backend.finder());
+    static List<Route> of(Backend backend, AnswerSpooler spooler) {
+        ReportLookup reports = new ReportLookup(backend.finder());
         NodeRoutes node = new NodeRoutes(backend);
         ClusterRoutes cluster = new ClusterRoutes(backend);
         AgentRoutes agents = new AgentRoutes(backend);
         OperationRoutes operations = new OperationRoutes(reports);
         PauseRoutes pauses = new PauseRoutes(reports);
-        ResultRoutes results = new ResultRoutes(reports, backend, streamer);
-        StaleAgents stale = new StaleAgents(backend, streamer);
+        ResultRoutes results = new ResultRoutes(reports, backend, spooler);
+        StaleAgentList stale = new StaleAgentList(backend, spooler);
         List<String> none = List.of();
         List<String> wait = List.of("wait");
         return List.of(
@@ -69,7 +69,7 @@ final class Routes {
                         DIAGNOSTICS,
                         List.of("labels", "cooldown"),
                         BODY,
-                        atLeader(new AlertHook()::receive)),
+                        atLeader(new AlertWebhook()::receive)),
                 new Route(
                         GET,
                         "/v1/agents",
@@ -91,8 +91,8 @@ final class Routes {
                         none,
                         NONE,
                         atLeader(cluster::replace)),
-                new Route(PUT, Neighbours.ANNOUNCE_PATH, PEER, none, BODY, cluster::announce),
-                new Route(GET, PeerFiles.PATH + "{id}/{file}", PEER, none, NONE, Downloads::sendToPeer),
+                new Route(PUT, NodeMonitor.ANNOUNCE_PATH, PEER, none, BODY, cluster::announce),
+                new Route(GET, PeerResultClient.PATH + "{id}/{file}", PEER, none, NONE, Downloads::sendToPeer),
                 new Route(GET, "/v1/whoami", VIEWER, none, NONE, node::identify),
                 new Route(GET, "/metrics", WHOLE_FLEET_VIEWER, none, NONE, node::metrics),
                 new Route(GET, "/healthz", ANYONE, none, NONE, node::alive),
@@ -108,7 +108,7 @@ final class Routes {
                         call -> ConsoleRoutes.send(call, call.path("file"))));
     }
 
-    private static Function<Call, Future<?>> atLeader(Function<Call, Future<?>> handler) {
+    private static Function<HttpCall, Future<?>> atLeader(Function<HttpCall, Future<?>> handler) {
         return call -> call.atLeader(handler);
     }
 }

@@ -49,7 +49,7 @@ public final class AgentSockets {
         long secondNanos = System.nanoTime();
         long spentBytes;
         long helloTimer;
-        boolean heard;
+        boolean saidHello;
         long unsentBytes;
 
         Connection(long id, AgentSocket accepted, Tokens.Bearer bearer) {
@@ -80,7 +80,7 @@ public final class AgentSockets {
         }
         int size = bytes.size();
         if (connection.unsentBytes + size > MAX_UNSENT_BYTES) {
-            expel(connection, POLICY_VIOLATION, "it does not read what it is sent");
+            closeForViolation(connection, POLICY_VIOLATION, "it does not read what it is sent");
             return;
         }
         if (bytes != lastBytes) {
@@ -102,21 +102,23 @@ public final class AgentSockets {
         ServerWebSocket socket = connection.socket;
         connections.put(connection.id, connection);
         connection.helloTimer = vertx.setTimer(
-                AgentSocket.HELLO_MILLIS, timer -> expel(connection, POLICY_VIOLATION, "it did not say hello"));
+                AgentSocket.HELLO_MILLIS,
+                timer -> closeForViolation(connection, POLICY_VIOLATION, "it did not say hello"));
         socket.binaryMessageHandler(frame -> receive(connection, frame));
-        socket.textMessageHandler(text -> expel(connection, UNSUPPORTED_DATA, "it sent text; frames are binary"));
+        socket.textMessageHandler(
+                text -> closeForViolation(connection, UNSUPPORTED_DATA, "it sent text; frames are binary"));
         socket.closeHandler(closed ->
                 forget(connection, !relayed || Objects.equals(socket.closeStatusCode(), AgentSocket.CLOSED_BY_AGENT)));
-        connection.accepted.onBadFrame(
-                () -> expel(connection, POLICY_VIOLATION, "it sent a frame that is malformed or above 1 MiB"));
+        connection.accepted.onBadFrame(() ->
+                closeForViolation(connection, POLICY_VIOLATION, "it sent a frame that is malformed or above 1 MiB"));
     }
 
     private void receive(Connection connection, Buffer frame) {
         if (!connections.containsKey(connection.id)) {
             return;
         }
-        if (!connection.heard) {
-            connection.heard = true;
+        if (!connection.saidHello) {
+            connection.saidHello = true;
             vertx.cancelTimer(connection.helloTimer);
             if (!connection.bearer.permissions().admits(frame.getBytes())) {
                 String reason = "its labels do not match its token's selector";
@@ -126,16 +128,16 @@ public final class AgentSockets {
                                 .setRefusal(Refusal.newBuilder().setReason(reason))
                                 .build()
                                 .toByteString());
-                expel(connection, POLICY_VIOLATION, reason);
+                closeForViolation(connection, POLICY_VIOLATION, reason);
                 return;
             }
         }
-        pace(connection, frame.length());
+        limitRate(connection, frame.length());
         core.accept(new Event.Frame(connection.id, UnsafeByteOperations.unsafeWrap(frame.getBytes())));
     }
 
     /** One loop serves everyone, so an agent that has had its share of a second is not read for the rest of it. */
-    private void pace(Connection connection, int bytes) {
+    private void limitRate(Connection connection, int bytes) {
         long nanos = System.nanoTime();
         if (nanos - connection.secondNanos >= SECOND_NANOS) {
             connection.secondNanos = nanos;
@@ -150,14 +152,15 @@ public final class AgentSockets {
         }
     }
 
-    public void expelRevoked(Tokens tokens) {
+    public void closeRevoked(Tokens tokens) {
         connections.values().stream()
-                .filter(connection -> !tokens.honours(connection.bearer))
+                .filter(connection -> !tokens.isStillValid(connection.bearer))
                 .toList()
-                .forEach(connection -> expel(connection, POLICY_VIOLATION, "its token was changed or removed"));
+                .forEach(connection ->
+                        closeForViolation(connection, POLICY_VIOLATION, "its token was changed or removed"));
     }
 
-    private void expel(Connection connection, short status, String reason) {
+    private void closeForViolation(Connection connection, short status, String reason) {
         if (connections.containsKey(connection.id)) {
             LOG.warn("Closed the link from {}: {}", connection.socket.remoteAddress(), reason);
             close(connection, status, reason);

@@ -18,7 +18,7 @@ public final class CoreLoop implements Executor {
     private final VmThread core;
     private final Deque<Event> events = new ArrayDeque<>();
     private final CompletableFuture<Void> firstLead = new CompletableFuture<>();
-    private final Backlog backlog = new Backlog();
+    private final UnappliedRecords unapplied = new UnappliedRecords();
     private boolean inCore;
     private volatile boolean stopped;
 
@@ -27,7 +27,7 @@ public final class CoreLoop implements Executor {
         this.context = context;
         this.onBug = onBug;
         core = new VmThread(effect -> {
-            backlog.note(effect);
+            unapplied.count(effect);
             effects.accept(effect);
         });
     }
@@ -58,7 +58,7 @@ public final class CoreLoop implements Executor {
     private void drain() {
         inCore = true;
         for (Event next = events.poll(); next != null; next = events.poll()) {
-            backlog.note(next);
+            unapplied.count(next);
             core.on(next, now());
         }
         inCore = false;
@@ -86,7 +86,7 @@ public final class CoreLoop implements Executor {
 
     /** Whether so much is on its way to the log that new work should be turned away. */
     boolean isBacklogged() {
-        return backlog.isFull();
+        return unapplied.isFull();
     }
 
     private void guarded(Runnable task) {

@@ -1,8 +1,8 @@
 package io.fleetpoint.coordinator.printout;
 
 import io.fleetpoint.coordinator.api.Report;
-import io.fleetpoint.coordinator.dump.Frames;
-import io.fleetpoint.coordinator.results.Payloads;
+import io.fleetpoint.coordinator.dump.FrameText;
+import io.fleetpoint.coordinator.results.PayloadSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ public final class Histograms {
     private static final Pattern LINE = Pattern.compile(" *\\d+: +(\\d{1,15}) +(\\d{1,15}) +(\\S{1,512}).*");
 
     /** The results of one operation. */
-    public record Source(String id, List<Report.AgentResult> results, Payloads payloads) {}
+    public record Source(String id, List<Report.AgentResult> results, PayloadSource payloads) {}
 
     private static final class Sum {
         long instances;
@@ -82,7 +82,7 @@ public final class Histograms {
 
     private void add(String agent, String table, boolean earlier) {
         table.lines().map(LINE::matcher).filter(Matcher::matches).forEach(line -> {
-            String name = Frames.normalisedClass(line.group(3));
+            String name = FrameText.normalisedClass(line.group(3));
             Sum sum = sums.computeIfAbsent(
                     sums.size() < MAX_CLASSES || sums.containsKey(name) ? name : OTHER_CLASSES, unused -> new Sum());
             long instances = Long.parseLong(line.group(1));

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import io.fleetpoint.coordinator.api.Report;
-import io.fleetpoint.coordinator.results.Payloads;
+import io.fleetpoint.coordinator.results.PayloadSource;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.Text;
 import java.io.BufferedWriter;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What each agent printed. One agent's text is in memory at a time, and writing blocks. */
-public record Printouts(String id, List<Report.AgentResult> results, Payloads payloads) {
+public record Printouts(String id, List<Report.AgentResult> results, PayloadSource payloads) {
     private static final ObjectWriter JSON =
             new ObjectMapper().writer().without(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
 
@@ -57,9 +57,9 @@ public record Printouts(String id, List<Report.AgentResult> results, Payloads pa
         text.flush();
     }
 
-    static Printout read(Report.AgentResult result, Payloads payloads) {
+    static Printout read(Report.AgentResult result, PayloadSource payloads) {
         if (result.payloadNode() == null) {
-            return new Printout(result.name(), null, Payloads.whyNone(result));
+            return new Printout(result.name(), null, PayloadSource.whyNone(result));
         }
         try (InputStream in = payloads.open(result)) {
             return new Printout(

@@ -19,27 +19,27 @@ public final class LinkRelay implements AutoCloseable {
     private static final short GOING_AWAY = 1001;
 
     private final Vertx vertx;
-    private final LeaderWatch watch;
+    private final LeaderTracker leaders;
     private final PeerClient peers;
     private int links;
     private volatile boolean closing;
 
-    public LinkRelay(Vertx vertx, LeaderWatch watch, PeerClient peers) {
+    public LinkRelay(Vertx vertx, LeaderTracker leaders, PeerClient peers) {
         this.vertx = vertx;
-        this.watch = watch;
+        this.leaders = leaders;
         this.peers = peers;
     }
 
     /** With no leader it refuses at once, so that the agent tries its next address. */
     public Future<?> accept(HttpServerRequest request) {
-        Node leader = watch.leader();
+        Node leader = leaders.leader();
         if (leader == null || PeerClient.claimsToBeAPeer(request)) {
-            throw watch.noLeader();
+            throw leaders.noLeader();
         }
         MultiMap headers = peers.onBehalfOf(request, List.of("Authorization"));
         request.response().putHeader(Link.LEADER_HEADER, leader.getUrl());
         return AgentSocket.accept(request, links)
-                .onSuccess(accepted -> new Splice(accepted).open(leader.getUrl(), headers));
+                .onSuccess(accepted -> new RelayedLink(accepted).open(leader.getUrl(), headers));
     }
 
     /** From now on a closed connection is this node's doing, and not the agent's. */
@@ -48,14 +48,14 @@ public final class LinkRelay implements AutoCloseable {
         closing = true;
     }
 
-    private final class Splice {
+    private final class RelayedLink {
         private final AgentSocket accepted;
         private final ServerWebSocket agent;
         private @Nullable WebSocket leader;
-        private Runnable unwatch = () -> {};
+        private Runnable cancelOnChange = () -> {};
         private boolean ended;
 
-        Splice(AgentSocket accepted) {
+        RelayedLink(AgentSocket accepted) {
             this.accepted = accepted;
             this.agent = accepted.socket();
         }
@@ -63,7 +63,7 @@ public final class LinkRelay implements AutoCloseable {
         /** Dials only for the hello, since an agent that knows the leader's address leaves before it says one. */
         void open(String leaderUrl, MultiMap headers) {
             links++;
-            unwatch = watch.whenReplaced(this::drop);
+            cancelOnChange = leaders.onLeaderChange(this::drop);
             long helloTimer = vertx.setTimer(AgentSocket.HELLO_MILLIS, timer -> drop());
             agent.closeHandler(closed -> end(closing ? GOING_AWAY : AgentSocket.CLOSED_BY_AGENT));
             agent.textMessageHandler(text -> drop());
@@ -113,7 +113,7 @@ public final class LinkRelay implements AutoCloseable {
             }
             ended = true;
             links--;
-            unwatch.run();
+            cancelOnChange.run();
             if (leader != null) {
                 leader.close(toLeader);
             }

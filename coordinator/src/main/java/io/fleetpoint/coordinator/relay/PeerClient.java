@@ -34,8 +34,8 @@ public final class PeerClient {
     private static final int MAX_LINKS = 20_000;
     private static final int CONNECT_MILLIS = 1000;
     private static final int HANDSHAKE_MILLIS = 3000;
-    private static final String PROOF = "Fleetpoint-Peer";
-    private static final String CLIENT = "Fleetpoint-Client";
+    private static final String PROOF_HEADER = "Fleetpoint-Peer";
+    private static final String CLIENT_HEADER = "Fleetpoint-Client";
 
     private final HttpClient requests;
     private final WebSocketClient links;
@@ -71,8 +71,8 @@ public final class PeerClient {
                         .setMethod(method)
                         .setAbsoluteURI(nodeUrl)
                         .setURI(uri)))
-                .map(request ->
-                        request.putHeader(PROOF, requireNonNull(proof)).exceptionHandler(alsoInItsResponse -> {}));
+                .map(request -> request.putHeader(PROOF_HEADER, requireNonNull(proof))
+                        .exceptionHandler(alsoInItsResponse -> {}));
     }
 
     Future<WebSocket> link(String nodeUrl, MultiMap headers) {
@@ -80,32 +80,32 @@ public final class PeerClient {
         options.setAbsoluteURI(nodeUrl.replaceFirst("^http", "ws") + Link.PATH);
         options.setTimeout(HANDSHAKE_MILLIS);
         options.setAllowOriginHeader(false);
-        options.setHeaders(headers.set(PROOF, requireNonNull(proof)));
+        options.setHeaders(headers.set(PROOF_HEADER, requireNonNull(proof)));
         return links.connect(options);
     }
 
     /** The headers that make a request to another node stand for this one. */
     MultiMap onBehalfOf(HttpServerRequest request, List<String> copied) {
-        MultiMap headers = MultiMap.caseInsensitiveMultiMap().set(CLIENT, clientOf(request));
+        MultiMap headers = MultiMap.caseInsensitiveMultiMap().set(CLIENT_HEADER, clientOf(request));
         copied.forEach(name -> request.headers().getAll(name).forEach(value -> headers.add(name, value)));
         return headers;
     }
 
     /** Whether a node of this cluster sent the request. */
-    public boolean vouchesFor(HttpServerRequest request) {
-        String shown = request.getHeader(PROOF);
+    public boolean isFromPeer(HttpServerRequest request) {
+        String shown = request.getHeader(PROOF_HEADER);
         return proof != null && shown != null && MessageDigest.isEqual(shown.getBytes(UTF_8), proof.getBytes(UTF_8));
     }
 
     /** Whether it says that it comes from another node, rightly or not. */
     public static boolean claimsToBeAPeer(HttpServerRequest request) {
-        return request.getHeader(PROOF) != null;
+        return request.getHeader(PROOF_HEADER) != null;
     }
 
     /** The address that the request first came from. */
     public String clientOf(HttpServerRequest request) {
-        String relayed = request.getHeader(CLIENT);
-        return relayed != null && vouchesFor(request)
+        String relayed = request.getHeader(CLIENT_HEADER);
+        return relayed != null && isFromPeer(request)
                 ? relayed
                 : request.remoteAddress().hostAddress();
     }

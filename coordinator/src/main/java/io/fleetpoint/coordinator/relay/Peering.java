@@ -12,28 +12,28 @@ import org.jspecify.annotations.Nullable;
 public record Peering(
         Cluster cluster,
         PeerClient client,
-        LeaderWatch watch,
+        LeaderTracker leaders,
         RequestRelay requests,
         LinkRelay links,
-        Neighbours neighbours) {
+        NodeMonitor nodeMonitor) {
 
     public static Peering of(
             Vertx vertx, VmThread core, Cluster cluster, String nodeId, @Nullable Membership membership) {
         PeerClient client = new PeerClient(
                 vertx, membership == null ? null : membership.secret(), membership == null ? null : membership.tls());
-        LeaderWatch watch = new LeaderWatch(core, cluster, nodeId);
+        LeaderTracker leaders = new LeaderTracker(core, cluster, nodeId);
         return new Peering(
                 cluster,
                 client,
-                watch,
-                new RequestRelay(watch, client),
-                new LinkRelay(vertx, watch, client),
-                new Neighbours(core, cluster, watch, client));
+                leaders,
+                new RequestRelay(leaders, client),
+                new LinkRelay(vertx, leaders, client),
+                new NodeMonitor(core, cluster, leaders, client));
     }
 
     /** Call this on the loop, once the node has its port. */
     public void start(Vertx vertx, Node self) {
-        vertx.setPeriodic(Event.TICK_MILLIS, timer -> watch.tick());
-        vertx.setPeriodic(Neighbours.EVERY_MILLIS, timer -> neighbours.look(self));
+        vertx.setPeriodic(Event.TICK_MILLIS, timer -> leaders.tick());
+        vertx.setPeriodic(NodeMonitor.EVERY_MILLIS, timer -> nodeMonitor.refresh(self));
     }
 }

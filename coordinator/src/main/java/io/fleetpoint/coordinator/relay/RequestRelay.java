@@ -22,17 +22,17 @@ import org.jspecify.annotations.Nullable;
 /** Has a request answered by the leader, whichever node that is. */
 public final class RequestRelay {
     /** How long a request keeps looking for a leader that takes its connection. */
-    private static final long PATIENCE_NANOS = Duration.ofSeconds(3).toNanos();
+    private static final long RETRY_NANOS = Duration.ofSeconds(3).toNanos();
 
     private static final List<String> REQUEST_HEADERS =
             List.of("Authorization", "Idempotency-Key", "Content-Length", "Range", Link.CHECKSUM_HEADER);
     private static final Set<String> PER_CONNECTION = Set.of("connection", "keep-alive", "transfer-encoding");
 
-    private final LeaderWatch watch;
+    private final LeaderTracker leaders;
     private final PeerClient peers;
 
-    public RequestRelay(LeaderWatch watch, PeerClient peers) {
-        this.watch = watch;
+    public RequestRelay(LeaderTracker leaders, PeerClient peers) {
+        this.leaders = leaders;
         this.peers = peers;
     }
 
@@ -42,27 +42,27 @@ public final class RequestRelay {
      * @param body null if it has not been read, and is to be streamed
      */
     public Future<?> atLeader(RoutingContext routing, @Nullable Buffer body, Supplier<Future<?>> here) {
-        if (body == null && !watch.isHere()) {
+        if (body == null && !leaders.thisNodeLeads()) {
             routing.request().pause();
         }
-        return attempt(routing, body, here, System.nanoTime() + PATIENCE_NANOS);
+        return attempt(routing, body, here, System.nanoTime() + RETRY_NANOS);
     }
 
     private Future<?> attempt(
             RoutingContext routing, @Nullable Buffer body, Supplier<Future<?>> here, long deadlineNanos) {
-        if (watch.isHere()) {
+        if (leaders.thisNodeLeads()) {
             return here.get();
         }
         Function<ProblemException, Future<Void>> retry = why ->
                 System.nanoTime() - deadlineNanos > 0 || routing.response().closed()
                         ? Future.failedFuture(why)
-                        : watch.later()
-                                .compose(turn -> attempt(routing, body, here, deadlineNanos)
+                        : leaders.nextTick()
+                                .compose(tick -> attempt(routing, body, here, deadlineNanos)
                                         .mapEmpty());
         HttpServerRequest request = routing.request();
-        Node leader = watch.leader();
+        Node leader = leaders.leader();
         if (leader == null) {
-            return retry.apply(watch.noLeader());
+            return retry.apply(leaders.noLeader());
         }
         if (PeerClient.claimsToBeAPeer(request)) {
             // Passing it on again could go round in a circle.
@@ -77,7 +77,7 @@ public final class RequestRelay {
         // The leader must see a caller leave: a pause is held only while one waits.
         Runnable hangUp = () -> upstream.connection().close();
         Promise<HttpClientResponse> head = Promise.promise();
-        Runnable unwatch = watch.whenReplaced(() -> {
+        Runnable cancelOnChange = leaders.onLeaderChange(() -> {
             head.tryFail(leaderChanged());
             hangUp.run();
         });
@@ -92,7 +92,9 @@ public final class RequestRelay {
         upstream.exceptionHandler(failure -> head.tryFail(leaderChanged()));
         upstream.response().onSuccess(head::tryComplete).onFailure(failure -> head.tryFail(leaderChanged()));
         var unused = body == null ? upstream.send(routing.request()) : upstream.send(body);
-        return head.future().onComplete(ended -> unwatch.run()).compose(answer -> copy(answer, routing.response()));
+        return head.future()
+                .onComplete(ended -> cancelOnChange.run())
+                .compose(answer -> copy(answer, routing.response()));
     }
 
     /** Streams another node's answer to the client, no faster than the client reads. */

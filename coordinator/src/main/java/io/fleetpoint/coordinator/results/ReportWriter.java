@@ -37,12 +37,12 @@ final class ReportWriter {
         /** Completes with the file's size once it is on the disk, which may be never. */
         final CompletableFuture<Integer> saved = new CompletableFuture<>();
 
-        private volatile String obstacle = SLOW;
+        private volatile String lastFailure = SLOW;
 
         /** Why it is not on the disk; null if it is. */
         @Nullable
-        String trouble() {
-            return saved.isDone() ? null : obstacle;
+        String whyUnsaved() {
+            return saved.isDone() ? null : lastFailure;
         }
     }
 
@@ -73,7 +73,7 @@ final class ReportWriter {
     }
 
     private static void giveUpForNow(Job job) {
-        LOG.warn("The report {} is not saved: {}", Text.oneLine(job.file().toString()), job.saving().obstacle);
+        LOG.warn("The report {} is not saved: {}", Text.oneLine(job.file().toString()), job.saving().lastFailure);
         job.saving().tried.complete(null);
     }
 
@@ -95,7 +95,7 @@ final class ReportWriter {
         } catch (Exception e) {
             // Callers see this, and the message of a file system's exception has the server's paths.
             String reason = e instanceof FileSystemException named ? named.getReason() : e.getMessage();
-            job.saving().obstacle = Text.oneLine(Objects.requireNonNullElse(reason, "the file cannot be written"));
+            job.saving().lastFailure = Text.oneLine(Objects.requireNonNullElse(reason, "the file cannot be written"));
             failed.add(job);
             return false;
         }

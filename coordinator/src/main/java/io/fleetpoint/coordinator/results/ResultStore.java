@@ -54,38 +54,39 @@ public final class ResultStore implements AutoCloseable {
     private final AtomicLong drafts = new AtomicLong();
     private final Path root;
     private final Path incoming;
-    private final Retention retention;
-    private final Shelves shelves;
-    private final Quota quota;
+    private final RetentionLimits limits;
+    private final ResultRetention retention;
+    private final PayloadQuota quota;
     private final ReportWriter writer;
     private final Replicas replicas;
 
     /** Room for a payload, and the file to receive it in. */
     public record Draft(long operationId, Path file, long bytes) {}
 
-    private interface Chore {
+    private interface DiskTask {
         void run() throws IOException;
     }
 
-    public ResultStore(Path root, Retention retention, Replicas replicas) throws IOException {
-        this(root, retention, replicas, () -> Volume.of(root));
+    public ResultStore(Path root, RetentionLimits limits, Replicas replicas) throws IOException {
+        this(root, limits, replicas, () -> DiskSpace.of(root));
     }
 
-    ResultStore(Path root, Retention retention, Replicas replicas, Supplier<Volume> volume) throws IOException {
+    ResultStore(Path root, RetentionLimits limits, Replicas replicas, Supplier<DiskSpace> diskSpace)
+            throws IOException {
         this.replicas = replicas;
         this.root = root;
-        this.retention = retention;
+        this.limits = limits;
         DurableFiles.createDirectory(root);
         incoming = Files.createDirectories(root.resolve("incoming"));
-        for (Path file : Shelves.list(incoming)) {
+        for (Path file : ResultRetention.list(incoming)) {
             if (file.toString().endsWith(DRAFT_SUFFIX)) {
                 Files.delete(file);
             }
         }
-        shelves = new Shelves(root);
-        quota = new Quota(shelves, retention.bytes(), volume, running::contains);
+        retention = new ResultRetention(root);
+        quota = new PayloadQuota(retention, limits.bytes(), diskSpace, running::contains);
         writer = new ReportWriter(writing);
-        later("read the stored results", shelves::scan);
+        onDiskThread("read the stored results", retention::scan);
         // Not at once: which operations still run is known only when the log has been read.
         var unused = disk.scheduleWithFixedDelay(this::expire, 1, 10, TimeUnit.MINUTES);
     }
@@ -99,10 +100,10 @@ public final class ResultStore implements AutoCloseable {
     }
 
     void expire() {
-        later(
+        onDiskThread(
                 "delete old results",
-                () -> shelves.removeOlderThan(
-                        System.currentTimeMillis() - retention.age().toMillis(), running::contains));
+                () -> retention.removeOlderThan(
+                        System.currentTimeMillis() - limits.age().toMillis(), running::contains));
     }
 
     /** Nothing of an operation is deleted while it runs. */
@@ -128,7 +129,7 @@ public final class ResultStore implements AutoCloseable {
         cache.put(operationId, term, report, saving);
         replicas.offer(file.path(), weight, () -> json.writeValueAsBytes(report));
         // Later reads and deletions queue behind this, and so find the file written and counted.
-        later("count a report", () -> {
+        onDiskThread("count a report", () -> {
             saving.tried.join();
             IntConsumer count = bytes -> quota.addReport(operationId, bytes, System.currentTimeMillis());
             if (saving.saved.isDone()) {
@@ -147,7 +148,7 @@ public final class ResultStore implements AutoCloseable {
                         .tried
                         .copy()
                         .completeOnTimeout(null, SAVE_WAIT_SECONDS, TimeUnit.SECONDS)
-                        .thenApply(tried -> Optional.ofNullable(kept.saving().trouble())))
+                        .thenApply(tried -> Optional.ofNullable(kept.saving().whyUnsaved())))
                 .orElseGet(() -> CompletableFuture.completedFuture(Optional.empty()));
     }
 
@@ -187,20 +188,20 @@ public final class ResultStore implements AutoCloseable {
         cache.remove(operationId);
         if (waitingDeletions.get() <= MAX_WAITING_DELETIONS) {
             waitingDeletions.incrementAndGet();
-            later("delete results", () -> {
+            onDiskThread("delete results", () -> {
                 waitingDeletions.decrementAndGet();
-                shelves.remove(operationId);
+                retention.remove(operationId);
             });
         }
     }
 
     /** Retires what left the history while this node was away, when a snapshot takes the place of those records. */
     public void retireUpTo(long lastId, Set<Long> except) {
-        later("delete results", () -> shelves.removeUpTo(lastId, except));
+        onDiskThread("delete results", () -> retention.removeUpTo(lastId, except));
     }
 
     /** Tells the listener every second, on the store's thread, how large a payload would fit. */
-    public void watchRoom(LongConsumer listener) {
+    public void reportRoomTo(LongConsumer listener) {
         Runnable measure = () -> listener.accept(Math.max(1, quota.room()));
         var unused = disk.scheduleWithFixedDelay(measure, 0, 1, TimeUnit.SECONDS);
     }
@@ -227,7 +228,7 @@ public final class ResultStore implements AutoCloseable {
 
     /** Whether the log has the disk space that results leave to it. Blocks. */
     public boolean hasSpareRoom() {
-        return incoming.toFile().getUsableSpace() > Quota.SPARE_BYTES;
+        return incoming.toFile().getUsableSpace() > PayloadQuota.SPARE_BYTES;
     }
 
     /** Makes a received draft the agent's payload, and returns its file. */
@@ -235,10 +236,10 @@ public final class ResultStore implements AutoCloseable {
         ResultFile payload = ResultFile.payload(draft.operationId(), instanceId);
         Path file = locate(payload);
         long replaced = file.toFile().length();
-        later("count a result", () -> quota.arrived(draft));
-        DurableFiles.createDirectory(shelf(draft.operationId()));
+        onDiskThread("count a result", () -> quota.arrived(draft));
+        DurableFiles.createDirectory(directoryOf(draft.operationId()));
         DurableFiles.publish(draft.file(), file);
-        later("count a result", () -> quota.addPayload(draft, replaced, System.currentTimeMillis()));
+        onDiskThread("count a result", () -> quota.addPayload(draft, replaced, System.currentTimeMillis()));
         if (draft.bytes() <= MAX_REPLICATED_BYTES) {
             replicas.offer(payload.path(), 1, () -> Files.readAllBytes(file));
         }
@@ -247,7 +248,7 @@ public final class ResultStore implements AutoCloseable {
 
     /** Gives the room back, and deletes what was not published. Does not block. */
     public void release(Draft draft) {
-        later("delete an unfinished upload", () -> {
+        onDiskThread("delete an unfinished upload", () -> {
             quota.release(draft);
             Files.deleteIfExists(draft.file());
         });
@@ -269,7 +270,7 @@ public final class ResultStore implements AutoCloseable {
         return CompletableFuture.supplyAsync(() -> Optional.of(locate(file)).filter(Files::isRegularFile), disk);
     }
 
-    private Path shelf(long operationId) {
+    private Path directoryOf(long operationId) {
         return root.resolve(Long.toString(operationId));
     }
 
@@ -277,10 +278,10 @@ public final class ResultStore implements AutoCloseable {
         return root.resolve(file.path());
     }
 
-    private void later(String what, Chore chore) {
+    private void onDiskThread(String what, DiskTask task) {
         disk.execute(() -> {
             try {
-                chore.run();
+                task.run();
             } catch (IOException | RuntimeException e) {
                 LOG.warn("Could not {}: {}", what, e.toString());
             }

@@ -24,13 +24,13 @@ final class ClusterSettings {
     private ClusterSettings() {}
 
     /** Null for a node on its own, which is also what a list of one peer means. */
-    static @Nullable Membership read(Values values, @Nullable Identity tls, String secretVariable) {
-        Given listed = values.find(Option.PEERS).orElse(null);
+    static @Nullable Membership read(OptionValues values, @Nullable Identity tls, String secretVariable) {
+        OptionValue listed = values.find(Option.PEERS).orElse(null);
         if (listed == null) {
             return null;
         }
         List<Peer> peers = peers(listed, values.find(Option.GRID_PEERS).orElse(null));
-        Given nodeId = values.get(Option.NODE_ID);
+        OptionValue nodeId = values.get(Option.NODE_ID);
         Peer self = peers.stream()
                 .filter(peer -> peer.id().equals(nodeId.text()))
                 .findFirst()
@@ -40,7 +40,7 @@ final class ClusterSettings {
             return null;
         }
         String secret = values.find(Option.CLUSTER_SECRET_FILE)
-                .map(file -> TypedFile.read(file.path(), "cluster secret file"))
+                .map(file -> SmallTextFile.read(file.path(), "cluster secret file"))
                 .orElse(secretVariable)
                 .strip();
         Membership membership = new Membership(self, peers, new ClusterSecret(secret), tls);
@@ -60,7 +60,7 @@ final class ClusterSettings {
         return membership;
     }
 
-    private static List<Peer> peers(Given listed, @Nullable Given gridListed) {
+    private static List<Peer> peers(OptionValue listed, @Nullable OptionValue gridListed) {
         Map<String, Address> raft = addresses(listed);
         Map<String, Address> grid = gridListed == null ? Map.of() : addresses(gridListed);
         if (gridListed != null && !raft.keySet().containsAll(grid.keySet())) {
@@ -81,15 +81,15 @@ final class ClusterSettings {
         return List.copyOf(peers);
     }
 
-    private static Map<String, Address> addresses(Given listed) {
+    private static Map<String, Address> addresses(OptionValue listed) {
         Map<String, Address> addresses = new TreeMap<>();
         for (String entry : listed.text().strip().split("\\s*,\\s*", 0)) {
             String[] halves = entry.split("\\s*=\\s*", 2);
             if (halves.length != 2) {
-                throw new Given(entry, listed.source()).isNot("ID=HOST:PORT, such as a=127.0.0.1:7421");
+                throw new OptionValue(entry, listed.source()).isNot("ID=HOST:PORT, such as a=127.0.0.1:7421");
             }
-            String id = new Given(halves[0], listed.source()).nodeId();
-            if (addresses.put(id, new Given(halves[1], listed.source()).address()) != null) {
+            String id = new OptionValue(halves[0], listed.source()).nodeId();
+            if (addresses.put(id, new OptionValue(halves[1], listed.source()).address()) != null) {
                 throw new StartupException(listed.source() + ": node " + id + " is listed twice");
             }
         }

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The server's YAML file: a value for any option, and the schedules. */
-record ConfigFile(Map<String, Given> values, List<Schedule> schedules) {
+record ConfigFile(Map<String, OptionValue> values, List<Schedule> schedules) {
     static final ConfigFile EMPTY = new ConfigFile(Map.of(), List.of());
 
     private static final String SCHEDULES = "schedules";
@@ -22,15 +22,16 @@ record ConfigFile(Map<String, Given> values, List<Schedule> schedules) {
             .toList();
 
     static ConfigFile read(Path file) {
-        YamlFile yaml = new YamlFile(file, TypedFile.read(file, "config file"), false);
+        YamlFile yaml = new YamlFile(file, SmallTextFile.read(file, "config file"), false);
         if (yaml.isEmpty()) {
             return EMPTY;
         }
         Map<String, YamlValue> top = yaml.top(KEYS, "must hold keys and values, such as 'listen: 127.0.0.1:7420'");
         YamlValue schedules = top.remove(SCHEDULES);
-        Map<String, Given> values = new HashMap<>();
+        Map<String, OptionValue> values = new HashMap<>();
         top.forEach((key, value) -> values.put(
-                key, new Given(key.endsWith("peers") ? nodes(value) : value.text(), value.place() + ", " + key)));
+                key,
+                new OptionValue(key.endsWith("peers") ? nodes(value) : value.text(), value.location() + ", " + key)));
         return new ConfigFile(values, schedules == null || schedules.isNull() ? List.of() : schedules(schedules));
     }
 

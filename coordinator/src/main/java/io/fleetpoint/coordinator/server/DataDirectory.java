@@ -23,7 +23,7 @@ final class DataDirectory implements Closeable {
     private static final String FORMAT_FILE = "format-version";
 
     /** Closing any handle on a file drops the process's lock on it, so a second server here must not open one. */
-    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+    private static final Set<Path> LOCKED_HERE = ConcurrentHashMap.newKeySet();
 
     private final Path root;
     private final FileChannel lock;
@@ -47,7 +47,7 @@ final class DataDirectory implements Closeable {
                 throw e;
             }
         } catch (IOException e) {
-            throw new StartupException("cannot write to " + name(path) + ": " + Causes.describe(e), e);
+            throw new StartupException("cannot write to " + name(path) + ": " + FailureText.describe(e), e);
         }
     }
 
@@ -63,7 +63,7 @@ final class DataDirectory implements Closeable {
     }
 
     private static DataDirectory lock(Path root) throws IOException {
-        if (!HELD.add(root)) {
+        if (!LOCKED_HERE.add(root)) {
             throw locked(root);
         }
         FileChannel channel = null;
@@ -77,7 +77,7 @@ final class DataDirectory implements Closeable {
             if (channel != null) {
                 channel.close();
             }
-            HELD.remove(root);
+            LOCKED_HERE.remove(root);
             throw e;
         }
     }
@@ -88,7 +88,7 @@ final class DataDirectory implements Closeable {
     }
 
     private void check(String nodeId) throws IOException {
-        String format = stamp(FORMAT_FILE, Integer.toString(FORMAT));
+        String format = readOrCreate(FORMAT_FILE, Integer.toString(FORMAT));
         if (!format.matches("[1-9]\\d{0,8}")) {
             throw new StartupException(this + " is damaged: its format-version reads " + Text.quote(format));
         }
@@ -97,7 +97,7 @@ final class DataDirectory implements Closeable {
                     + ", written by a newer Fleetpoint; this one reads up to version " + FORMAT
                     + ", so upgrade it or choose another --data-dir");
         }
-        String owner = stamp("node-id", nodeId);
+        String owner = readOrCreate("node-id", nodeId);
         if (!owner.equals(nodeId)) {
             throw new StartupException(this + " belongs to node " + Text.quote(owner) + ", not " + Text.quote(nodeId)
                     + "; use that --node-id, or another --data-dir");
@@ -109,7 +109,7 @@ final class DataDirectory implements Closeable {
         String wanted = cluster == null
                 ? ""
                 : cluster.peers().stream().map(Peer::id).sorted().collect(Collectors.joining(","));
-        String began = stamp("peers", wanted);
+        String began = readOrCreate("peers", wanted);
         if (began.equals(wanted)) {
             return;
         }
@@ -125,13 +125,13 @@ final class DataDirectory implements Closeable {
     /** Keeps out an older server, which would misread today's records. Call this before the log is written. */
     void upgrade() throws IOException {
         String format = Integer.toString(FORMAT);
-        if (!stamp(FORMAT_FILE, format).equals(format)) {
+        if (!readOrCreate(FORMAT_FILE, format).equals(format)) {
             DurableFiles.write(root.resolve(FORMAT_FILE), (format + "\n").getBytes(StandardCharsets.UTF_8));
         }
     }
 
     /** What the file says, after writing it if it was missing. */
-    private String stamp(String name, String initial) throws IOException {
+    private String readOrCreate(String name, String initial) throws IOException {
         Path file = root.resolve(name);
         if (Files.notExists(file)) {
             DurableFiles.write(file, (initial + "\n").getBytes(StandardCharsets.UTF_8));
@@ -161,7 +161,7 @@ final class DataDirectory implements Closeable {
         try {
             lock.close();
         } finally {
-            HELD.remove(root);
+            LOCKED_HERE.remove(root);
         }
     }
 }

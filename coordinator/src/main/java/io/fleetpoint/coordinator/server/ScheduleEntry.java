@@ -35,7 +35,7 @@ final class ScheduleEntry {
         try {
             return Schedule.of(every == null ? null : every.text(), operation == null ? null : request(operation));
         } catch (ProblemException wrong) {
-            throw new StartupException(entry.place() + ": " + wrong.problem().detail(), wrong);
+            throw new StartupException(entry.location() + ": " + wrong.problem().detail(), wrong);
         }
     }
 
@@ -84,7 +84,7 @@ final class ScheduleEntry {
         if (action || !value.node().getTag().equals(Tag.BOOL)) {
             return text;
         }
-        return Boolean.toString(Given.ON.contains(text.toLowerCase(Locale.ROOT)));
+        return Boolean.toString(OptionValue.ON.contains(text.toLowerCase(Locale.ROOT)));
     }
 
     private static YamlValue follow(YamlValue operation, JsonMappingException mistake) {

@@ -2,14 +2,14 @@ package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.http.AccessControl;
 import io.fleetpoint.coordinator.http.Backend;
-import io.fleetpoint.coordinator.http.Guard;
 import io.fleetpoint.coordinator.http.RestApi;
 import io.fleetpoint.coordinator.link.AgentSockets;
-import io.fleetpoint.coordinator.link.Uploads;
+import io.fleetpoint.coordinator.link.PayloadUploads;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.loop.CoreLoop;
-import io.fleetpoint.coordinator.loop.Switchboard;
+import io.fleetpoint.coordinator.loop.PendingRequests;
 import io.fleetpoint.coordinator.metrics.Metrics;
 import io.fleetpoint.coordinator.peers.Address;
 import io.fleetpoint.coordinator.peers.Membership;
@@ -17,11 +17,11 @@ import io.fleetpoint.coordinator.raft.Proposer;
 import io.fleetpoint.coordinator.raft.RatisLog;
 import io.fleetpoint.coordinator.raft.ReplicatedLog;
 import io.fleetpoint.coordinator.raft.SnapshotPolicy;
+import io.fleetpoint.coordinator.relay.PeerResultClient;
 import io.fleetpoint.coordinator.relay.Peering;
-import io.fleetpoint.coordinator.results.Finder;
-import io.fleetpoint.coordinator.results.PeerFiles;
+import io.fleetpoint.coordinator.results.ResultFinder;
 import io.fleetpoint.coordinator.results.ResultStore;
-import io.fleetpoint.coordinator.results.Retention;
+import io.fleetpoint.coordinator.results.RetentionLimits;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -64,7 +64,7 @@ public final class Server implements AutoCloseable {
     static Server start(Settings settings, SnapshotPolicy snapshots, Runnable halt) {
         Server server = new Server();
         try {
-            server.open(settings, snapshots, new Faults(halt));
+            server.open(settings, snapshots, new FatalErrors(halt));
         } catch (RuntimeException | Error e) {
             server.close();
             throw e;
@@ -83,16 +83,16 @@ public final class Server implements AutoCloseable {
         return Objects.requireNonNull(coreLoop);
     }
 
-    private void open(Settings settings, SnapshotPolicy snapshots, Faults faults) {
+    private void open(Settings settings, SnapshotPolicy snapshots, FatalErrors fatalErrors) {
         Membership membership = settings.cluster();
         if (membership != null) {
             Address.expectNamesToMove();
         }
-        InetAddress address = Exposure.check(settings);
+        InetAddress address = ListenChecks.check(settings);
         Tokens tokens = settings.tokens() == null
                 ? Tokens.none()
-                : own(new TokenWatch(settings.tokens())).tokens();
-        DataDirectory directory = own(DataDirectory.open(settings));
+                : closeOnStop(new TokenReloader(settings.tokens())).tokens();
+        DataDirectory directory = closeOnStop(DataDirectory.open(settings));
         if (membership != null) {
             Address raft = membership.self().raft();
             // Ratis would report this with a stack trace.
@@ -103,14 +103,14 @@ public final class Server implements AutoCloseable {
         // Starting is mostly loading classes, which these do side by side.
         FutureTask<Metrics> metrics = inBackground(Metrics::new);
         FutureTask<?> warmUp = inBackground(Executors.callable(RestApi::warmUp));
-        Replication replication = own(new Replication(settings.cluster(), Retention.DEFAULT));
-        ResultStore results = own(attempt(
-                unreadable, () -> new ResultStore(directory.results(), Retention.DEFAULT, replication.replicas())));
+        OptionalGrid grid = closeOnStop(new OptionalGrid(settings.cluster(), RetentionLimits.DEFAULT));
+        ResultStore results = closeOnStop(attempt(
+                unreadable, () -> new ResultStore(directory.results(), RetentionLimits.DEFAULT, grid.replicas())));
         CompositeMeterRegistry meters = new CompositeMeterRegistry();
         Vertx vertx = VertxSetup.start(meters);
         parts.push(() -> vertx.close().await(STOP_SECONDS, TimeUnit.SECONDS));
         Context context = vertx.getOrCreateContext();
-        Wiring wiring = new Wiring(context, faults);
+        LogListener wiring = new LogListener(context, fatalErrors);
         CoreLoop loop = wiring.loop();
         coreLoop = loop;
         parts.push(loop::stop);
@@ -118,33 +118,33 @@ public final class Server implements AutoCloseable {
             loop.core().schedule(settings.schedules());
             loop.core().awaitRedials(settings.redialWait());
         });
-        ReplicatedLog log = own(attempt(
+        ReplicatedLog log = closeOnStop(attempt(
                 unreadable,
                 () -> new RatisLog(directory.log(), settings.nodeId(), settings.cluster(), snapshots, wiring)));
 
         Proposer proposer = new Proposer(log, loop, () -> loop.tell(new Event.Deposed()));
         Peering peering = Peering.of(vertx, loop.core(), log, settings.nodeId(), settings.cluster());
-        own(peering.links());
-        PeerFiles others = new PeerFiles(context, peering.client(), loop.core()::nodes);
+        closeOnStop(peering.links());
+        PeerResultClient others = new PeerResultClient(context, peering.client(), loop.core()::nodes);
         Backend backend = new Backend(
                 settings.nodeId(),
                 loop,
-                new Switchboard(loop, proposer::backlogged),
+                new PendingRequests(loop, proposer::backlogged),
                 new AgentSockets(vertx, loop::tell),
-                new Uploads(vertx, loop, results),
+                new PayloadUploads(vertx, loop, results),
                 results,
-                own(new Finder(settings.nodeId(), results, replication.replicas(), others)),
+                closeOnStop(new ResultFinder(settings.nodeId(), results, grid.replicas(), others)),
                 others,
-                replication.fleet(),
-                own(await("cannot set up the metrics", metrics)),
+                grid.fleet(),
+                closeOnStop(await("cannot set up the metrics", metrics)),
                 peering,
                 wiring.events(),
-                new Guard(tokens, Exposure.hosts(settings), address.isLoopbackAddress()));
+                new AccessControl(tokens, ListenChecks.hosts(settings), address.isLoopbackAddress()));
         meters.add(backend.metrics().registry());
         proposer.onCommit(backend.metrics()::committed);
-        wiring.connect(new Wiring.Adapters(proposer, backend));
-        results.watchRoom(bytes -> loop.execute(() -> loop.tell(new Event.Room(bytes))));
-        RestApi api = own(new RestApi(vertx, backend));
+        wiring.connect(new LogListener.Adapters(proposer, backend));
+        results.reportRoomTo(bytes -> loop.execute(() -> loop.tell(new Event.Room(bytes))));
+        RestApi api = closeOnStop(new RestApi(vertx, backend));
         CompletableFuture<String> listening = new CompletableFuture<>();
         loop.execute(() -> api.listen(address, settings.listen().port(), settings.tls())
                 .onFailure(listening::completeExceptionally)
@@ -156,10 +156,11 @@ public final class Server implements AutoCloseable {
                     peering.start(vertx, self);
                     vertx.setPeriodic(Event.TICK_MILLIS, timer -> wiring.tick());
                     vertx.setPeriodic(
-                            TokenWatch.EVERY_MILLIS, timer -> backend.sockets().expelRevoked(tokens));
+                            TokenReloader.EVERY_MILLIS,
+                            timer -> backend.sockets().closeRevoked(tokens));
                     listening.complete(bound);
                 }));
-        var unusedRehearsal = inBackground(Rehearsal::play);
+        var unusedRehearsal = inBackground(WarmUp::playPause);
         url = await("cannot listen on " + settings.listen(), listening);
 
         attempt(unreadable, () -> {
@@ -170,12 +171,12 @@ public final class Server implements AutoCloseable {
         parts.push(() -> handOver(log, settings));
         await("cannot set up the API", warmUp);
         if (settings.cluster() == null) {
-            var unused = loop.firstLead().thenRun(() -> faults.started().complete(null));
+            var unused = loop.firstLead().thenRun(() -> fatalErrors.started().complete(null));
         } else {
-            faults.started().complete(null);
+            fatalErrors.started().complete(null);
         }
-        await("cannot start on " + directory, faults.started());
-        replication.start(loop);
+        await("cannot start on " + directory, fatalErrors.started());
+        grid.start(loop);
     }
 
     /** Spares the cluster the wait for an election. With nobody to take over, the node stops all the same. */
@@ -185,7 +186,7 @@ public final class Server implements AutoCloseable {
                 log.stepDown().get(STOP_SECONDS, TimeUnit.SECONDS);
                 LOG.info("Handed over before stopping");
             } catch (ExecutionException | TimeoutException e) {
-                LOG.info("Stopping without a handover: {}", Causes.describe(e));
+                LOG.info("Stopping without a handover: {}", FailureText.describe(e));
             }
         }
     }
@@ -204,7 +205,7 @@ public final class Server implements AutoCloseable {
                 .build();
     }
 
-    private <T extends AutoCloseable> T own(T part) {
+    private <T extends AutoCloseable> T closeOnStop(T part) {
         parts.push(part);
         return part;
     }
@@ -230,7 +231,7 @@ public final class Server implements AutoCloseable {
         } catch (TimeoutException e) {
             throw new StartupException(failing + ": not ready after " + START_SECONDS + "s", e);
         } catch (Exception e) {
-            throw new StartupException(failing + ": " + Causes.describe(e), e);
+            throw new StartupException(failing + ": " + FailureText.describe(e), e);
         }
     }
 
@@ -241,7 +242,7 @@ public final class Server implements AutoCloseable {
             try {
                 part.close();
             } catch (Exception e) {
-                LOG.warn("A part of the server did not stop cleanly: {}", Causes.describe(e));
+                LOG.warn("A part of the server did not stop cleanly: {}", FailureText.describe(e));
             }
         }
     }

@@ -55,17 +55,17 @@ public record Settings(
      * @throws StartupException if a value or the file is wrong
      */
     public static Settings load(Map<String, String> flags, Map<String, String> env) {
-        Values values = new Values(flags, env);
+        OptionValues values = new OptionValues(flags, env);
         Identity tls = TlsSettings.read(values);
         return new Settings(
                 values.get(Option.LISTEN).address(),
-                values.find(Option.ADVERTISE).map(Given::url).orElse(null),
+                values.find(Option.ADVERTISE).map(OptionValue::url).orElse(null),
                 values.get(Option.DATA_DIR).path(),
                 values.get(Option.NODE_ID).nodeId(),
                 values.get(Option.INSECURE).isOn(),
                 ClusterSettings.read(values, tls, env.getOrDefault(ClusterSettings.SECRET_VARIABLE, "")),
                 values.schedules(),
-                values.find(Option.TOKENS).map(Given::path).orElse(null),
+                values.find(Option.TOKENS).map(OptionValue::path).orElse(null),
                 tls,
                 values.get(Option.REDIAL_WAIT).duration());
     }

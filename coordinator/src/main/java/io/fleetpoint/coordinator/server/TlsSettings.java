@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class TlsSettings {
     private TlsSettings() {}
 
-    static @Nullable Identity read(Values values) {
-        Path certificateFile = values.find(Option.TLS_CERT).map(Given::path).orElse(null);
-        Path keyFile = values.find(Option.TLS_KEY).map(Given::path).orElse(null);
+    static @Nullable Identity read(OptionValues values) {
+        Path certificateFile =
+                values.find(Option.TLS_CERT).map(OptionValue::path).orElse(null);
+        Path keyFile = values.find(Option.TLS_KEY).map(OptionValue::path).orElse(null);
         if (certificateFile == null && keyFile == null) {
             return null;
         }
@@ -30,10 +31,10 @@ final class TlsSettings {
             throw new StartupException("TLS needs both --tls-cert and --tls-key");
         }
         PemKeyCertOptions pem = new PemKeyCertOptions()
-                .setCertValue(Buffer.buffer(TypedFile.read(certificateFile, "certificate")))
-                .setKeyValue(Buffer.buffer(TypedFile.read(keyFile, "private key")));
+                .setCertValue(Buffer.buffer(SmallTextFile.read(certificateFile, "certificate")))
+                .setKeyValue(Buffer.buffer(SmallTextFile.read(keyFile, "private key")));
         TrustManagerFactory trust =
-                trust(values.find(Option.TLS_CA).map(Given::path).orElse(null));
+                trust(values.find(Option.TLS_CA).map(OptionValue::path).orElse(null));
         try {
             KeyManagerFactory keys = pem.getKeyManagerFactory(null);
             X509KeyManager manager = (X509KeyManager) keys.getKeyManagers()[0];
@@ -44,8 +45,8 @@ final class TlsSettings {
             return new Identity(certificate, keys, trust);
         } catch (Exception e) {
             throw new StartupException(
-                    "cannot use the certificate " + TypedFile.name(certificateFile) + " with the key "
-                            + TypedFile.name(keyFile) + ": " + Causes.describe(e),
+                    "cannot use the certificate " + SmallTextFile.name(certificateFile) + " with the key "
+                            + SmallTextFile.name(keyFile) + ": " + FailureText.describe(e),
                     e);
         }
     }
@@ -56,7 +57,7 @@ final class TlsSettings {
         } catch (IOException | GeneralSecurityException e) {
             throw new StartupException(
                     "cannot read certificates from " + Text.oneLine(String.valueOf(authority)) + ": "
-                            + Causes.describe(e),
+                            + FailureText.describe(e),
                     e);
         }
     }

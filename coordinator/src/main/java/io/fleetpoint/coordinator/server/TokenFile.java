@@ -38,7 +38,7 @@ final class TokenFile {
             String token = entry.token();
             bearers.add(new Tokens.Bearer(permissions, token));
             if (!names.add(permissions.name()) || !secrets.add(token) || bearers.size() > MAX_TOKENS) {
-                throw new StartupException(item.place() + ": each of at most " + MAX_TOKENS
+                throw new StartupException(item.location() + ": each of at most " + MAX_TOKENS
                         + " entries needs a name and a token of its own");
             }
         }
@@ -82,7 +82,8 @@ final class TokenFile {
         }
 
         private StartupException mustBe(String key, String expected) {
-            return new StartupException(fields.getOrDefault(key, item).place() + ": " + key + " must be " + expected);
+            return new StartupException(
+                    fields.getOrDefault(key, item).location() + ": " + key + " must be " + expected);
         }
     }
 }

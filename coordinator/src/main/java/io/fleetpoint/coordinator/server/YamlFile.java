@@ -70,11 +70,11 @@ final class YamlFile {
                     .count();
             throw invalid((int) before + 1, "it has a control character");
         } catch (YAMLException e) {
-            throw new StartupException(TypedFile.name(file) + " is not valid YAML: " + Causes.describe(e));
+            throw new StartupException(SmallTextFile.name(file) + " is not valid YAML: " + FailureText.describe(e));
         }
         if (documents.size() > 1) {
             throw new StartupException(
-                    place(lineOf(documents.get(1).getStartMark())) + ": the file must hold only one YAML document");
+                    location(lineOf(documents.get(1).getStartMark())) + ": the file must hold only one YAML document");
         }
     }
 
@@ -83,7 +83,7 @@ final class YamlFile {
                 ? scalar.getTag()
                 : event instanceof CollectionStartEvent collection ? collection.getTag() : null;
         if (tag != null && !HARMLESS_TAGS.contains(tag)) {
-            throw new StartupException(place(lineOf(event.getStartMark())) + ": YAML takes " + Text.quote(shown(tag))
+            throw new StartupException(location(lineOf(event.getStartMark())) + ": YAML takes " + Text.quote(shown(tag))
                     + " for a tag, and would drop it; put the whole value in quotes");
         }
         if (enclosingAnchors.size() > MAX_DEPTH) {
@@ -120,7 +120,7 @@ final class YamlFile {
     }
 
     private StartupException invalid(int line, String why) {
-        return new StartupException(place(line) + " is not valid YAML: " + why);
+        return new StartupException(location(line) + " is not valid YAML: " + why);
     }
 
     /** Whether it has nothing but comments and markers. */
@@ -136,7 +136,7 @@ final class YamlFile {
      */
     Map<String, YamlValue> top(Collection<String> known, String shape) {
         if (isEmpty() || !(documents.get(0) instanceof MappingNode root)) {
-            throw new StartupException(TypedFile.name(file) + " " + shape);
+            throw new StartupException(SmallTextFile.name(file) + " " + shape);
         }
         Map<String, YamlValue> fields = new YamlValue(this, "the file", lineOf(root.getStartMark()), root).fields();
         fields.values()
@@ -151,8 +151,8 @@ final class YamlFile {
         return mark == null ? 1 : mark.getLine() + 1;
     }
 
-    String place(int line) {
-        return TypedFile.name(file) + ", line " + line;
+    String location(int line) {
+        return SmallTextFile.name(file) + ", line " + line;
     }
 
     String shown(String word) {

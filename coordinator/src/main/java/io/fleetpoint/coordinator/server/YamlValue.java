@@ -22,12 +22,12 @@ record YamlValue(YamlFile file, String key, int line, Node node) {
             + "|\\{\\{[^{}]++}}|(^|[/=:])(\\$([A-Z_][A-Z0-9_]*+|[a-z_][a-z0-9_]*+)|%[A-Za-z_]\\w*+%)($|[/\\\\:,.-])"
             + "|^<[\\w -]++>$");
 
-    String place() {
-        return file.place(line);
+    String location() {
+        return file.location(line);
     }
 
     StartupException mistake(String what) {
-        return new StartupException(place() + ": " + Text.oneLine(file.shown(key)) + " " + what);
+        return new StartupException(location() + ": " + Text.oneLine(file.shown(key)) + " " + what);
     }
 
     boolean isNull() {
@@ -92,7 +92,7 @@ record YamlValue(YamlFile file, String key, int line, Node node) {
         for (NodeTuple pair : mapping.getValue()) {
             int keyLine = YamlFile.lineOf(pair.getKeyNode().getStartMark());
             if (!(pair.getKeyNode() instanceof ScalarNode name)) {
-                throw new StartupException(file.place(keyLine)
+                throw new StartupException(file.location(keyLine)
                         + ": a key must be a single word; a template such as {{ name }} is not filled in");
             }
             YamlValue value = new YamlValue(file, name.getValue(), keyLine, pair.getValueNode());
@@ -111,7 +111,7 @@ record YamlValue(YamlFile file, String key, int line, Node node) {
 
     void requireKeyIn(Collection<?> known) {
         if (!known.contains(key)) {
-            throw new StartupException(place() + ": unknown key " + Text.quote(file.shown(key)) + "; known keys: "
+            throw new StartupException(location() + ": unknown key " + Text.quote(file.shown(key)) + "; known keys: "
                     + known.stream().map(Object::toString).sorted().collect(Collectors.joining(", ")));
         }
     }

@@ -10,7 +10,7 @@ import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Outcome;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
-import io.fleetpoint.coordinator.results.Payloads;
+import io.fleetpoint.coordinator.results.PayloadSource;
 import io.fleetpoint.proto.DumpPayload;
 import io.fleetpoint.proto.dump.CallStack;
 import io.fleetpoint.proto.dump.Cycle;
@@ -92,7 +92,7 @@ class DumpResultTest {
                                 "a.LambdaForm$MH/0x00007f",
                                 "a.GeneratedMethodAccessor9",
                                 "a.Http2$1")
-                        .map(Frames::normalisedClass))
+                        .map(FrameText::normalisedClass))
                 .containsExactly("jdk.proxy.$Proxy", "a.LambdaForm$MH", "a.GeneratedMethodAccessor", "a.Http2$1");
     }
 
@@ -235,7 +235,7 @@ class DumpResultTest {
 
     @Test
     void pastItsBudgetAMergeCountsNewStacksAndStillGrowsTheKnownOnes() throws IOException {
-        Merger merger = new Merger(1, new DumpView("json", null, "app", false, false));
+        DumpMerger merger = new DumpMerger(1, new RenderOptions("json", null, "app", false, false));
         merger.add(new JvmDump("a", "i", Dumps.pool(2, "acme.Task").build()));
         merger.add(new JvmDump("b", "i", Dumps.pool(3, "acme.Other").build()));
         merger.add(new JvmDump("c", "i", Dumps.pool(4, "acme.Task").build()));
@@ -280,13 +280,13 @@ class DumpResultTest {
 
     private String write(String format, String agent) throws IOException {
         out.reset();
-        Payloads payloads = result -> new ByteArrayInputStream(
+        PayloadSource payloads = result -> new ByteArrayInputStream(
                 Optional.ofNullable(stored.get(result.name())).orElseThrow(() -> new IOException("deleted")));
         DumpResult.write(
                 OPERATION,
                 new Report(results, List.of(), List.of(), List.of()),
                 payloads,
-                new DumpView(format, agent, "app", false, true),
+                new RenderOptions(format, agent, "app", false, true),
                 out);
         return out.toString(StandardCharsets.UTF_8);
     }

@@ -25,7 +25,8 @@ class OutliersTest {
     private static final List<String> READING =
             List.of("sun.nio.ch.Net.poll", "acme.Stock.read", "java.lang.Thread.run");
 
-    private final Merger merger = new Merger(Merger.BUDGET_BYTES, new DumpView("json", null, "app", false, false));
+    private final DumpMerger merger =
+            new DumpMerger(DumpMerger.BUDGET_BYTES, new RenderOptions("json", null, "app", false, false));
 
     @Test
     void anExhaustedPoolIsNamedInWordsAndRankedAboveALesserOne() throws IOException {
@@ -72,7 +73,8 @@ class OutliersTest {
     @Property(tries = 150, seed = "4")
     void replicasUnderTheSameRandomLoadHaveNoOutliers(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
-        Merger fleet = new Merger(Merger.BUDGET_BYTES, new DumpView("json", null, "app", false, false));
+        DumpMerger fleet =
+                new DumpMerger(DumpMerger.BUDGET_BYTES, new RenderOptions("json", null, "app", false, false));
         int pool = 8 + random.nextInt(100);
         double load = random.nextDouble();
         for (int replica = 2 + random.nextInt(20); replica > 0; replica--) {
@@ -130,8 +132,8 @@ class OutliersTest {
         assertThat(text.toString().lines()).hasSizeLessThanOrEqualTo(50);
     }
 
-    private static Place place(List<String> methods) {
-        return Place.of(methods.stream().map(Place.Step::of).toList(), false);
+    private static AnalysedStack place(List<String> methods) {
+        return AnalysedStack.of(methods.stream().map(AnalysedStack.AnalysedFrame::of).toList(), false);
     }
 
     private void add(String name, String app, Map<List<String>, Integer> threads) throws IOException {

@@ -1,6 +1,6 @@
 package io.fleetpoint.coordinator.grid;
 
-import static io.fleetpoint.coordinator.grid.ValuesTest.noise;
+import static io.fleetpoint.coordinator.grid.GridValuesTest.noise;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -50,7 +50,7 @@ class GridTest {
         ServerSocket second = port();
         List<Peer> peers = List.of(peer("a", first), peer("b", second));
         List<AgentSnapshot> fleet =
-                IntStream.range(0, 10_000).mapToObj(GridTest::sighting).toList();
+                IntStream.range(0, 10_000).mapToObj(GridTest::snapshot).toList();
         try (Grid survivor = grid(peers.get(1), peers)) {
             try (Grid writer = grid(peers.get(0), peers);
                     FleetView published =
@@ -75,8 +75,8 @@ class GridTest {
 
                 assertThat(survivor.find("early").join()).contains(noise(50_000));
                 writer.member()
-                        .map(Area.PAGES)
-                        .setAll(IntStream.range(0, 3 * Area.PAGES.entries / 2)
+                        .map(GridMap.PAGES)
+                        .setAll(IntStream.range(0, 3 * GridMap.PAGES.entries / 2)
                                 .boxed()
                                 .collect(Collectors.toMap(i -> "page " + i, i -> new byte[1])));
                 writer.offer("last", 1, () -> noise(100));
@@ -84,7 +84,7 @@ class GridTest {
             }
             await().atMost(PATIENCE).until(() -> survivor.member().nodes() == 1);
             assertThat(survivor.find("last").join()).contains(noise(100));
-            assertThat(survivor.member().map(Area.PAGES).size()).isEqualTo(Area.PAGES.entries);
+            assertThat(survivor.member().map(GridMap.PAGES).size()).isEqualTo(GridMap.PAGES.entries);
 
             AgentList view = new FleetView(survivor, CompletableFuture::new)
                     .read(Selector.parse("zone=7"))
@@ -94,7 +94,7 @@ class GridTest {
         }
     }
 
-    private static AgentSnapshot sighting(int number) {
+    private static AgentSnapshot snapshot(int number) {
         return new AgentSnapshot(
                 Enrolled.newBuilder()
                         .setName("billing-" + number)

@@ -40,12 +40,12 @@ class ResultStoreTest {
 
     @Test
     void aReportIsFoundOnlyUnderItsTermAndUntilItIsRetired() throws IOException {
-        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
+        try (ResultStore store = new ResultStore(root, RetentionLimits.DEFAULT, Replicas.NONE)) {
             store.keep(5, 1, REPORT).join();
             assertThat(store.report(5, 1)).isCompletedWithValue(Optional.of(REPORT));
             assertThat(store.report(5, 2).join()).isEmpty();
         }
-        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
+        try (ResultStore store = new ResultStore(root, RetentionLimits.DEFAULT, Replicas.NONE)) {
             assertThat(store.report(5, 1).join()).contains(REPORT);
             store.retire(5);
             assertThat(store.report(5, 1).join()).isEmpty();
@@ -55,7 +55,7 @@ class ResultStoreTest {
 
     @Test
     void aReportIsInItsFileByTheTimeThatItMayBeAnswered() throws IOException {
-        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
+        try (ResultStore store = new ResultStore(root, RetentionLimits.DEFAULT, Replicas.NONE)) {
             for (long id = 1; id <= 20; id++) {
                 var unused = store.keep(id, 1, REPORT);
             }
@@ -66,7 +66,7 @@ class ResultStoreTest {
 
     @Test
     void theOldestResultsMakeRoomAndOneThatCannotFitIsRefused() throws IOException {
-        try (ResultStore store = new ResultStore(root, new Retention(Duration.ofDays(1), 250), Replicas.NONE)) {
+        try (ResultStore store = new ResultStore(root, new RetentionLimits(Duration.ofDays(1), 250), Replicas.NONE)) {
             for (long id = 9; id <= 11; id++) {
                 upload(store, id, 100);
             }
@@ -80,13 +80,13 @@ class ResultStoreTest {
 
     @Test
     void unfinishedUploadsGoAtTheNextStartAndOldResultsOnceTheirOperationHasEnded() throws IOException {
-        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
+        try (ResultStore store = new ResultStore(root, RetentionLimits.DEFAULT, Replicas.NONE)) {
             upload(store, 1, 10);
             upload(store, 2, 10);
             Files.createFile(store.reserve(3, 10, 1).file());
         }
         Files.setLastModifiedTime(root.resolve("1"), FileTime.from(Instant.now().minus(Duration.ofDays(8))));
-        try (ResultStore store = new ResultStore(root, Retention.DEFAULT, Replicas.NONE)) {
+        try (ResultStore store = new ResultStore(root, RetentionLimits.DEFAULT, Replicas.NONE)) {
             store.setRunning(1, true);
             store.expire();
             assertThat(store.written(ResultFile.payload(1, "i")).join()).isPresent();

@@ -35,18 +35,18 @@ class ReleasedDirectoryTest {
     }
 
     /** Today's answer may have more fields. */
-    private static void assertHasAllOf(JsonNode old, JsonNode now, String place) {
+    private static void assertHasAllOf(JsonNode old, JsonNode now, String location) {
         if (old.isObject()) {
             old.properties()
-                    .forEach(field ->
-                            assertHasAllOf(field.getValue(), now.path(field.getKey()), place + "/" + field.getKey()));
+                    .forEach(field -> assertHasAllOf(
+                            field.getValue(), now.path(field.getKey()), location + "/" + field.getKey()));
         } else if (old.isArray()) {
-            assertThat(now.size()).as(place).isEqualTo(old.size());
+            assertThat(now.size()).as(location).isEqualTo(old.size());
             for (int i = 0; i < old.size(); i++) {
-                assertHasAllOf(old.get(i), now.get(i), place + "/" + i);
+                assertHasAllOf(old.get(i), now.get(i), location + "/" + i);
             }
         } else {
-            assertThat(now).as(place).isEqualTo(old);
+            assertThat(now).as(location).isEqualTo(old);
         }
     }
 

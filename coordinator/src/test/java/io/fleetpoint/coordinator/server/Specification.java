@@ -67,18 +67,19 @@ public final class Specification {
                 .as("%s %s answers as %s", method, path, type)
                 .isTrue();
         if (type.endsWith("json")) {
-            assertThat(faults(answer.json(), response.get("content").get(type).get("schema"), ""))
+            assertThat(fatalErrors(
+                            answer.json(), response.get("content").get(type).get("schema"), ""))
                     .as(answer.text())
                     .isEmpty();
         }
     }
 
-    static List<String> faults(JsonNode value, JsonNode given, String where) {
+    static List<String> fatalErrors(JsonNode value, JsonNode given, String where) {
         JsonNode schema = resolve(given);
         if (schema.has("oneOf")) {
             long fits = schema.get("oneOf")
                     .valueStream()
-                    .filter(option -> faults(value, option, where).isEmpty())
+                    .filter(option -> fatalErrors(value, option, where).isEmpty())
                     .count();
             return fits == 1 ? List.of() : List.of(where + " fits " + fits + " alternatives");
         }
@@ -89,24 +90,24 @@ public final class Specification {
                 || (schema.has("enum") && schema.get("enum").valueStream().noneMatch(value::equals))) {
             return List.of(where + " is " + value);
         }
-        List<String> faults = new ArrayList<>();
+        List<String> fatalErrors = new ArrayList<>();
         if (value.isArray()) {
-            value.forEach(item -> faults.addAll(faults(item, schema.get("items"), where + "[]")));
+            value.forEach(item -> fatalErrors.addAll(fatalErrors(item, schema.get("items"), where + "[]")));
         }
         schema.path("required")
                 .valueStream()
                 .filter(name -> !value.has(name.asText()))
-                .forEach(name -> faults.add(where + " lacks " + name));
+                .forEach(name -> fatalErrors.add(where + " lacks " + name));
         for (var field : value.properties()) {
             JsonNode own = schema.path("properties").path(field.getKey());
             JsonNode described = own.isObject() ? own : schema.path("additionalProperties");
             String inner = where + "/" + field.getKey();
-            faults.addAll(
+            fatalErrors.addAll(
                     described.isObject()
-                            ? faults(field.getValue(), described, inner)
+                            ? fatalErrors(field.getValue(), described, inner)
                             : List.of(inner + " is not described"));
         }
-        return faults;
+        return fatalErrors;
     }
 
     private static boolean hasType(JsonNode value, String type) {

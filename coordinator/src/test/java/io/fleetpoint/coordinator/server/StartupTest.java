@@ -80,8 +80,8 @@ class StartupTest {
     }
 
     @Test
-    void theRehearsalGoesThroughWholeStops() throws IOException {
-        assertThat(Rehearsal.play())
+    void theWarmUpPlaysASafepointAndAPauseToTheirEnds() throws IOException {
+        assertThat(WarmUp.playPause())
                 .extracting(
                         reply -> (reply instanceof Reply.Released released ? released.holder() : (Reply.Found) reply)
                                 .operation()
@@ -92,13 +92,13 @@ class StartupTest {
     @Test
     void aFaultFailsTheStartOrElseHaltsTheProcess() {
         AtomicInteger halts = new AtomicInteger();
-        Faults starting = new Faults(halts::incrementAndGet);
+        FatalErrors starting = new FatalErrors(halts::incrementAndGet);
         starting.fatal("the disk is full");
         starting.fatal("the log has shut itself down");
         assertThatThrownBy(starting.started()::join).hasRootCauseMessage("the disk is full");
         assertThat(halts).hasValue(0);
 
-        Faults running = new Faults(halts::incrementAndGet);
+        FatalErrors running = new FatalErrors(halts::incrementAndGet);
         running.started().complete(null);
         running.fatal("the disk is full");
         assertThat(halts).hasValue(1);

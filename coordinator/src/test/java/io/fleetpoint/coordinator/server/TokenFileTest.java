@@ -24,7 +24,7 @@ class TokenFileTest {
                 "\uFEFF# who may do what\r\ntokens:\r\n  - name: ci # the pipeline\r\n    role: operator\r\n    token: "
                         + SECRET + "  \r\n    selector: app=billing\r\n";
 
-        try (TokenWatch watch = new TokenWatch(Files.writeString(folder.resolve("tokens.yaml"), text))) {
+        try (TokenReloader watch = new TokenReloader(Files.writeString(folder.resolve("tokens.yaml"), text))) {
             Permissions permissions = watch.tokens().find(SECRET).permissions();
             assertThat(permissions.name() + " " + permissions.role() + " " + permissions.scope())
                     .isEqualTo("ci OPERATOR app=billing");

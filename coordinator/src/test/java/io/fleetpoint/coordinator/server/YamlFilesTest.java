@@ -64,10 +64,10 @@ class YamlFilesTest {
         rolling: {limit: ""}            | line 5 | limit has the wrong kind of value
         <<: text                        | line 5 | mapping
         """)
-    void aScheduleThatWouldBeMisreadIsRefused(String line, String place, String cause) {
+    void aScheduleThatWouldBeMisreadIsRefused(String line, String location, String cause) {
         assertThatThrownBy(() -> server("schedules:;- every: 5m;  operation:;    type: thread-dump;    " + line))
                 .isInstanceOf(StartupException.class)
-                .hasMessageContainingAll(place, cause);
+                .hasMessageContainingAll(location, cause);
     }
 
     @ParameterizedTest
@@ -84,10 +84,10 @@ class YamlFilesTest {
         ---;listen: localhost:1          | line 3 | only one YAML document
         peer: &unused {a: localhost:1}   | line 2 | unknown key 'peer'
         """)
-    void aSettingThatWouldBeMisreadIsRefused(String line, String place, String cause) {
+    void aSettingThatWouldBeMisreadIsRefused(String line, String location, String cause) {
         assertThatThrownBy(() -> server("node-id: a;" + line))
                 .isInstanceOf(StartupException.class)
-                .hasMessageContainingAll(place, cause);
+                .hasMessageContainingAll(location, cause);
     }
 
     @Test
@@ -113,10 +113,10 @@ class YamlFilesTest {
         token: SECRET;  selector: app=\007x             | line 5 | control character
         token: SECRET;  token: SECRET-2                 | line 5 | token is set twice
         """)
-    void aTokenThatWouldBeMisreadIsRefusedWithoutBeingShown(String lines, String place, String cause) {
+    void aTokenThatWouldBeMisreadIsRefusedWithoutBeingShown(String lines, String location, String cause) {
         assertThatThrownBy(() -> tokens("tokens:;- name: ops;  role: admin;  " + lines))
                 .isInstanceOf(StartupException.class)
-                .hasMessageContainingAll(place, cause)
+                .hasMessageContainingAll(location, cause)
                 .hasMessageNotContaining(SECRET.substring(4))
                 .hasNoCause();
     }

@@ -1,0 +1,92 @@
+package io.fleetpoint.coordinator.dump;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one stack says.
+ *
+ * @param frames normalised, innermost first
+ * @param site the innermost frame of the application; failing that of a library, or of the JDK
+ * @param idle whether it is where a pool or a loop waits for work
+ * @param inNative whether a thread that is runnable here may in truth be waiting for the operating system
+ */
+record AnalysedStack(
+        List<String> frames, boolean truncated, @Nullable String site, boolean idle, boolean inNative) {
+    private static final Pattern JDK = Pattern.compile("(java|jdk|sun|com\\.sun)\\..*");
+
+    private static final Pattern LIBRARY = Pattern.compile(
+            "(javax|jakarta|kotlin|kotlinx|scala|reactor|okhttp3|okio|feign|akka|oracle"
+                    + "|org\\.(apache|springframework|eclipse|hibernate|postgresql|mariadb|jboss|xnio|glassfish|slf4j|quartz)"
+                    + "|com\\.(zaxxer|mysql|google|fasterxml|hazelcast|mongodb|rabbitmq)|ch\\.qos|redis\\.clients"
+                    + "|io\\.(netty|vertx|grpc|undertow|lettuce|micrometer|opentelemetry|fleetpoint\\.(agent|jdbc|servlet|spring|vertx|kafka|weaver)))\\..*");
+
+    /** Frames in which a thread has nothing to do. They count only if no application frame is inside them. */
+    private static final Pattern WAITS_FOR_WORK = Pattern.compile(".*\\.("
+            + String.join(
+                    "|",
+                    "(Scheduled)?ThreadPoolExecutor\\.getTask",
+                    "ForkJoinPool\\.awaitWork",
+                    "DelayScheduler\\.loop",
+                    "TimerThread\\.mainLoop",
+                    "Reference\\.waitForReferencePendingList",
+                    "ReferenceQueue\\.remove",
+                    "Continuation\\.run",
+                    "VirtualThread\\.(takeVirtualThreadListToUnblock|runContinuation)",
+                    "Poller\\.(poll|pollLoop|pollerLoop|subPollerLoop)",
+                    "ProcessHandleImpl\\.waitForProcessExit0",
+                    "(Nio)?(Server)?Socket(Channel)?(Impl)?\\.accept",
+                    "SelectorImpl\\.select",
+                    "(Epoll|KQueue)(EventLoop|IoHandler)\\.(epollWait|kqueueWait)\\w*",
+                    "(SingleThread|Global)EventExecutor\\.takeTask",
+                    "HashedWheelTimer\\$Worker\\.waitForNextTick",
+                    "StandardServer\\.await",
+                    "QueuedThreadPool\\$Runner\\.idleJobPoll",
+                    "ReservedThreadExecutor\\$ReservedThread\\.(reservedWait|waitForTask)",
+                    "EnhancedQueueExecutor\\$PoolThreadNode\\.park",
+                    "fleetpoint\\.agent\\.internal\\.runtime\\..*")
+            + ")");
+
+    /** A frame, with what is worked out once for all the stacks that have it. */
+    record AnalysedFrame(String text, boolean jdk, boolean library, boolean waitsForWork) {
+        static AnalysedFrame of(String normalised) {
+            String method = FrameText.method(normalised);
+            boolean jdk = JDK.matcher(method).matches();
+            boolean library = !jdk && LIBRARY.matcher(method).matches();
+            return new AnalysedFrame(
+                    normalised,
+                    jdk,
+                    library,
+                    (jdk || library) && WAITS_FOR_WORK.matcher(method).matches());
+        }
+    }
+
+    static AnalysedStack of(List<AnalysedFrame> analysedFrames, boolean truncated) {
+        AnalysedFrame own = null;
+        AnalysedFrame library = null;
+        boolean marked = analysedFrames.isEmpty();
+        for (AnalysedFrame analysed : analysedFrames) {
+            if (!analysed.jdk() && !analysed.library()) {
+                own = analysed;
+                break;
+            }
+            marked |= analysed.waitsForWork();
+            library = library == null && analysed.library() ? analysed : library;
+        }
+        AnalysedFrame site =
+                own != null ? own : library != null ? library : analysedFrames.isEmpty() ? null : analysedFrames.get(0);
+        // A client that waits for an answer in a selector has the application further down its stack.
+        return new AnalysedStack(
+                analysedFrames.stream().map(AnalysedFrame::text).toList(),
+                truncated,
+                site == null ? null : site.text(),
+                marked && (own == null || isOnlyTheMainMethod(analysedFrames, own)),
+                analysedFrames.isEmpty() || analysedFrames.get(0).text().endsWith("(Native Method)"));
+    }
+
+    private static boolean isOnlyTheMainMethod(List<AnalysedFrame> analysedFrames, AnalysedFrame own) {
+        return analysedFrames.indexOf(own) == analysedFrames.size() - 1
+                && FrameText.method(own.text()).endsWith(".main");
+    }
+}

@@ -1,0 +1,193 @@
+package io.fleetpoint.coordinator.dump;
+
+import io.fleetpoint.proto.dump.Dump;
+import io.fleetpoint.proto.dump.DumpedThread;
+import io.fleetpoint.proto.dump.Frame;
+import io.fleetpoint.proto.dump.LockWait;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds in one agent at a time, and keeps nothing of a dump but its distinct stacks, its counts and a small profile.
+ *
+ * <p>Once the groups outgrow the budget, a stack that is new is only counted, as {@code ungrouped}.
+ */
+final class DumpMerger {
+    static final long BUDGET_BYTES = 128L << 20;
+
+    // Estimates of the heap that each kept thing takes, apart from its text.
+    private static final int GROUP_BYTES = 512;
+    private static final int ENTRY_BYTES = 80;
+    private static final int FRAME_BYTES = 480;
+    private static final int REFERENCE_BYTES = 4;
+
+    private final RenderOptions options;
+    private final List<FleetDump.Agent> agents = new ArrayList<>();
+    private final List<FleetDump.Silent> silent = new ArrayList<>();
+    private final List<AgentProfile> profiles = new ArrayList<>();
+    private final LockAnalysis locks = new LockAnalysis();
+    private final Map<ThreadGroupBuilder.Key, ThreadGroupBuilder> builders = new LinkedHashMap<>();
+    private final Map<Frame, AnalysedStack.AnalysedFrame> analysedFrames = new HashMap<>();
+    private long bytesLeft;
+
+    DumpMerger(long budgetBytes, RenderOptions options) {
+        this.bytesLeft = budgetBytes;
+        this.options = options;
+    }
+
+    void add(AgentDump answer) {
+        if (answer instanceof JvmDump jvm) {
+            add(jvm);
+        } else {
+            silent.add((FleetDump.Silent) answer);
+        }
+    }
+
+    FleetDump finish(String id, String selector) {
+        List<FleetDump.Group> groups = builders.values().stream()
+                .map(ThreadGroupBuilder::toGroup)
+                .sorted(Comparator.comparingLong(FleetDump.Group::count).reversed())
+                .toList();
+        return new FleetDump(
+                id,
+                selector,
+                options.compareBy(),
+                agents,
+                silent,
+                groups,
+                locks.deadlocks(),
+                Outliers.among(profiles),
+                locks.blockers());
+    }
+
+    private void add(JvmDump jvm) {
+        Dump dump = jvm.dump;
+        AnalysedStacks stacks = new AnalysedStacks(dump, this::analyse);
+        AgentProfile profile = new AgentProfile(
+                jvm.agent, dump.getLabelsMap().get(options.compareBy()), locks.add(jvm, stacks, bytesLeft > 0));
+        Map<StackKey, List<DumpedThread>> byStack = new LinkedHashMap<>();
+        int threads = 0;
+        int idle = 0;
+        int virtual = 0;
+        for (DumpedThread thread : dump.getThreadsList()) {
+            if (!thread.getUnmatched()) {
+                ThreadActivity activity = ThreadActivity.of(dump, thread, stacks.of(thread));
+                profile.add(dump, thread, stacks.of(thread), activity);
+                threads += JvmDump.count(thread);
+                idle += activity == ThreadActivity.IDLE ? JvmDump.count(thread) : 0;
+                virtual += thread.getKind() == DumpedThread.Kind.VIRTUAL ? JvmDump.count(thread) : 0;
+                if (activity != ThreadActivity.IDLE || options.idle()) {
+                    StackKey stackKey =
+                            new StackKey(JvmDump.kind(thread), activity, JvmDump.state(thread), thread.getStack());
+                    byStack.computeIfAbsent(stackKey, unused -> new ArrayList<>())
+                            .add(thread);
+                }
+            }
+        }
+        profiles.add(profile.trimmed());
+        agents.add(new FleetDump.Agent(
+                jvm.agent,
+                jvm.instanceId,
+                profile.cohort,
+                dump.getJvm().getPid(),
+                dump.getJvm().getName() + " " + dump.getJvm().getVersion(),
+                Instant.ofEpochMilli(dump.getTakenAtMillis()).toString(),
+                dump.getSamples(),
+                threads,
+                dump.getLiveThreads(),
+                idle,
+                virtual,
+                group(jvm, stacks, byStack),
+                dump.getDeadlocksCount(),
+                List.copyOf(dump.getGapsList())));
+    }
+
+    /** Returns how many threads found no group. Stacks that differ in the payload may be equal once normalised. */
+    private int group(JvmDump jvm, AnalysedStacks stacks, Map<StackKey, List<DumpedThread>> byStack) {
+        Map<ThreadGroupBuilder, List<DumpedThread>> members = new LinkedHashMap<>();
+        int ungrouped = 0;
+        for (Map.Entry<StackKey, List<DumpedThread>> entry : byStack.entrySet()) {
+            StackKey stackKey = entry.getKey();
+            ThreadGroupBuilder builder = builder(new ThreadGroupBuilder.Key(
+                    stackKey.kind(),
+                    stackKey.activity(),
+                    stackKey.state(),
+                    stacks.of(entry.getValue().get(0))));
+            if (builder == null) {
+                ungrouped += entry.getValue().stream().mapToInt(JvmDump::count).sum();
+            } else {
+                members.computeIfAbsent(builder, unused -> new ArrayList<>()).addAll(entry.getValue());
+            }
+        }
+        members.forEach((builder, group) -> count(jvm, stacks, builder, group));
+        return ungrouped;
+    }
+
+    /** The fleet shares one reading of each frame. Those take at most half of what is left, so that groups come first. */
+    private AnalysedStack.AnalysedFrame analyse(Frame frame) {
+        AnalysedStack.AnalysedFrame analysed = analysedFrames.get(frame);
+        if (analysed == null) {
+            analysed = AnalysedStack.AnalysedFrame.of(FrameText.normalised(frame));
+            if (bytesLeft > BUDGET_BYTES / 2) {
+                analysedFrames.put(frame, analysed);
+                bytesLeft -= FRAME_BYTES + 2L * analysed.text().length();
+            }
+        }
+        return analysed;
+    }
+
+    private @Nullable ThreadGroupBuilder builder(ThreadGroupBuilder.Key key) {
+        ThreadGroupBuilder builder = builders.get(key);
+        if (builder == null && bytesLeft > 0) {
+            boolean shared = bytesLeft > BUDGET_BYTES / 2;
+            bytesLeft -= GROUP_BYTES
+                    + key.stack().frames().stream()
+                            .mapToLong(frame -> REFERENCE_BYTES + (shared ? 0L : ENTRY_BYTES + frame.length()))
+                            .sum();
+            builder = new ThreadGroupBuilder(key);
+            builders.put(key, builder);
+        }
+        return builder;
+    }
+
+    private void count(JvmDump jvm, AnalysedStacks stacks, ThreadGroupBuilder builder, List<DumpedThread> threads) {
+        bytesLeft -= ENTRY_BYTES;
+        Map<OwnedLock, List<DumpedThread>> waiters = new LinkedHashMap<>();
+        for (DumpedThread thread : threads) {
+            bytesLeft -= builder.add(jvm.agent, thread);
+            LockWait awaited = thread.getAwaited();
+            if (awaited.getOwnerId() != 0) {
+                waiters.computeIfAbsent(
+                                new OwnedLock(awaited.getLock(), awaited.getOwnerId()), unused -> new ArrayList<>())
+                        .add(thread);
+            }
+        }
+        for (List<DumpedThread> queue : waiters.values()) {
+            DumpedThread first = queue.get(0);
+            DumpedThread owner = jvm.owner(first);
+            String name = FrameText.name(
+                    first.getAwaited().getOwnerName(), first.getAwaited().getOwnerId());
+            String lock = FrameText.lock(jvm.awaitedLock(first));
+            if (builder.hasRoomForOwner()) {
+                bytesLeft -= (long) ENTRY_BYTES + name.length() + lock.length();
+            }
+            builder.add(new FleetDump.LockOwner(
+                    jvm.agent,
+                    name,
+                    lock,
+                    queue.stream().mapToInt(JvmDump::count).sum(),
+                    owner == null ? null : JvmDump.state(owner),
+                    owner == null ? null : stacks.of(owner).site()));
+        }
+    }
+
+    private record StackKey(String kind, ThreadActivity activity, String state, int stack) {}
+
+    private record OwnedLock(int lock, long ownerId) {}
+}

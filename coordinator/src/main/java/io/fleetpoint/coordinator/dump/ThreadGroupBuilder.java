@@ -1,0 +1,68 @@
+package io.fleetpoint.coordinator.dump;
+
+import io.fleetpoint.proto.dump.DumpedThread;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One group while it grows. It keeps a count for each agent and a few examples, nothing for each thread. */
+final class ThreadGroupBuilder {
+    private static final int NAMES = 5;
+    private static final int OWNERS = 5;
+
+    /** What makes threads equal. */
+    record Key(String kind, ThreadActivity activity, String state, AnalysedStack stack) {}
+
+    private final Key key;
+    private final Map<String, Integer> agents = new LinkedHashMap<>();
+    private final List<String> names = new ArrayList<>();
+    private final List<FleetDump.LockOwner> owners = new ArrayList<>();
+    private long count;
+    private long cpuNanos;
+
+    ThreadGroupBuilder(Key key) {
+        this.key = key;
+    }
+
+    /** Counts a thread, and returns the characters of its name that are kept. */
+    int add(String agent, DumpedThread thread) {
+        count += JvmDump.count(thread);
+        cpuNanos += thread.getSpanCpuNanos();
+        agents.merge(agent, JvmDump.count(thread), Integer::sum);
+        if (names.size() == NAMES || thread.getName().isEmpty() || names.contains(thread.getName())) {
+            return 0;
+        }
+        names.add(thread.getName());
+        return thread.getName().length();
+    }
+
+    boolean hasRoomForOwner() {
+        return owners.size() < OWNERS;
+    }
+
+    void add(FleetDump.LockOwner owner) {
+        owners.add(owner);
+        owners.sort(Comparator.comparingInt(FleetDump.LockOwner::waiters).reversed());
+        if (owners.size() > OWNERS) {
+            owners.remove(OWNERS);
+        }
+    }
+
+    FleetDump.Group toGroup() {
+        AnalysedStack stack = key.stack();
+        return new FleetDump.Group(
+                count,
+                agents,
+                key.kind(),
+                key.activity().word(),
+                key.state(),
+                cpuNanos / 1_000_000,
+                stack.site(),
+                stack.frames(),
+                stack.truncated(),
+                names,
+                owners);
+    }
+}

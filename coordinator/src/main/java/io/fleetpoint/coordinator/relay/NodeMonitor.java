@@ -1,0 +1,92 @@
+package io.fleetpoint.coordinator.relay;
+
+import io.fleetpoint.coordinator.api.ClusterView;
+import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.coordinator.raft.Cluster;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+
+/** Keeps this node's address in the log, and a rough idea of how the other nodes are. Nothing relies on the latter. */
+public final class NodeMonitor {
+    public static final long EVERY_MILLIS = 500;
+    public static final String ANNOUNCE_PATH = "/v1/peer/node";
+
+    private static final long ANSWER_MILLIS = 2000;
+
+    private final VmThread core;
+    private final Cluster cluster;
+    private final LeaderTracker leaders;
+    private final PeerClient peers;
+    private final Map<String, String> roles = new HashMap<>();
+    private final Set<String> inFlight = new HashSet<>();
+
+    public NodeMonitor(VmThread core, Cluster cluster, LeaderTracker leaders, PeerClient peers) {
+        this.core = core;
+        this.cluster = cluster;
+        this.leaders = leaders;
+        this.peers = peers;
+    }
+
+    public void refresh(Node self) {
+        Node leader = leaders.leader();
+        if (leader != null && !leaders.thisNodeLeads() && !core.nodes().contains(self)) {
+            unlessInFlight(
+                    ANNOUNCE_PATH,
+                    () -> status(HttpMethod.PUT, leader, ANNOUNCE_PATH, Buffer.buffer(self.toByteArray())));
+        }
+        for (Node node : core.nodes()) {
+            if (!node.getId().equals(self.getId()) && cluster.nodeIds().contains(node.getId())) {
+                unlessInFlight(
+                        node.getId(),
+                        () -> status(HttpMethod.GET, node, "/readyz", Buffer.buffer(0))
+                                .map(status -> status == 200 ? "follower" : "waiting")
+                                .otherwise("unreachable")
+                                .onSuccess(role -> roles.put(node.getId(), role)));
+            }
+        }
+    }
+
+    public ClusterView view(String nodeId) {
+        Node leader = leaders.leader();
+        String leaderId = leader == null ? null : leader.getId();
+        List<ClusterView.NodeView> nodes = new ArrayList<>();
+        for (String id : new TreeSet<>(cluster.nodeIds())) {
+            Optional<Node> known = core.nodes().stream()
+                    .filter(node -> node.getId().equals(id))
+                    .findFirst();
+            String role = id.equals(nodeId)
+                    ? leader == null ? "waiting" : "follower"
+                    : roles.getOrDefault(id, known.isPresent() ? "follower" : "unknown");
+            nodes.add(new ClusterView.NodeView(
+                    id,
+                    id.equals(leaderId) ? "leader" : role,
+                    known.map(Node::getVersion).orElse(null),
+                    known.map(Node::getUrl).orElse(null)));
+        }
+        return new ClusterView(nodeId, leaderId, core.led().getTerm(), nodes);
+    }
+
+    private void unlessInFlight(String what, Supplier<Future<?>> question) {
+        if (inFlight.add(what)) {
+            question.get().onComplete(ended -> inFlight.remove(what));
+        }
+    }
+
+    private Future<Integer> status(HttpMethod method, Node node, String path, Buffer body) {
+        return peers.request(method, node.getUrl(), path)
+                .compose(request -> request.idleTimeout(ANSWER_MILLIS)
+                        .send(body)
+                        .compose(answer -> answer.end().map(answer.statusCode())));
+    }
+}

@@ -1,0 +1,133 @@
+package io.fleetpoint.coordinator.results;
+
+import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.results.ResultStore.Draft;
+import io.fleetpoint.proto.Text;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+
+/**
+ * Decides which payloads are taken, and what goes to make room. Only ended operations' results go, and only for an
+ * operation that is then expected to fit whole. Used by one thread.
+ */
+final class PayloadQuota {
+    /** Payloads leave this much of the disk to the log. */
+    static final long SPARE_BYTES = 128L << 20;
+
+    /** A smaller draft counts as unwritten until it is whole, which saves asking the disk about thousands. */
+    private static final long MEASURED_BYTES = 1 << 20;
+
+    private final ResultRetention retention;
+    private final long mostBytes;
+    private final Supplier<DiskSpace> diskSpace;
+    private final LongPredicate running;
+    private final Set<Draft> drafts = new HashSet<>();
+    private final Set<Draft> arriving = new HashSet<>();
+
+    /** Running operations that have had a payload refused, and so cannot succeed. */
+    private final Set<Long> refused = new HashSet<>();
+
+    /** What is left before anything is deleted. Either can be negative. */
+    private record Free(long ofQuota, long ofDisk) {
+        long bytes() {
+            return Math.min(ofQuota, ofDisk);
+        }
+    }
+
+    PayloadQuota(ResultRetention retention, long mostBytes, Supplier<DiskSpace> diskSpace, LongPredicate running) {
+        this.retention = retention;
+        this.mostBytes = mostBytes;
+        this.diskSpace = diskSpace;
+        this.running = running;
+    }
+
+    /** The rest of a small disk is for the log, and for answers that are being prepared. */
+    private long limit(DiskSpace disk) {
+        return disk.totalBytes() > 0 ? Math.min(mostBytes, disk.totalBytes() / 5 * 4) : mostBytes;
+    }
+
+    private Free free() {
+        long unwritten = arriving.stream()
+                .mapToLong(draft -> draft.bytes()
+                        - (draft.bytes() < MEASURED_BYTES
+                                ? 0
+                                : draft.file().toFile().length()))
+                .sum();
+        DiskSpace disk = diskSpace.get();
+        long reserved = drafts.stream().mapToLong(Draft::bytes).sum();
+        return new Free(limit(disk) - retention.totalBytes() - reserved, disk.usableBytes() - SPARE_BYTES - unwritten);
+    }
+
+    /** The largest payload that could be taken now. */
+    long room() {
+        return free().bytes() + retention.bytesExcept(running);
+    }
+
+    /** Sets room aside for the draft, or throws a 507. {@code agents} is how many payloads its operation may bring. */
+    void admit(Draft draft, int agents) {
+        Free free = free();
+        long id = draft.operationId();
+        if (draft.bytes() > free.bytes()) {
+            long room = free.bytes() + retention.bytesExcept(keptFor(id));
+            double needed = draft.bytes() + expectedRemainingBytes(draft, agents);
+            refused.removeIf(running.negate()::test);
+            if (needed > room || refused.contains(id)) {
+                refused.add(id);
+                throw new ProblemException(
+                        507,
+                        "there is no room for a result of " + Text.bytes(draft.bytes()) + ": "
+                                + (needed > room
+                                        ? "operation " + id + " needs about " + Text.bytes((long) needed)
+                                                + " more, and at most " + Text.bytes(Math.max(0, room))
+                                                + " could be freed"
+                                        : "operation " + id + " cannot be kept whole, so nothing is deleted for it"));
+            }
+            // What the quota alone asks for waits until the payload is whole, so a broken upload costs nothing.
+            retention.evict(draft.bytes() - free.ofDisk(), keptFor(id));
+        }
+        drafts.add(draft);
+        arriving.add(draft);
+    }
+
+    /** Takes the payloads still to come to be as large as those so far. */
+    private double expectedRemainingBytes(Draft draft, int agents) {
+        List<Draft> own = drafts.stream()
+                .filter(other -> other.operationId() == draft.operationId())
+                .toList();
+        int known = retention.payloadsOf(draft.operationId()) + own.size() + 1;
+        long bytes = retention.bytesOf(draft.operationId())
+                + own.stream().mapToLong(Draft::bytes).sum()
+                + draft.bytes();
+        return (double) bytes / known * Math.max(0, agents - known);
+    }
+
+    /** All of the draft is on the disk. */
+    void arrived(Draft draft) {
+        arriving.remove(draft);
+    }
+
+    void release(Draft draft) {
+        drafts.remove(draft);
+        arriving.remove(draft);
+    }
+
+    void addPayload(Draft draft, long replacedBytes, long nowMillis) {
+        release(draft);
+        retention.add(draft.operationId(), draft.bytes() - replacedBytes, replacedBytes == 0 ? 1 : 0, nowMillis);
+        retention.evict(retention.totalBytes() - limit(diskSpace.get()), keptFor(draft.operationId()));
+    }
+
+    /** Reports may pass the limit by a hundredth, so that a few bytes do not cost a heap dump. */
+    void addReport(long operationId, long bytes, long nowMillis) {
+        retention.add(operationId, bytes, 0, nowMillis);
+        long limit = limit(diskSpace.get());
+        retention.evict(retention.totalBytes() - limit - limit / 100, keptFor(operationId));
+    }
+
+    private LongPredicate keptFor(long operationId) {
+        return running.or(id -> id == operationId);
+    }
+}

@@ -1,8 +1,0 @@
-package io.fleetpoint.coordinator.results;
-
-import java.time.Duration;
-
-/** Ended operations' results go at this age, or sooner to keep all within {@code bytes} and four fifths of the disk. */
-public record Retention(Duration age, long bytes) {
-    public static final Retention DEFAULT = new Retention(Duration.ofDays(7), 50L << 30);
-}

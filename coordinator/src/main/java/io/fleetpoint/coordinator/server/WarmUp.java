@@ -1,0 +1,117 @@
+package io.fleetpoint.coordinator.server;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.fleetpoint.coordinator.api.OperationRequest;
+import io.fleetpoint.coordinator.api.PauseRequest;
+import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.core.catalogue.Specs;
+import io.fleetpoint.coordinator.core.model.Effect;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.core.model.Moment;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.core.model.Request;
+import io.fleetpoint.coordinator.log.LogRecord;
+import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.proto.link.Account;
+import io.fleetpoint.proto.link.FromAgent;
+import io.fleetpoint.proto.link.GateState;
+import io.fleetpoint.proto.link.Heartbeat;
+import io.fleetpoint.proto.link.Hello;
+import io.fleetpoint.proto.link.Standing;
+import io.fleetpoint.proto.link.ToAgent;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Plays a safepoint and a pause on a throwaway core with an imaginary agent. The fleet would otherwise stand still,
+ * in its first pause, while this JVM loads the classes that a pause needs.
+ */
+final class WarmUp {
+    private static final long CONNECTION = 1;
+    private static final long TERM = 1;
+    private static final String NAME = "rehearsal";
+
+    private final Deque<Effect> effects = new ArrayDeque<>();
+    private final VmThread core = new VmThread(effects::add);
+    private Reply reply = new Reply.Noted();
+    private long caller;
+
+    private WarmUp() {}
+
+    /** Returns the answers to the safepoint and to the release. */
+    static List<Reply> playPause() throws InvalidProtocolBufferException {
+        WarmUp warmUp = new WarmUp();
+        warmUp.core.awaitRedials(Duration.ZERO);
+        warmUp.run(new Event.Elected(TERM, Node.newBuilder().setId(NAME).build(), NAME));
+        warmUp.run(frame(FromAgent.newBuilder()
+                .setHello(Hello.newBuilder()
+                        .setInstanceId(NAME)
+                        .setName(NAME)
+                        .putLabels("app", NAME)
+                        .setMaxPauseMillis(60_000)
+                        .setHeartbeat(Heartbeat.newBuilder()
+                                .addGates(GateState.newBuilder().setName(NAME))))));
+        OperationRequest force =
+                new OperationRequest("force-safepoint", "app=" + NAME, null, null, null, null, null, null, null, null);
+        warmUp.ask(new Request.Submit(Specs.of(force, NAME), "", 1000));
+        Reply forced = warmUp.reply;
+        PauseRequest pause = new PauseRequest("app=" + NAME, List.of(NAME), NAME, null, "10s", null, null, null, null);
+        warmUp.ask(new Request.Submit(Specs.of(pause, NAME), "", 0));
+        warmUp.ask(new Request.RenewPause(NAME));
+        warmUp.ask(new Request.ReleasePause(NAME));
+        return List.of(forced, warmUp.reply);
+    }
+
+    private void ask(Request request) throws InvalidProtocolBufferException {
+        run(new Event.Asked(++caller, request));
+    }
+
+    private void run(Event event) throws InvalidProtocolBufferException {
+        tell(event);
+        for (Effect effect = effects.poll(); effect != null; effect = effects.poll()) {
+            if (effect instanceof Effect.Propose propose) {
+                tell(new Event.Committed(
+                        List.of(LogRecord.parseFrom(propose.record().toByteString()))));
+            } else if (effect instanceof Effect.Send send) {
+                answerAsAgent(ToAgent.parseFrom(send.bytes()));
+            } else if (effect instanceof Effect.Answer answer) {
+                reply = answer.reply();
+            }
+        }
+    }
+
+    private void answerAsAgent(ToAgent command) {
+        if (command.hasClose()) {
+            reportSealed(command.getClose().getSafepointId(), 0);
+        } else if (command.hasRenew()) {
+            reportSealed(command.getRenew().getSafepointId(), command.getRenew().getRound());
+        } else if (command.hasResume()) {
+            tell(frame(FromAgent.newBuilder()
+                    .setAccount(Account.newBuilder()
+                            .setSafepointId(command.getResume().getSafepointId())
+                            .setEnding(Account.HoldEnd.RESUMED)
+                            .setUnbroken(true)
+                            .addGates(NAME))));
+        }
+    }
+
+    private void reportSealed(long safepointId, long round) {
+        tell(frame(FromAgent.newBuilder()
+                .setStanding(Standing.newBuilder()
+                        .setSafepointId(safepointId)
+                        .setRound(round)
+                        .setPhase(Standing.Phase.SEALED)
+                        .setLeftNanos(TimeUnit.SECONDS.toNanos(10)))));
+    }
+
+    private void tell(Event event) {
+        core.on(event, new Moment(0, 0));
+    }
+
+    private static Event frame(FromAgent.Builder frame) {
+        return new Event.Frame(CONNECTION, frame.build().toByteString());
+    }
+}
