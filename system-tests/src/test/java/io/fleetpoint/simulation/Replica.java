@@ -52,11 +52,9 @@ final class Replica {
     void start() {
         time.log(this, () -> "starts at record " + onDisk.getPosition());
         host = new Host(time);
-        core = new VmThread(effects::add);
-        if (!world.cluster.wasEmptied()) {
-            // No worker is older than the first cluster, and the wait would use up much of the storm.
-            core.awaitRedials(Duration.ZERO);
-        }
+        // No worker is older than the first cluster, and the wait would use up much of the storm.
+        Duration redialWait = world.cluster.wasEmptied() ? VmThread.REDIAL_WAIT : Duration.ZERO;
+        core = new VmThread(effects::add, List.of(), redialWait);
         core.restore(onDisk);
         if (onDisk.getStagesCount() > 0) {
             world.reached.add(Situation.RESTARTED_FROM_A_SNAPSHOT);

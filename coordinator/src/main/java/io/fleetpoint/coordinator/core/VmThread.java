@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An exception does not end the node. A record that throws is undone, and a leader whose own state is in doubt
  * steps down, which the protocol survives as it does a crash.
  */
-public final class VmThread {
+public final class VmThread implements CoreQueries {
     /** An agent notices a dead link within three seconds, and leaves at most two between dials. */
     public static final Duration REDIAL_WAIT = Duration.ofSeconds(5);
 
@@ -41,26 +41,31 @@ public final class VmThread {
     private static final int ID_OFFSETS = 900_000;
 
     private final Consumer<Effect> effects;
+    private final List<Schedule> schedules;
+    private final Duration redialWait;
     private final RecordRollback rollback = new RecordRollback();
     private DurableState state = new DurableState(Snapshot.getDefaultInstance());
-    private List<Schedule> schedules = List.of();
+
     private long electedTerm = NOT_ELECTED;
-    private Duration redialWait = REDIAL_WAIT;
+
     private long roomBytes;
     private @Nullable Leader leader;
 
+    /** A core with no schedules and the default wait for redials. */
     public VmThread(Consumer<Effect> effects) {
+        this(effects, List.of(), REDIAL_WAIT);
+    }
+
+    /**
+     * A core with an empty log.
+     *
+     * @param schedules what this node submits by itself whenever it leads
+     * @param redialWait how long a new cluster waits for running agents before its first safepoint
+     */
+    public VmThread(Consumer<Effect> effects, List<Schedule> schedules, Duration redialWait) {
         this.effects = effects;
-    }
-
-    /** Sets what this node submits by itself whenever it comes to lead. */
-    public void schedule(List<Schedule> configured) {
-        schedules = List.copyOf(configured);
-    }
-
-    /** Sets how long a new cluster waits for running agents before its first safepoint. */
-    public void awaitRedials(Duration wait) {
-        redialWait = wait;
+        this.schedules = List.copyOf(schedules);
+        this.redialWait = redialWait;
     }
 
     public void on(Event event, Moment now) {
@@ -157,12 +162,12 @@ public final class VmThread {
         electedTerm = NOT_ELECTED;
     }
 
-    /** Whether this node serves requests and agents. */
+    @Override
     public boolean leading() {
         return leader != null;
     }
 
-    /** How many records have been applied. */
+    @Override
     public long position() {
         return state.position();
     }
@@ -178,15 +183,17 @@ public final class VmThread {
         rollback.reset(snapshot);
     }
 
-    /** The latest leader that the applied log names. */
+    @Override
     public Led led() {
         return state.led();
     }
 
+    @Override
     public List<Node> nodes() {
         return state.nodes();
     }
 
+    @Override
     public Gauges gauges(Moment now) {
         if (leader == null) {
             return Gauges.NONE;
@@ -195,23 +202,24 @@ public final class VmThread {
         return leader.gauges();
     }
 
-    /** Every agent, in no order; empty unless this node leads. */
+    @Override
     public Optional<List<AgentSnapshot>> agentSnapshots() {
         return Optional.ofNullable(leader).map(Leader::agentSnapshots);
     }
 
-    /** The operation, if this node knows it to have ended. Only a correction changes it, so any node may serve it. */
+    @Override
     public Optional<Reply.Found> ended(long operationId) {
         return Optional.ofNullable(state.operations().find(operationId))
                 .filter(Operation::hasConclusion)
                 .map(OperationViews::found);
     }
 
+    @Override
     public Optional<Enrolled> agent(String instanceId) {
         return Optional.ofNullable(state.roster().get(instanceId));
     }
 
-    /** The most payloads that a running operation can have: those of its earlier batches, and one from each other agent. */
+    @Override
     public int payloadsExpected(long operationId) {
         Operation operation = state.operations().get(operationId);
         long stored = operation.getOutcomesList().stream()
@@ -222,6 +230,7 @@ public final class VmThread {
                 + operation.getRemainingCount();
     }
 
+    @Override
     public boolean wantsPayload(long operationId, String instanceId) {
         return leader != null && leader.wantsPayload(operationId, instanceId);
     }

@@ -92,10 +92,6 @@ public final class AccessControl {
         return bearer;
     }
 
-    boolean isStillValid(Tokens.Bearer bearer) {
-        return tokens.isStillValid(bearer);
-    }
-
     private void count(RoutingContext routing, String token) {
         if (open.getOrDefault(token, 0) >= MAX_OPEN_PER_TOKEN) {
             throw new ProblemException(429, "token " + token + " already has " + MAX_OPEN_PER_TOKEN + " requests open");

@@ -5,12 +5,12 @@ import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.core.model.Request;
 import io.vertx.core.Future;
 
-/** The roster, and the two routes that agents use themselves. */
-final class AgentRoutes {
-    private final Backend backend;
+/** Listing and forgetting agents. */
+public final class AgentRoutes {
+    private final CoreClient core;
 
-    AgentRoutes(Backend backend) {
-        this.backend = backend;
+    public AgentRoutes(CoreClient core) {
+        this.core = core;
     }
 
     Future<?> list(HttpCall call) {
@@ -30,31 +30,7 @@ final class AgentRoutes {
         return roster(call, new Request.ForgetMatching(selector));
     }
 
-    Future<?> connect(HttpCall call) {
-        return backend.peering().leaders().thisNodeLeads()
-                ? backend.sockets().accept(call.request(), call.isFromPeer(), call.bearer())
-                : backend.peering().links().accept(call.request());
-    }
-
-    Future<?> upload(HttpCall call) {
-        return backend.peering().requests().atLeader(call.routing(), null, () -> store(call));
-    }
-
-    private Future<?> store(HttpCall call) {
-        if (!call.permissions().scope().matchesAll()
-                && backend.loop()
-                        .core()
-                        .agent(call.path("instance"))
-                        .filter(call.permissions()::sees)
-                        .isEmpty()) {
-            throw new ProblemException(410, "no agent within this token's selector has that instance id");
-        }
-        return backend.uploads()
-                .receive(call.request(), call.path("id"), call.path("instance"))
-                .compose(stored -> call.routing().response().setStatusCode(204).end());
-    }
-
-    private static Future<?> roster(HttpCall call, Request request) {
-        return call.ask(request, Reply.Agents.class).compose(reply -> call.answer(200, reply.agents()));
+    private Future<?> roster(HttpCall call, Request request) {
+        return core.ask(call, request, Reply.Agents.class).compose(reply -> call.answer(200, reply.agents()));
     }
 }

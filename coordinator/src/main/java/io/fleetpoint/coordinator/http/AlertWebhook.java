@@ -22,7 +22,7 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Takes Alertmanager's webhook, and dumps the agents that each firing alert is about. Used only on the loop. */
-final class AlertWebhook {
+public final class AlertWebhook {
     private static final int MAX_DUMPS = 16;
     private static final int MAX_REMEMBERED_SELECTORS = 1000;
 
@@ -36,6 +36,12 @@ final class AlertWebhook {
 
     /** When each selector was last dumped, oldest first. */
     private final Map<String, Long> dumpedNanos = new LinkedHashMap<>();
+
+    private final CoreClient core;
+
+    public AlertWebhook(CoreClient core) {
+        this.core = core;
+    }
 
     Future<?> receive(HttpCall call) {
         Map<String, String> sources = sources(call.query().get("labels", "app"));
@@ -78,7 +84,7 @@ final class AlertWebhook {
 
     private Future<Started> start(HttpCall call, Spec spec) {
         String selector = spec.getSelector();
-        Future<Reply.Found> submitted = call.ask(new Request.Submit(spec, "", 0), Reply.Found.class);
+        Future<Reply.Found> submitted = core.ask(call, new Request.Submit(spec, "", 0), Reply.Found.class);
         dumpedNanos.remove(selector);
         dumpedNanos.put(selector, System.nanoTime());
         if (dumpedNanos.size() > MAX_REMEMBERED_SELECTORS) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Works out large answers off the loop, a few at a time. One that outgrows a small buffer goes to a file and is sent
  * from there, so that a slow reader holds neither a thread nor memory.
  */
-final class AnswerSpooler implements AutoCloseable {
+public final class AnswerSpooler implements AutoCloseable {
     private static final int AT_ONCE = 4;
     private static final int MAX_WAITING = 2048;
     private static final int BUFFER_BYTES = 256 << 10;
@@ -45,7 +45,7 @@ final class AnswerSpooler implements AutoCloseable {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    AnswerSpooler(ResultStore store) {
+    public AnswerSpooler(ResultStore store) {
         this.store = store;
     }
 

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Report;
+import io.fleetpoint.coordinator.relay.PeerResultClient;
 import io.fleetpoint.coordinator.relay.RequestRelay;
 import io.fleetpoint.coordinator.results.PayloadSource;
 import io.fleetpoint.coordinator.results.ResultFile;
+import io.fleetpoint.coordinator.results.ResultStore;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
@@ -18,13 +20,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sends stored files as they are, no faster than they are read, and with no thread of their own. */
-final class Downloads {
+public final class Downloads {
     private static final int CHUNK_BYTES = 64 << 10;
 
-    private Downloads() {}
+    private final String nodeId;
+    private final ResultStore store;
+    private final PeerResultClient peers;
+
+    public Downloads(String nodeId, ResultStore store, PeerResultClient peers) {
+        this.nodeId = nodeId;
+        this.store = store;
+        this.peers = peers;
+    }
 
     /** One agent's heap dump or recording, from this node or from the one that has it. */
-    static Future<Void> send(HttpCall call, OperationView operation, Report report) {
+    Future<Void> send(HttpCall call, OperationView operation, Report report) {
         Report.AgentResult result = choose(operation, report, call.query().get("agent"));
         ResultFile file = ResultFile.payload(Long.parseLong(operation.id()), result.instanceId());
         String node = requireNonNull(result.payloadNode());
@@ -39,12 +49,10 @@ final class Downloads {
                 }
             }
         });
-        if (node.equals(call.backend().nodeId())) {
+        if (node.equals(nodeId)) {
             return sendOwn(call, file);
         }
-        return call.backend()
-                .others()
-                .ask(node, file, answer -> RequestRelay.copy(answer, response))
+        return peers.ask(node, file, answer -> RequestRelay.copy(answer, response))
                 .recover(failure -> Future.failedFuture(new ProblemException(
                         503, "the file is only on node " + node + ", which cannot be read; try again when it is back")))
                 .compose(copying -> copying);
@@ -72,7 +80,7 @@ final class Downloads {
         return stored.get(0);
     }
 
-    static Future<?> sendToPeer(HttpCall call) {
+    Future<?> sendToPeer(HttpCall call) {
 
         try {
             return sendOwn(call, ResultFile.parse(call.path("id"), call.path("file")));
@@ -82,8 +90,8 @@ final class Downloads {
     }
 
     /** Not sendFile, which would read the disk on the loop. */
-    private static Future<Void> sendOwn(HttpCall call, ResultFile file) {
-        return Future.fromCompletionStage(call.backend().results().written(file), call.context())
+    private Future<Void> sendOwn(HttpCall call, ResultFile file) {
+        return Future.fromCompletionStage(store.written(file), call.context())
                 .map(path -> path.orElseThrow(
                         () -> new ProblemException(410, "the result " + file.path() + " is no longer stored")))
                 .compose(path -> sendFile(call, path, "application/octet-stream"));

@@ -3,9 +3,11 @@ package io.fleetpoint.coordinator.http;
 import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.api.Change;
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.CoreQueries;
 import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.events.EventId;
 import io.fleetpoint.coordinator.events.RecentEvents;
+import io.fleetpoint.coordinator.relay.LeaderTracker;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -19,13 +21,17 @@ import java.util.Map;
 import java.util.Set;
 
 /** Serves the log's changes as server-sent events. Each client has only a cursor, so a slow one costs no memory. */
-final class EventStreams {
+public final class EventStreams {
     private static final int MAX_STREAMS = 1000;
     private static final long FLUSH_MILLIS = 50;
     private static final long KEEP_ALIVE_NANOS = Duration.ofSeconds(15).toNanos();
     private static final int MAX_CHUNK_BYTES = 64 << 10;
 
-    private final Backend backend;
+    private final CoreQueries queries;
+    private final RecentEvents events;
+    private final LeaderTracker leaders;
+    private final Tokens tokens;
+
     private final Set<Stream> streams = new LinkedHashSet<>();
     private long timer;
 
@@ -44,17 +50,18 @@ final class EventStreams {
         }
     }
 
-    EventStreams(Backend backend) {
-        this.backend = backend;
+    public EventStreams(CoreQueries queries, RecentEvents events, LeaderTracker leaders, Tokens tokens) {
+        this.queries = queries;
+        this.events = events;
+        this.leaders = leaders;
+        this.tokens = tokens;
     }
 
     Future<?> open(HttpCall call) {
         String last = call.request().getHeader("Last-Event-ID");
-        EventId cursor = last == null || last.isEmpty()
-                ? EventId.after(backend.loop().core().position())
-                : EventId.parse(last);
-        if (backend.peering().leaders().isLeaderless()) {
-            throw backend.peering().leaders().noLeader();
+        EventId cursor = last == null || last.isEmpty() ? EventId.after(queries.position()) : EventId.parse(last);
+        if (leaders.isLeaderless()) {
+            throw leaders.noLeader();
         }
         if (streams.size() >= MAX_STREAMS) {
             throw new ProblemException(429, "this node already serves " + MAX_STREAMS + " event streams");
@@ -81,13 +88,13 @@ final class EventStreams {
 
     private void flush() {
         // A node that is cut off would be silent for ever; its clients do better elsewhere.
-        boolean cutOff = backend.peering().leaders().isLeaderless();
+        boolean cutOff = leaders.isLeaderless();
         Map<Rendering, Buffer> written = new HashMap<>();
         for (Stream stream : List.copyOf(streams)) {
             if (stream.response.closed() || stream.response.ended()) {
                 continue;
             }
-            if (cutOff || !backend.guard().isStillValid(stream.bearer)) {
+            if (cutOff || !tokens.isStillValid(stream.bearer)) {
                 stream.response.end();
             } else if (!stream.response.writeQueueFull()) {
                 catchUp(stream, written);
@@ -96,7 +103,6 @@ final class EventStreams {
     }
 
     private void catchUp(Stream stream, Map<Rendering, Buffer> written) {
-        RecentEvents events = backend.events();
         Buffer chunk = Buffer.buffer();
         if (stream.cursor.compareTo(events.forgotten()) < 0) {
             stream.cursor = events.forgotten();

@@ -40,7 +40,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Strict JSON, with errors in the caller's terms rather than Java's. */
-final class Json {
+public final class Json {
     private static final int MAX_DEPTH = 32;
     private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -84,7 +84,7 @@ final class Json {
     private Json() {}
 
     /** Does the slow first look at these types now, rather than in the first request. */
-    static void prepare(Class<?>... types) {
+    public static void prepare(Class<?>... types) {
         for (Class<?> type : types) {
             var unused = MAPPER.writerFor(type);
         }
@@ -107,7 +107,7 @@ final class Json {
         }
     }
 
-    static <T> T read(Buffer body, Class<T> type) {
+    public static <T> T read(Buffer body, Class<T> type) {
         byte[] bytes = body.getBytes();
         try {
             checkSyntax(bytes);

@@ -2,32 +2,35 @@ package io.fleetpoint.coordinator.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.core.CoreQueries;
 import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.metrics.Metrics;
+import io.fleetpoint.coordinator.relay.LeaderTracker;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.InputStream;
 
 /** What a node says about itself, whether or not it leads. */
-final class NodeRoutes {
+public final class NodeRoutes {
     private static final String TEXT = "text/plain; charset=utf-8";
 
-    private final Backend backend;
-    private final VmThread core;
+    private final CoreQueries queries;
+    private final LeaderTracker leaders;
+    private final Metrics metrics;
 
-    NodeRoutes(Backend backend) {
-        this.backend = backend;
-        core = backend.loop().core();
+    public NodeRoutes(CoreQueries queries, LeaderTracker leaders, Metrics metrics) {
+        this.queries = queries;
+        this.leaders = leaders;
+        this.metrics = metrics;
     }
 
     Future<?> metrics(HttpCall call) {
         Metrics.Reading reading =
-                new Metrics.Reading(core.leading(), core.led().getTerm(), core.gauges(CoreLoop.now()));
+                new Metrics.Reading(queries.leading(), queries.led().getTerm(), queries.gauges(CoreLoop.now()));
         return call.context()
-                .executeBlocking(() -> Buffer.buffer(backend.metrics().scrape(reading)), false)
+                .executeBlocking(() -> Buffer.buffer(metrics.scrape(reading)), false)
                 .compose(text -> call.answer(200, Metrics.CONTENT_TYPE, text));
     }
 
@@ -48,8 +51,8 @@ final class NodeRoutes {
     }
 
     Future<?> ready(HttpCall call) {
-        if (backend.peering().leaders().leader() == null) {
-            throw backend.peering().leaders().noLeader();
+        if (leaders.leader() == null) {
+            throw leaders.noLeader();
         }
         return alive(call);
     }

@@ -9,13 +9,15 @@ import io.fleetpoint.coordinator.log.Spec;
 import io.vertx.core.Future;
 
 /** Submitting, reading and cancelling operations. */
-final class OperationRoutes {
+public final class OperationRoutes {
     private static final int PAGE = 50;
     private static final int LARGEST_PAGE = 1000;
 
+    private final CoreClient core;
     private final ReportLookup reports;
 
-    OperationRoutes(ReportLookup reports) {
+    public OperationRoutes(CoreClient core, ReportLookup reports) {
+        this.core = core;
         this.reports = reports;
     }
 
@@ -38,7 +40,7 @@ final class OperationRoutes {
                 query.get("type", ""),
                 query.count("limit", PAGE, LARGEST_PAGE),
                 query.get("cursor", ""));
-        return call.ask(request, Reply.Page.class).compose(reply -> call.answer(200, reply.page()));
+        return core.ask(call, request, Reply.Page.class).compose(reply -> call.answer(200, reply.page()));
     }
 
     Future<?> get(HttpCall call) {
@@ -52,6 +54,6 @@ final class OperationRoutes {
     }
 
     private Future<OperationView> find(HttpCall call, Request request) {
-        return call.ask(request, Reply.Found.class).compose(found -> reports.withAgents(call, found));
+        return core.ask(call, request, Reply.Found.class).compose(found -> reports.withAgents(call, found));
     }
 }

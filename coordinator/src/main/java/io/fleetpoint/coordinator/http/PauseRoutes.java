@@ -14,18 +14,20 @@ import io.vertx.core.Future;
 import java.util.Map;
 
 /** Taking, renewing and releasing a pause. */
-final class PauseRoutes {
+public final class PauseRoutes {
     private static final long FORECAST_WAIT_MILLIS = 90_000;
 
+    private final CoreClient core;
     private final ReportLookup reports;
 
-    PauseRoutes(ReportLookup reports) {
+    public PauseRoutes(CoreClient core, ReportLookup reports) {
+        this.core = core;
         this.reports = reports;
     }
 
     Future<?> begin(HttpCall call) {
         Spec spec = Specs.of(call.json(PauseRequest.class), call.requestedBy());
-        return call.ask(new Request.Submit(spec, call.idempotencyKey(), 0), Reply.Holding.class)
+        return core.ask(call, new Request.Submit(spec, call.idempotencyKey(), 0), Reply.Holding.class)
                 .compose(holding -> {
                     call.setLocation(holding.hold().id());
                     return call.answer(201, holding.hold());
@@ -34,7 +36,7 @@ final class PauseRoutes {
 
     Future<?> dryRun(HttpCall call) {
         Spec pause = Specs.of(call.json(PauseRequest.class), call.requestedBy());
-        return call.ask(new Request.CheckPause(pause), Reply.Checked.class)
+        return core.ask(call, new Request.CheckPause(pause), Reply.Checked.class)
                 .compose(checked -> checked.objection() != null
                         ? Future.succeededFuture(Forecast.refused(checked.objection()))
                         : forecast(call, pause, checked.maxPauseMillis()))
@@ -49,7 +51,8 @@ final class PauseRoutes {
                 Phrases.duration(pause.getDrainTimeoutMillis()));
         OperationRequest measure = new OperationRequest(
                 Catalogue.FORECAST, pause.getSelector(), null, null, null, params, null, null, null, null);
-        return call.ask(
+        return core.ask(
+                        call,
                         new Request.Submit(Specs.of(measure, call.requestedBy()), "", FORECAST_WAIT_MILLIS),
                         Reply.Found.class)
                 .compose(found -> reports.of(call, found))
@@ -58,17 +61,17 @@ final class PauseRoutes {
     }
 
     Future<?> list(HttpCall call) {
-        return call.ask(new Request.ListPauses(), Reply.Pauses.class)
+        return core.ask(call, new Request.ListPauses(), Reply.Pauses.class)
                 .compose(reply -> call.answer(200, reply.pauses()));
     }
 
     Future<?> renew(HttpCall call) {
-        return call.ask(new Request.RenewPause(call.path("id")), Reply.Holding.class)
+        return core.ask(call, new Request.RenewPause(call.path("id")), Reply.Holding.class)
                 .compose(holding -> call.answer(200, holding.hold()));
     }
 
     Future<?> release(HttpCall call) {
-        return call.ask(new Request.ReleasePause(call.path("id"), call.idempotencyKey()), Reply.class)
+        return core.ask(call, new Request.ReleasePause(call.path("id"), call.idempotencyKey()), Reply.class)
                 .compose(reply -> reply instanceof Reply.Released released
                         ? reports.receipt(call, released.holder())
                                 .map(receipt -> released.repeated() ? receipt.asRepeated() : receipt)

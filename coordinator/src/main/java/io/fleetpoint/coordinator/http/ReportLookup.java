@@ -5,7 +5,9 @@ import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.results.PayloadSource;
 import io.fleetpoint.coordinator.results.ResultFinder;
+import io.fleetpoint.coordinator.results.ResultStore;
 import io.vertx.core.Future;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -13,10 +15,12 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the details of an ended operation. */
-final class ReportLookup {
+public final class ReportLookup {
+    private final ResultStore store;
     private final ResultFinder finder;
 
-    ReportLookup(ResultFinder finder) {
+    public ReportLookup(ResultStore store, ResultFinder finder) {
+        this.store = store;
         this.finder = finder;
     }
 
@@ -40,15 +44,12 @@ final class ReportLookup {
     }
 
     /** No answer shows a report that a crash could still take, unless it says so. */
-    private static Future<Optional<String>> whyUnsaved(HttpCall call, Reply.Found found) {
+    private Future<Optional<String>> whyUnsaved(HttpCall call, Reply.Found found) {
         Reply.Keeper keeper = found.report();
         return keeper == null
                 ? Future.succeededFuture(Optional.empty())
                 : Future.fromCompletionStage(
-                        call.backend()
-                                .results()
-                                .whyUnsaved(Long.parseLong(found.operation().id()), keeper.term()),
-                        call.context());
+                        store.whyUnsaved(Long.parseLong(found.operation().id()), keeper.term()), call.context());
     }
 
     private Future<Optional<Report>> find(HttpCall call, Reply.Found found) {
@@ -98,6 +99,10 @@ final class ReportLookup {
                 ? Future.succeededFuture(operation)
                 : details(call, found)
                         .map(details -> operation.withAgents(details.report().states(), details.warning()));
+    }
+
+    PayloadSource payloads(OperationView operation) {
+        return result -> finder.payload(Long.parseLong(operation.id()), result);
     }
 
     Future<Receipt> receipt(HttpCall call, Reply.Found found) {

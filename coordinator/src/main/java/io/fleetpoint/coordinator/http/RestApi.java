@@ -1,16 +1,11 @@
 package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.access.Tokens;
-import io.fleetpoint.coordinator.api.AgentList;
-import io.fleetpoint.coordinator.api.HoldView;
-import io.fleetpoint.coordinator.api.OperationRequest;
-import io.fleetpoint.coordinator.api.OperationView;
-import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.peers.Identity;
+import io.fleetpoint.coordinator.relay.PeerClient;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
@@ -30,13 +25,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The HTTP server: checks each request against its line in {@link Routes}, then hands it over. */
-public final class RestApi implements AutoCloseable {
+public final class RestApi {
     private static final Logger LOG = LoggerFactory.getLogger(RestApi.class);
     private static final int MAX_LINE_BYTES = 16 << 10;
     private static final int MAX_HEADER_BYTES = 16 << 10;
@@ -49,23 +45,17 @@ public final class RestApi implements AutoCloseable {
     private final ByteBudget pauseRequests = largeRequests(8 << 20);
     private final ByteBudget tokenlessRequests = largeRequests(2 << 20);
     private final ByteBudget answers = new ByteBudget("large answers that are still unread", 16 << 10, 32 << 20);
-    private final AnswerSpooler spooler;
+
     private final Vertx vertx;
-    private final Backend backend;
+    private final AccessControl access;
+    private final PeerClient peers;
     private final List<Route> routes;
 
-    public RestApi(Vertx vertx, Backend backend) {
+    public RestApi(Vertx vertx, Routes routes, AccessControl access, PeerClient peers) {
         this.vertx = vertx;
-        this.backend = backend;
-        spooler = new AnswerSpooler(backend.results());
-        routes = Routes.of(backend, spooler);
-    }
-
-    /** Loads what the first requests would otherwise wait for. Any thread may call this. */
-    public static void warmUp() {
-        Json.prepare(HoldView.class, Receipt.class, OperationView.class, AgentList.class, Problem.class);
-        var unusedPause = Json.read(Buffer.buffer("{\"gates\":[\"*\"]}"), PauseRequest.class);
-        var unusedOperation = Json.read(Buffer.buffer("{}"), OperationRequest.class);
+        this.routes = routes.table();
+        this.access = access;
+        this.peers = peers;
     }
 
     /** Call this on the loop, which then serves every connection. Yields the port. */
@@ -140,18 +130,20 @@ public final class RestApi implements AutoCloseable {
     }
 
     private Future<?> serve(RoutingContext routing, Route route) {
-        Tokens.Bearer bearer =
-                backend.guard().admit(routing, route, backend.peering().client().isFromPeer(routing.request()));
+        boolean fromPeer = peers.isFromPeer(routing.request());
+        Tokens.Bearer bearer = access.admit(routing, route, fromPeer);
         ProblemAnswers.setReader(routing, bearer.permissions());
         ByteBudget.Reservation reservation = budgetOf(route).open();
         routing.addEndHandler(ended -> reservation.close());
+        String client = peers.clientOf(routing.request());
         QueryParameters query = QueryParameters.parse(routing.request().uri());
         if (route.input() != Route.Input.OPEN_QUERY) {
             query.allowOnly(route.query());
         }
+        Function<Buffer, Future<?>> handle = body ->
+                route.handler().apply(new HttpCall(routing, query, body, bearer, client, fromPeer, answers.open()));
         if (route.input() == Route.Input.STREAM) {
-            return route.handler()
-                    .apply(new HttpCall(routing, query, Buffer.buffer(0), backend, bearer, answers.open()));
+            return handle.apply(Buffer.buffer(0));
         }
         // Nothing may stand between a caller and the end of a pause.
         if (!route.path().startsWith("/v1/pauses/")) {
@@ -162,7 +154,7 @@ public final class RestApi implements AutoCloseable {
                     && !List.of("", "{}").contains(body.toString().strip())) {
                 throw new ProblemException(400, route.method() + " " + route.path() + " takes no body");
             }
-            return route.handler().apply(new HttpCall(routing, query, body, backend, bearer, answers.open()));
+            return handle.apply(body);
         });
     }
 
@@ -212,10 +204,5 @@ public final class RestApi implements AutoCloseable {
 
     private static void noteBrokenConnection(Throwable failure) {
         LOG.debug("A connection broke", failure);
-    }
-
-    @Override
-    public void close() {
-        spooler.close();
     }
 }

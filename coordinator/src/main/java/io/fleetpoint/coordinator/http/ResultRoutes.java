@@ -9,6 +9,7 @@ import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.api.Report;
 import io.fleetpoint.coordinator.api.Role;
 import io.fleetpoint.coordinator.api.StragglerView;
+import io.fleetpoint.coordinator.core.CoreQueries;
 import io.fleetpoint.coordinator.core.catalogue.Catalogue;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.core.model.Reply;
@@ -18,7 +19,7 @@ import io.fleetpoint.coordinator.dump.RenderOptions;
 import io.fleetpoint.coordinator.printout.Histogram;
 import io.fleetpoint.coordinator.printout.Histograms;
 import io.fleetpoint.coordinator.printout.Printouts;
-import io.fleetpoint.coordinator.results.PayloadSource;
+import io.fleetpoint.coordinator.relay.RequestRelay;
 import io.fleetpoint.proto.Text;
 import io.vertx.core.Future;
 import java.nio.charset.StandardCharsets;
@@ -29,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Operations' results, and the thread dump that is taken and read in one request. */
-final class ResultRoutes {
+public final class ResultRoutes {
     /** Any other query parameter of a thread dump is one of the operation's {@code params}. */
     static final List<String> DUMP_QUERY =
             List.of("selector", "format", "agent", "compareBy", "idle", "full", "mode", "gates", "within", "reason");
@@ -42,14 +43,26 @@ final class ResultRoutes {
     private static final String TEXT_TYPE = "text/plain; charset=utf-8";
     private static final int HISTOGRAM_ROWS = 30;
 
+    private final CoreClient core;
+    private final CoreQueries queries;
+    private final RequestRelay relay;
     private final ReportLookup reports;
-    private final Backend backend;
     private final AnswerSpooler spooler;
+    private final Downloads downloads;
 
-    ResultRoutes(ReportLookup reports, Backend backend, AnswerSpooler spooler) {
+    public ResultRoutes(
+            CoreClient core,
+            CoreQueries queries,
+            RequestRelay relay,
+            ReportLookup reports,
+            AnswerSpooler spooler,
+            Downloads downloads) {
+        this.core = core;
+        this.queries = queries;
+        this.relay = relay;
         this.reports = reports;
-        this.backend = backend;
         this.spooler = spooler;
+        this.downloads = downloads;
     }
 
     /** An ended operation never changes, so only one that has not ended here is a question for the leader. */
@@ -58,15 +71,16 @@ final class ResultRoutes {
         Optional<Reply.Found> ended = ended(call, id);
         return ended.isPresent()
                 ? send(call, ended.get())
-                : call.atLeader(here ->
-                        here.ask(new Request.Get(id, 0), Reply.Found.class).compose(found -> send(here, found)));
+                : relay.atLeader(
+                        call.routing(),
+                        call.body(),
+                        () -> core.ask(call, new Request.Get(id, 0), Reply.Found.class)
+                                .compose(found -> send(call, found)));
     }
 
     private Optional<Reply.Found> ended(HttpCall call, String id) {
         return id.matches("[1-9]\\d{0,17}")
-                ? backend.loop()
-                        .core()
-                        .ended(Long.parseLong(id))
+                ? queries.ended(Long.parseLong(id))
                         .filter(found ->
                                 call.permissions().covers(found.operation().selector()))
                 : Optional.empty();
@@ -90,7 +104,7 @@ final class ResultRoutes {
                 query.get("reason"));
         Request submit = new Request.Submit(
                 Specs.of(request, call.requestedBy()), call.idempotencyKey(), QueryParameters.LONGEST_WAIT.toMillis());
-        return call.ask(submit, Reply.Found.class).compose(found -> {
+        return core.ask(call, submit, Reply.Found.class).compose(found -> {
             OperationView operation = found.operation();
             call.setLocation(operation.id());
             if (operation.ended()
@@ -118,7 +132,7 @@ final class ResultRoutes {
             case FILE ->
                 format(call, operation, "file").equals(JSON)
                         ? sendReport(call, found)
-                        : report(call, found).compose(report -> Downloads.send(call, operation, report));
+                        : report(call, found).compose(report -> downloads.send(call, operation, report));
             case REPORT -> {
                 var unused = format(call, operation);
                 yield sendReport(call, found);
@@ -136,7 +150,7 @@ final class ResultRoutes {
                 .compose(report -> spooler.send(
                         call,
                         contentType,
-                        out -> DumpResult.write(operation, report, payloads(operation), options, out)));
+                        out -> DumpResult.write(operation, report, reports.payloads(operation), options, out)));
     }
 
     private static RenderOptions renderOptions(QueryParameters query) {
@@ -153,7 +167,9 @@ final class ResultRoutes {
         boolean json = format(call, operation, "text").equals(JSON);
         return report(call, found).compose(report -> {
             Printouts printouts = new Printouts(
-                    operation.id(), report.select(operation.id(), call.query().get("agent")), payloads(operation));
+                    operation.id(),
+                    report.select(operation.id(), call.query().get("agent")),
+                    reports.payloads(operation));
             return json
                     ? spooler.send(call, JSON_TYPE, printouts::writeJson)
                     : spooler.send(call, TEXT_TYPE, printouts::writeText);
@@ -194,7 +210,7 @@ final class ResultRoutes {
                 .map(report -> new Histograms.Source(
                         operation.id(),
                         report.select(operation.id(), call.query().get("agent")),
-                        payloads(operation)));
+                        reports.payloads(operation)));
     }
 
     private Future<Void> sendReport(HttpCall call, Reply.Found found) {
@@ -213,10 +229,6 @@ final class ResultRoutes {
 
     private static Report shown(HttpCall call, Report report) {
         return call.permissions().role().includes(Role.DIAGNOSTICS) ? report : report.withoutStacks();
-    }
-
-    private PayloadSource payloads(OperationView operation) {
-        return result -> backend.finder().payload(Long.parseLong(operation.id()), result);
     }
 
     /** The format that was asked for, which must be json or one of the others. */

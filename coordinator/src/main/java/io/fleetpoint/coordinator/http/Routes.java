@@ -19,24 +19,28 @@ import static io.vertx.core.http.HttpMethod.PUT;
 
 import io.fleetpoint.coordinator.relay.NodeMonitor;
 import io.fleetpoint.coordinator.relay.PeerResultClient;
+import io.fleetpoint.coordinator.relay.RequestRelay;
 import io.fleetpoint.proto.Link;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Function;
 
 /** Every route that the server has. One that is not marked for the leader is answered by the node that gets it. */
-final class Routes {
-    private Routes() {}
+public record Routes(
+        RequestRelay relay,
+        PauseRoutes pauses,
+        OperationRoutes operations,
+        ResultRoutes results,
+        Downloads downloads,
+        AlertWebhook alerts,
+        AgentRoutes agents,
+        StaleAgentList stale,
+        LinkRoutes links,
+        EventStreams events,
+        ClusterRoutes cluster,
+        NodeRoutes node) {
 
-    static List<Route> of(Backend backend, AnswerSpooler spooler) {
-        ReportLookup reports = new ReportLookup(backend.finder());
-        NodeRoutes node = new NodeRoutes(backend);
-        ClusterRoutes cluster = new ClusterRoutes(backend);
-        AgentRoutes agents = new AgentRoutes(backend);
-        OperationRoutes operations = new OperationRoutes(reports);
-        PauseRoutes pauses = new PauseRoutes(reports);
-        ResultRoutes results = new ResultRoutes(reports, backend, spooler);
-        StaleAgentList stale = new StaleAgentList(backend, spooler);
+    List<Route> table() {
         List<String> none = List.of();
         List<String> wait = List.of("wait");
         return List.of(
@@ -69,7 +73,7 @@ final class Routes {
                         DIAGNOSTICS,
                         List.of("labels", "cooldown"),
                         BODY,
-                        atLeader(new AlertWebhook()::receive)),
+                        atLeader(alerts::receive)),
                 new Route(
                         GET,
                         "/v1/agents",
@@ -79,9 +83,15 @@ final class Routes {
                         stale.or(atLeader(agents::list))),
                 new Route(DELETE, "/v1/agents", OPERATOR, List.of("selector"), NONE, atLeader(agents::forgetMatching)),
                 new Route(DELETE, "/v1/agents/{name}", OPERATOR, none, NONE, atLeader(agents::forget)),
-                new Route(GET, Link.PATH, AGENT, none, STREAM, agents::connect),
-                new Route(PUT, Link.RESULTS_PATH + "{id}/{instance}", AGENT, none, STREAM, agents::upload),
-                new Route(GET, "/v1/events", VIEWER, none, NONE, new EventStreams(backend)::open),
+                new Route(GET, Link.PATH, AGENT, none, STREAM, links::connect),
+                new Route(
+                        PUT,
+                        Link.RESULTS_PATH + "{id}/{instance}",
+                        AGENT,
+                        none,
+                        STREAM,
+                        streamedAtLeader(links::upload)),
+                new Route(GET, "/v1/events", VIEWER, none, NONE, events::open),
                 new Route(GET, "/v1/cluster", VIEWER, none, NONE, cluster::show),
                 new Route(POST, "/v1/cluster/step-down", WHOLE_FLEET_ADMIN, none, NONE, atLeader(cluster::stepDown)),
                 new Route(
@@ -92,7 +102,7 @@ final class Routes {
                         NONE,
                         atLeader(cluster::replace)),
                 new Route(PUT, NodeMonitor.ANNOUNCE_PATH, PEER, none, BODY, cluster::announce),
-                new Route(GET, PeerResultClient.PATH + "{id}/{file}", PEER, none, NONE, Downloads::sendToPeer),
+                new Route(GET, PeerResultClient.PATH + "{id}/{file}", PEER, none, NONE, downloads::sendToPeer),
                 new Route(GET, "/v1/whoami", VIEWER, none, NONE, node::identify),
                 new Route(GET, "/metrics", WHOLE_FLEET_VIEWER, none, NONE, node::metrics),
                 new Route(GET, "/healthz", ANYONE, none, NONE, node::alive),
@@ -108,7 +118,13 @@ final class Routes {
                         call -> ConsoleRoutes.send(call, call.path("file"))));
     }
 
-    private static Function<HttpCall, Future<?>> atLeader(Function<HttpCall, Future<?>> handler) {
-        return call -> call.atLeader(handler);
+    /** Runs the handler if this node leads, and else has the leader answer. */
+    private Function<HttpCall, Future<?>> atLeader(Function<HttpCall, Future<?>> handler) {
+        return call -> relay.atLeader(call.routing(), call.body(), () -> handler.apply(call));
+    }
+
+    /** The same for a route whose body has not been read. */
+    private Function<HttpCall, Future<?>> streamedAtLeader(Function<HttpCall, Future<?>> handler) {
+        return call -> relay.atLeader(call.routing(), null, () -> handler.apply(call));
     }
 }

@@ -2,6 +2,7 @@ package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.api.AgentList;
 import io.fleetpoint.coordinator.api.ProblemException;
+import io.fleetpoint.coordinator.core.CoreQueries;
 import io.fleetpoint.coordinator.core.model.OperationViews;
 import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.core.model.Request;
@@ -9,14 +10,22 @@ import io.fleetpoint.coordinator.core.selector.Selector;
 import io.fleetpoint.coordinator.grid.FleetView;
 import io.vertx.core.Future;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** {@code GET /v1/agents?stale=true}: the fleet as the leader last published it, which any node can tell. */
-final class StaleAgentList {
-    private final Backend backend;
+public final class StaleAgentList {
+    private final String nodeId;
+    private final CoreClient core;
+    private final CoreQueries queries;
+    private final @Nullable FleetView fleet;
     private final AnswerSpooler spooler;
 
-    StaleAgentList(Backend backend, AnswerSpooler spooler) {
-        this.backend = backend;
+    public StaleAgentList(
+            String nodeId, CoreClient core, CoreQueries queries, @Nullable FleetView fleet, AnswerSpooler spooler) {
+        this.nodeId = nodeId;
+        this.core = core;
+        this.queries = queries;
+        this.fleet = fleet;
         this.spooler = spooler;
     }
 
@@ -27,10 +36,10 @@ final class StaleAgentList {
 
     private Future<?> list(HttpCall call) {
         String selector = call.query().get("selector", "");
-        FleetView view = backend.fleet();
-        if (view == null || backend.loop().core().leading()) {
+        FleetView view = fleet;
+        if (view == null || queries.leading()) {
             String now = OperationViews.instant(System.currentTimeMillis());
-            return call.ask(new Request.ListAgents(selector), Reply.Agents.class)
+            return core.ask(call, new Request.ListAgents(selector), Reply.Agents.class)
                     .compose(reply ->
                             call.answer(200, new AgentList(reply.agents().agents(), now)));
         }
@@ -38,7 +47,7 @@ final class StaleAgentList {
         return spooler.send(call, "application/json", out -> {
             AgentList agents = view.read(parsed)
                     .orElseThrow(() -> new ProblemException(
-                            503, "node " + backend.nodeId() + " has no view of the fleet: no leader's has reached it"));
+                            503, "node " + nodeId + " has no view of the fleet: no leader's has reached it"));
             out.write(Json.write(agents).getBytes());
         });
     }

@@ -3,16 +3,14 @@ package io.fleetpoint.coordinator.link;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
-import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.ServerWebSocket;
-import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
 
 /** An agent's WebSocket, whether it dialled the leader or a follower. */
-public record AgentSocket(ServerWebSocket socket, Channel channel) {
+public record AgentSocket(ServerWebSocket socket, ForcedClose connection) {
     public static final long HELLO_MILLIS = 5000;
 
     /**
@@ -35,9 +33,9 @@ public record AgentSocket(ServerWebSocket socket, Channel channel) {
         if (open >= MAX_CONNECTIONS) {
             throw new ProblemException(503, "this node has reached its limit of " + MAX_CONNECTIONS + " agents");
         }
-        Channel channel = ((ConnectionBase) request.connection()).channel();
+        ForcedClose connection = new ForcedClose(request.connection());
         return request.toWebSocket()
-                .map(socket -> new AgentSocket(socket, channel))
+                .map(socket -> new AgentSocket(socket, connection))
                 .recover(failure ->
                         Future.failedFuture(new ProblemException(400, "the WebSocket handshake is not valid")));
     }
@@ -51,13 +49,9 @@ public record AgentSocket(ServerWebSocket socket, Channel channel) {
         });
     }
 
-    /** Every close that Vert.x offers waits for unsent data, so a peer that reads nothing is cut off after a while. */
+    /** Sends a close frame, and cuts the connection off if it is still open two seconds later. */
     public void close(Vertx vertx, short status, String reason) {
         socket.close(status, Text.clip(reason.replaceAll("[^ -~]", "?"), REASON_CHARS));
-        vertx.setTimer(CLOSING_MILLIS, timer -> {
-            if (channel.isOpen()) {
-                var unused = channel.pipeline().firstContext().close();
-            }
-        });
+        vertx.setTimer(CLOSING_MILLIS, timer -> connection.close());
     }
 }

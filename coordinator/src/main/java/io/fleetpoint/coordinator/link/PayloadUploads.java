@@ -64,7 +64,7 @@ public final class PayloadUploads {
         running++;
         request.pause();
         Context context = vertx.getOrCreateContext();
-        int agents = loop.core().payloadsExpected(operationId);
+        int agents = loop.queries().payloadsExpected(operationId);
         return context.executeBlocking(() -> store.reserve(operationId, size, agents), false)
                 .compose(draft -> copy(
                                 request,
@@ -89,10 +89,10 @@ public final class PayloadUploads {
     }
 
     private void requireWanted(long operationId, String instanceId) {
-        if (!loop.core().leading()) {
+        if (!loop.queries().leading()) {
             throw new ProblemException(503, "this node does not lead; try again shortly");
         }
-        if (!loop.core().wantsPayload(operationId, instanceId)) {
+        if (!loop.queries().wantsPayload(operationId, instanceId)) {
             throw new ProblemException(410, "operation " + operationId + " wants no result from " + instanceId);
         }
     }

@@ -1,12 +1,17 @@
 package io.fleetpoint.coordinator.loop;
 
+import io.fleetpoint.coordinator.core.CoreQueries;
 import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.core.catalogue.Schedule;
 import io.fleetpoint.coordinator.core.model.Effect;
 import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.coordinator.core.model.Moment;
+import io.fleetpoint.coordinator.log.Snapshot;
 import io.vertx.core.Context;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -23,28 +28,48 @@ public final class CoreLoop implements Executor {
     private volatile boolean stopped;
 
     /** The core recovers from what it can. Whatever it lets out stops the loop, which then calls {@code onBug}. */
-    public CoreLoop(Context context, Consumer<Effect> effects, Consumer<Throwable> onBug) {
+    public CoreLoop(
+            Context context,
+            List<Schedule> schedules,
+            Duration redialWait,
+            Consumer<Effect> effects,
+            Consumer<Throwable> onBug) {
         this.context = context;
         this.onBug = onBug;
-        core = new VmThread(effect -> {
-            unapplied.count(effect);
-            effects.accept(effect);
-        });
+        core = new VmThread(
+                effect -> {
+                    unapplied.count(effect);
+                    effects.accept(effect);
+                },
+                schedules,
+                redialWait);
     }
 
     public static Moment now() {
         return new Moment(System.nanoTime(), System.currentTimeMillis());
     }
 
-    /** The core, for its queries. Events go through {@link #tell}. */
-    public VmThread core() {
+    /** Reads of the core's state, for use on the loop. Changes go through {@link #tell}. */
+    public CoreQueries queries() {
         return core;
     }
 
+    /** The durable state after the records applied so far. Call this on the loop. */
+    public Snapshot snapshot() {
+        return core.snapshot();
+    }
+
+    /** Replaces the durable state, which also ends this node's leadership. Call this on the loop. */
+    public void restore(Snapshot snapshot) {
+        core.restore(snapshot);
+    }
+
+    /** Completes when this node first leads. */
     public CompletableFuture<Void> firstLead() {
         return firstLead;
     }
 
+    /** Gives the core an event. Call this on the loop. */
     public void tell(Event event) {
         if (stopped) {
             return;

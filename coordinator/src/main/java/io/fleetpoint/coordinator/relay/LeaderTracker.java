@@ -1,7 +1,7 @@
 package io.fleetpoint.coordinator.relay;
 
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.core.CoreQueries;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.raft.Cluster;
 import io.vertx.core.Future;
@@ -20,7 +20,7 @@ public final class LeaderTracker {
 
     private static final int MAX_WAITING = 20_000;
 
-    private final VmThread core;
+    private final CoreQueries core;
     private final Cluster cluster;
     private final String nodeId;
     private final Set<Runnable> leaderChangeTasks = new LinkedHashSet<>();
@@ -28,7 +28,7 @@ public final class LeaderTracker {
     private long leaderSeenNanos = System.nanoTime();
     private long term;
 
-    public LeaderTracker(VmThread core, Cluster cluster, String nodeId) {
+    public LeaderTracker(CoreQueries core, Cluster cluster, String nodeId) {
         this.core = core;
         this.cluster = cluster;
         this.nodeId = nodeId;

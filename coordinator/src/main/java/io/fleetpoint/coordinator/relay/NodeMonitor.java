@@ -1,7 +1,7 @@
 package io.fleetpoint.coordinator.relay;
 
 import io.fleetpoint.coordinator.api.ClusterView;
-import io.fleetpoint.coordinator.core.VmThread;
+import io.fleetpoint.coordinator.core.CoreQueries;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.raft.Cluster;
 import io.vertx.core.Future;
@@ -24,18 +24,20 @@ public final class NodeMonitor {
 
     private static final long ANSWER_MILLIS = 2000;
 
-    private final VmThread core;
+    private final CoreQueries core;
     private final Cluster cluster;
     private final LeaderTracker leaders;
     private final PeerClient peers;
+    private final String nodeId;
     private final Map<String, String> roles = new HashMap<>();
     private final Set<String> inFlight = new HashSet<>();
 
-    public NodeMonitor(VmThread core, Cluster cluster, LeaderTracker leaders, PeerClient peers) {
+    public NodeMonitor(CoreQueries core, Cluster cluster, LeaderTracker leaders, PeerClient peers, String nodeId) {
         this.core = core;
         this.cluster = cluster;
         this.leaders = leaders;
         this.peers = peers;
+        this.nodeId = nodeId;
     }
 
     public void refresh(Node self) {
@@ -57,7 +59,7 @@ public final class NodeMonitor {
         }
     }
 
-    public ClusterView view(String nodeId) {
+    public ClusterView view() {
         Node leader = leaders.leader();
         String leaderId = leader == null ? null : leader.getId();
         List<ClusterView.NodeView> nodes = new ArrayList<>();

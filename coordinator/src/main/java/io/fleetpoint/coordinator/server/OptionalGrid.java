@@ -44,7 +44,7 @@ final class OptionalGrid implements AutoCloseable {
 
     private CompletableFuture<Optional<List<AgentSnapshot>>> agentSnapshots() {
         CoreLoop running = requireNonNull(loop);
-        return CompletableFuture.supplyAsync(() -> running.core().agentSnapshots(), running);
+        return CompletableFuture.supplyAsync(() -> running.queries().agentSnapshots(), running);
     }
 
     @Override

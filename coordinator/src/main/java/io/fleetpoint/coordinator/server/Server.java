@@ -2,14 +2,11 @@ package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.events.RecentEvents;
 import io.fleetpoint.coordinator.http.AccessControl;
-import io.fleetpoint.coordinator.http.Backend;
 import io.fleetpoint.coordinator.http.RestApi;
-import io.fleetpoint.coordinator.link.AgentSockets;
-import io.fleetpoint.coordinator.link.PayloadUploads;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.loop.CoreLoop;
-import io.fleetpoint.coordinator.loop.PendingRequests;
 import io.fleetpoint.coordinator.metrics.Metrics;
 import io.fleetpoint.coordinator.peers.Address;
 import io.fleetpoint.coordinator.peers.Membership;
@@ -17,9 +14,6 @@ import io.fleetpoint.coordinator.raft.Proposer;
 import io.fleetpoint.coordinator.raft.RatisLog;
 import io.fleetpoint.coordinator.raft.ReplicatedLog;
 import io.fleetpoint.coordinator.raft.SnapshotPolicy;
-import io.fleetpoint.coordinator.relay.PeerResultClient;
-import io.fleetpoint.coordinator.relay.Peering;
-import io.fleetpoint.coordinator.results.ResultFinder;
 import io.fleetpoint.coordinator.results.ResultStore;
 import io.fleetpoint.coordinator.results.RetentionLimits;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -52,6 +46,9 @@ public final class Server implements AutoCloseable {
 
     private String url = "";
     private @Nullable CoreLoop coreLoop;
+
+    /** Set before the core gets its first event. It cannot be made earlier, since its adapters need the loop. */
+    private @Nullable EffectDispatcher effects;
 
     private Server() {}
 
@@ -101,8 +98,8 @@ public final class Server implements AutoCloseable {
         String unreadable = "cannot open " + directory;
 
         // Starting is mostly loading classes, which these do side by side.
-        FutureTask<Metrics> metrics = inBackground(Metrics::new);
-        FutureTask<?> warmUp = inBackground(Executors.callable(RestApi::warmUp));
+        FutureTask<Metrics> loadingMetrics = inBackground(Metrics::new);
+        FutureTask<?> warmUp = inBackground(Executors.callable(WarmUp::prepareJson));
         OptionalGrid grid = closeOnStop(new OptionalGrid(settings.cluster(), RetentionLimits.DEFAULT));
         ResultStore results = closeOnStop(attempt(
                 unreadable, () -> new ResultStore(directory.results(), RetentionLimits.DEFAULT, grid.replicas())));
@@ -110,41 +107,30 @@ public final class Server implements AutoCloseable {
         Vertx vertx = VertxSetup.start(meters);
         parts.push(() -> vertx.close().await(STOP_SECONDS, TimeUnit.SECONDS));
         Context context = vertx.getOrCreateContext();
-        LogListener wiring = new LogListener(context, fatalErrors);
-        CoreLoop loop = wiring.loop();
+        CoreLoop loop = new CoreLoop(
+                context,
+                settings.schedules(),
+                settings.redialWait(),
+                effect -> Objects.requireNonNull(effects).perform(effect),
+                fatalErrors::bug);
         coreLoop = loop;
         parts.push(loop::stop);
-        loop.execute(() -> {
-            loop.core().schedule(settings.schedules());
-            loop.core().awaitRedials(settings.redialWait());
-        });
+        RecentEvents events = new RecentEvents();
+        LogListener listener = new LogListener(loop, results, events, fatalErrors);
         ReplicatedLog log = closeOnStop(attempt(
                 unreadable,
-                () -> new RatisLog(directory.log(), settings.nodeId(), settings.cluster(), snapshots, wiring)));
+                () -> new RatisLog(directory.log(), settings.nodeId(), settings.cluster(), snapshots, listener)));
 
         Proposer proposer = new Proposer(log, loop, () -> loop.tell(new Event.Deposed()));
-        Peering peering = Peering.of(vertx, loop.core(), log, settings.nodeId(), settings.cluster());
-        closeOnStop(peering.links());
-        PeerResultClient others = new PeerResultClient(context, peering.client(), loop.core()::nodes);
-        Backend backend = new Backend(
-                settings.nodeId(),
-                loop,
-                new PendingRequests(loop, proposer::backlogged),
-                new AgentSockets(vertx, loop::tell),
-                new PayloadUploads(vertx, loop, results),
-                results,
-                closeOnStop(new ResultFinder(settings.nodeId(), results, grid.replicas(), others)),
-                others,
-                grid.fleet(),
-                closeOnStop(await("cannot set up the metrics", metrics)),
-                peering,
-                wiring.events(),
-                new AccessControl(tokens, ListenChecks.hosts(settings), address.isLoopbackAddress()));
-        meters.add(backend.metrics().registry());
-        proposer.onCommit(backend.metrics()::committed);
-        wiring.connect(new LogListener.Adapters(proposer, backend));
+        Metrics metrics = closeOnStop(await("cannot set up the metrics", loadingMetrics));
+        meters.add(metrics.registry());
+        proposer.onCommit(metrics::committed);
+        Adapters adapters = closeOnStop(new Adapters(
+                context, settings, loop, log, tokens, new Adapters.Shared(proposer, results, grid, events, metrics)));
+        effects = adapters.effectDispatcher();
         results.reportRoomTo(bytes -> loop.execute(() -> loop.tell(new Event.Room(bytes))));
-        RestApi api = closeOnStop(new RestApi(vertx, backend));
+        RestApi api =
+                adapters.restApi(new AccessControl(tokens, ListenChecks.hosts(settings), address.isLoopbackAddress()));
         CompletableFuture<String> listening = new CompletableFuture<>();
         loop.execute(() -> api.listen(address, settings.listen().port(), settings.tls())
                 .onFailure(listening::completeExceptionally)
@@ -152,15 +138,11 @@ public final class Server implements AutoCloseable {
                     String bound =
                             settings.scheme() + new Address(settings.listen().host(), port);
                     Node self = self(settings, address, port);
-                    wiring.introduce(self);
-                    peering.start(vertx, self);
-                    vertx.setPeriodic(Event.TICK_MILLIS, timer -> wiring.tick());
-                    vertx.setPeriodic(
-                            TokenReloader.EVERY_MILLIS,
-                            timer -> backend.sockets().closeRevoked(tokens));
+                    listener.connect(self, proposer, metrics);
+                    adapters.startTimers(self);
                     listening.complete(bound);
                 }));
-        var unusedRehearsal = inBackground(WarmUp::playPause);
+        var unusedWarmUp = inBackground(WarmUp::playPause);
         url = await("cannot listen on " + settings.listen(), listening);
 
         attempt(unreadable, () -> {

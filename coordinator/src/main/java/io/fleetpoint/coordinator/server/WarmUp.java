@@ -1,8 +1,13 @@
 package io.fleetpoint.coordinator.server;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.fleetpoint.coordinator.api.AgentList;
+import io.fleetpoint.coordinator.api.HoldView;
 import io.fleetpoint.coordinator.api.OperationRequest;
+import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseRequest;
+import io.fleetpoint.coordinator.api.Problem;
+import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.core.VmThread;
 import io.fleetpoint.coordinator.core.catalogue.Specs;
 import io.fleetpoint.coordinator.core.model.Effect;
@@ -10,6 +15,7 @@ import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.coordinator.core.model.Moment;
 import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.core.model.Request;
+import io.fleetpoint.coordinator.http.Json;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.proto.link.Account;
@@ -19,6 +25,7 @@ import io.fleetpoint.proto.link.Heartbeat;
 import io.fleetpoint.proto.link.Hello;
 import io.fleetpoint.proto.link.Standing;
 import io.fleetpoint.proto.link.ToAgent;
+import io.vertx.core.buffer.Buffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -32,19 +39,26 @@ import java.util.concurrent.TimeUnit;
 final class WarmUp {
     private static final long CONNECTION = 1;
     private static final long TERM = 1;
-    private static final String NAME = "rehearsal";
+    private static final String NAME = "warm-up";
 
     private final Deque<Effect> effects = new ArrayDeque<>();
-    private final VmThread core = new VmThread(effects::add);
+    private final VmThread core = new VmThread(effects::add, List.of(), Duration.ZERO);
     private Reply reply = new Reply.Noted();
     private long caller;
 
     private WarmUp() {}
 
-    /** Returns the answers to the safepoint and to the release. */
+    /** Has Jackson inspect the types of the common requests and answers. */
+    static void prepareJson() {
+        Json.prepare(HoldView.class, Receipt.class, OperationView.class, AgentList.class, Problem.class);
+        var unusedPause = Json.read(Buffer.buffer("{\"gates\":[\"*\"]}"), PauseRequest.class);
+        var unusedOperation = Json.read(Buffer.buffer("{}"), OperationRequest.class);
+    }
+
+    /** Plays a safepoint and a pause on a throwaway core with an imaginary agent, and returns the last answer of each. */
     static List<Reply> playPause() throws InvalidProtocolBufferException {
         WarmUp warmUp = new WarmUp();
-        warmUp.core.awaitRedials(Duration.ZERO);
+
         warmUp.run(new Event.Elected(TERM, Node.newBuilder().setId(NAME).build(), NAME));
         warmUp.run(frame(FromAgent.newBuilder()
                 .setHello(Hello.newBuilder()

@@ -63,9 +63,7 @@ final class CoreHarness {
         proposed.clear();
         committing = true;
         agents.forEach(agent -> agent.connection = 0);
-        core = new VmThread(this::perform);
-        core.schedule(schedules);
-        core.awaitRedials(redialWait);
+        core = new VmThread(this::perform, schedules, redialWait);
         send(new Event.Committed(List.copyOf(log)));
         send(new Event.Elected(++term, Node.newBuilder().setId("n" + term).build(), "cluster"));
     }

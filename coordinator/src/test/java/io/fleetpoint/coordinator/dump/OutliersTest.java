@@ -133,7 +133,8 @@ class OutliersTest {
     }
 
     private static AnalysedStack place(List<String> methods) {
-        return AnalysedStack.of(methods.stream().map(AnalysedStack.AnalysedFrame::of).toList(), false);
+        return AnalysedStack.of(
+                methods.stream().map(AnalysedStack.AnalysedFrame::of).toList(), false);
     }
 
     private void add(String name, String app, Map<List<String>, Integer> threads) throws IOException {

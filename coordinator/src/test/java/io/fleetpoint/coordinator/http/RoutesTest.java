@@ -2,7 +2,6 @@ package io.fleetpoint.coordinator.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.coordinator.loop.CoreLoop;
 import io.fleetpoint.coordinator.server.Specification;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -31,22 +30,21 @@ class RoutesTest {
                                 .toList());
             }
         }
-        Backend idle = new Backend(
-                "a",
-                new CoreLoop(null, effect -> {}, bug -> {}),
+        Routes routes = new Routes(
                 null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null);
+                new PauseRoutes(null, null),
+                new OperationRoutes(null, null),
+                new ResultRoutes(null, null, null, null, null, null),
+                new Downloads("a", null, null),
+                new AlertWebhook(null),
+                new AgentRoutes(null),
+                new StaleAgentList("a", null, null, null, null),
+                new LinkRoutes(null, null, null, null),
+                new EventStreams(null, null, null, null),
+                new ClusterRoutes(null, null, null, null),
+                new NodeRoutes(null, null, null));
         Map<String, List<String>> served = new TreeMap<>();
-        for (Route route : Routes.of(idle, null)) {
+        for (Route route : routes.table()) {
             List<String> query = new ArrayList<>(route.query());
             if (route.input() == Route.Input.OPEN_QUERY) {
                 query.add("params");

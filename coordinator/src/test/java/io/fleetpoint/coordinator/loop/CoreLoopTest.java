@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fleetpoint.coordinator.core.model.Effect;
 import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.coordinator.core.model.Request;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,8 @@ class CoreLoopTest {
     void anEventCausedByAnEffectWaitsUntilTheCoreHasReturned() {
         loop = new CoreLoop(
                 null,
+                List.of(),
+                Duration.ZERO,
                 effect -> {
                     long caller = ((Effect.Answer) effect).caller();
                     if (caller == 1) {
@@ -38,6 +41,8 @@ class CoreLoopTest {
     void afterABugTheCoreHearsNothingMore() {
         loop = new CoreLoop(
                 null,
+                List.of(),
+                Duration.ZERO,
                 effect -> {
                     trace.add("effect");
                     throw new IllegalStateException("bug");

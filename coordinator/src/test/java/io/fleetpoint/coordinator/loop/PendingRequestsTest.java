@@ -7,6 +7,7 @@ import io.fleetpoint.coordinator.core.model.Effect;
 import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.core.model.Request;
 import io.vertx.core.Vertx;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,8 @@ class PendingRequestsTest {
         try {
             CoreLoop loop = new CoreLoop(
                     vertx.getOrCreateContext(),
+                    List.of(),
+                    Duration.ZERO,
                     effect -> {
                         trace.add("made");
                         pendingRequests.answer(((Effect.Answer) effect).caller(), ((Effect.Answer) effect).reply());

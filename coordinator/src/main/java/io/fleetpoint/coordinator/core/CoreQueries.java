@@ -1,0 +1,43 @@
+package io.fleetpoint.coordinator.core;
+
+import io.fleetpoint.coordinator.core.model.AgentSnapshot;
+import io.fleetpoint.coordinator.core.model.Gauges;
+import io.fleetpoint.coordinator.core.model.Moment;
+import io.fleetpoint.coordinator.core.model.Reply;
+import io.fleetpoint.coordinator.log.Enrolled;
+import io.fleetpoint.coordinator.log.Led;
+import io.fleetpoint.coordinator.log.Node;
+import java.util.List;
+import java.util.Optional;
+
+/** What adapters may read from the core without sending it an event. Call these on the core's thread. */
+public interface CoreQueries {
+    /** Whether this node serves requests and agents. */
+    boolean leading();
+
+    /** How many records have been applied. */
+    long position();
+
+    /** The latest leader that the applied log names. */
+    Led led();
+
+    /** The nodes whose addresses are in the applied log. */
+    List<Node> nodes();
+
+    /** The figures for the metrics, with ages measured at {@code now}; all zero unless this node leads. */
+    Gauges gauges(Moment now);
+
+    /** Every agent, in no order; empty unless this node leads. */
+    Optional<List<AgentSnapshot>> agentSnapshots();
+
+    /** The operation, if this node knows it to have ended. Only a correction changes it, so any node may serve it. */
+    Optional<Reply.Found> ended(long operationId);
+
+    Optional<Enrolled> agent(String instanceId);
+
+    /** The most payloads that a running operation can have: those of its earlier batches, and one from each other agent. */
+    int payloadsExpected(long operationId);
+
+    /** Whether this node leads, and the operation still takes a payload from this agent. */
+    boolean wantsPayload(long operationId, String instanceId);
+}

@@ -1,0 +1,137 @@
+package io.fleetpoint.coordinator.server;
+
+import io.fleetpoint.coordinator.access.Tokens;
+import io.fleetpoint.coordinator.core.CoreQueries;
+import io.fleetpoint.coordinator.core.model.Event;
+import io.fleetpoint.coordinator.events.RecentEvents;
+import io.fleetpoint.coordinator.http.AccessControl;
+import io.fleetpoint.coordinator.http.AgentRoutes;
+import io.fleetpoint.coordinator.http.AlertWebhook;
+import io.fleetpoint.coordinator.http.AnswerSpooler;
+import io.fleetpoint.coordinator.http.ClusterRoutes;
+import io.fleetpoint.coordinator.http.CoreClient;
+import io.fleetpoint.coordinator.http.Downloads;
+import io.fleetpoint.coordinator.http.EventStreams;
+import io.fleetpoint.coordinator.http.LinkRoutes;
+import io.fleetpoint.coordinator.http.NodeRoutes;
+import io.fleetpoint.coordinator.http.OperationRoutes;
+import io.fleetpoint.coordinator.http.PauseRoutes;
+import io.fleetpoint.coordinator.http.ReportLookup;
+import io.fleetpoint.coordinator.http.RestApi;
+import io.fleetpoint.coordinator.http.ResultRoutes;
+import io.fleetpoint.coordinator.http.Routes;
+import io.fleetpoint.coordinator.http.StaleAgentList;
+import io.fleetpoint.coordinator.link.AgentSockets;
+import io.fleetpoint.coordinator.link.PayloadUploads;
+import io.fleetpoint.coordinator.log.Node;
+import io.fleetpoint.coordinator.loop.CoreLoop;
+import io.fleetpoint.coordinator.loop.PendingRequests;
+import io.fleetpoint.coordinator.metrics.Metrics;
+import io.fleetpoint.coordinator.peers.Membership;
+import io.fleetpoint.coordinator.raft.Cluster;
+import io.fleetpoint.coordinator.raft.Proposer;
+import io.fleetpoint.coordinator.relay.LeaderTracker;
+import io.fleetpoint.coordinator.relay.LinkRelay;
+import io.fleetpoint.coordinator.relay.NodeMonitor;
+import io.fleetpoint.coordinator.relay.PeerClient;
+import io.fleetpoint.coordinator.relay.PeerResultClient;
+import io.fleetpoint.coordinator.relay.RequestRelay;
+import io.fleetpoint.coordinator.results.ResultFinder;
+import io.fleetpoint.coordinator.results.ResultStore;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+
+/** Makes the adapters that face callers, agents and other nodes, and gives each group of routes those that it uses. */
+final class Adapters implements AutoCloseable {
+    private final Vertx vertx;
+    private final String nodeId;
+    private final CoreLoop loop;
+    private final Cluster cluster;
+    private final Tokens tokens;
+    private final Shared shared;
+    private final PendingRequests pendingRequests;
+    private final AgentSockets sockets;
+    private final PeerClient peers;
+    private final LeaderTracker leaders;
+    private final NodeMonitor nodes;
+    private final LinkRelay linkRelay;
+    private final PeerResultClient peerResults;
+    private final ResultFinder finder;
+    private final AnswerSpooler spooler;
+    private long tickedNanos;
+
+    /** What the log's side of the node uses too, and {@link Server} therefore makes and closes. */
+    record Shared(Proposer proposer, ResultStore results, OptionalGrid grid, RecentEvents events, Metrics metrics) {}
+
+    Adapters(Context context, Settings settings, CoreLoop loop, Cluster cluster, Tokens tokens, Shared shared) {
+        this.loop = loop;
+        this.cluster = cluster;
+        this.tokens = tokens;
+        this.shared = shared;
+        vertx = context.owner();
+        nodeId = settings.nodeId();
+        pendingRequests = new PendingRequests(loop, shared.proposer()::backlogged);
+        sockets = new AgentSockets(vertx, loop::tell);
+        Membership membership = settings.cluster();
+        peers = membership == null
+                ? new PeerClient(vertx, null, null)
+                : new PeerClient(vertx, membership.secret(), membership.tls());
+        leaders = new LeaderTracker(loop.queries(), cluster, nodeId);
+        nodes = new NodeMonitor(loop.queries(), cluster, leaders, peers, nodeId);
+        linkRelay = new LinkRelay(vertx, leaders, peers);
+        peerResults = new PeerResultClient(context, peers, loop.queries()::nodes);
+        finder = new ResultFinder(nodeId, shared.results(), shared.grid().replicas(), peerResults);
+        spooler = new AnswerSpooler(shared.results());
+    }
+
+    EffectDispatcher effectDispatcher() {
+        return new EffectDispatcher(
+                shared.proposer(), sockets, pendingRequests, shared.results(), shared.events(), shared.metrics());
+    }
+
+    RestApi restApi(AccessControl access) {
+        CoreClient core = new CoreClient(pendingRequests, tokens);
+        CoreQueries queries = loop.queries();
+        RequestRelay relay = new RequestRelay(leaders, peers);
+        ReportLookup reports = new ReportLookup(shared.results(), finder);
+        Downloads downloads = new Downloads(nodeId, shared.results(), peerResults);
+        Routes routes = new Routes(
+                relay,
+                new PauseRoutes(core, reports),
+                new OperationRoutes(core, reports),
+                new ResultRoutes(core, queries, relay, reports, spooler, downloads),
+                downloads,
+                new AlertWebhook(core),
+                new AgentRoutes(core),
+                new StaleAgentList(nodeId, core, queries, shared.grid().fleet(), spooler),
+                new LinkRoutes(queries, sockets, linkRelay, new PayloadUploads(vertx, loop, shared.results())),
+                new EventStreams(queries, shared.events(), leaders, tokens),
+                new ClusterRoutes(core, cluster, leaders, nodes),
+                new NodeRoutes(queries, leaders, shared.metrics()));
+        return new RestApi(vertx, routes, access, peers);
+    }
+
+    /** Call this on the loop, once the node has its port. */
+    void startTimers(Node self) {
+        vertx.setPeriodic(Event.TICK_MILLIS, timer -> leaders.tick());
+        vertx.setPeriodic(NodeMonitor.EVERY_MILLIS, timer -> nodes.refresh(self));
+        vertx.setPeriodic(Event.TICK_MILLIS, timer -> tickCore());
+        vertx.setPeriodic(TokenReloader.EVERY_MILLIS, timer -> sockets.closeRevoked(tokens));
+    }
+
+    private void tickCore() {
+        long nanos = System.nanoTime();
+        if (tickedNanos != 0) {
+            shared.metrics().ticked(nanos - tickedNanos - Event.TICK_MILLIS * 1_000_000L);
+        }
+        tickedNanos = nanos;
+        loop.tell(new Event.Tick());
+    }
+
+    @Override
+    public void close() {
+        spooler.close();
+        finder.close();
+        linkRelay.close();
+    }
+}
