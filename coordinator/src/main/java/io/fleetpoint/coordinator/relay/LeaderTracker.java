@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which node serves requests, and lets work wait out an election. */
@@ -23,15 +24,26 @@ public final class LeaderTracker {
     private final CoreQueries core;
     private final Cluster cluster;
     private final String nodeId;
+    private final LongSupplier clockNanos;
     private final Set<Runnable> leaderChangeTasks = new LinkedHashSet<>();
     private List<Promise<Void>> waiting = new ArrayList<>();
-    private long leaderSeenNanos = System.nanoTime();
+    private long leaderSeenNanos;
     private long term;
 
     public LeaderTracker(CoreQueries core, Cluster cluster, String nodeId) {
+        this(core, cluster, nodeId, System::nanoTime);
+    }
+
+    LeaderTracker(CoreQueries core, Cluster cluster, String nodeId, LongSupplier clockNanos) {
         this.core = core;
         this.cluster = cluster;
         this.nodeId = nodeId;
+        this.clockNanos = clockNanos;
+        leaderSeenNanos = nowNanos();
+    }
+
+    long nowNanos() {
+        return clockNanos.getAsLong();
     }
 
     public boolean thisNodeLeads() {
@@ -46,7 +58,7 @@ public final class LeaderTracker {
 
     /** Whether there has been no leader for longer than an election takes. */
     public boolean isLeaderless() {
-        return leader() == null && System.nanoTime() - leaderSeenNanos > ELECTION_NANOS;
+        return leader() == null && nowNanos() - leaderSeenNanos > ELECTION_NANOS;
     }
 
     public ProblemException noLeader() {
@@ -59,7 +71,9 @@ public final class LeaderTracker {
                         : "there is no leader yet; try again shortly");
     }
 
-    /** Completes on the next tick, or fails if it is no use waiting. */
+    /**
+     * Completes on the next tick. Fails with a 503 if there has been no leader for too long, or too many already wait.
+     */
     public Future<Void> nextTick() {
         if (isLeaderless() || waiting.size() >= MAX_WAITING) {
             return Future.failedFuture(noLeader());
@@ -83,7 +97,7 @@ public final class LeaderTracker {
 
     public void tick() {
         if (leader() != null) {
-            leaderSeenNanos = System.nanoTime();
+            leaderSeenNanos = nowNanos();
         } else if (isLeaderless()) {
             runLeaderChangeTasks();
         }

@@ -45,7 +45,7 @@ public final class RequestRelay {
         if (body == null && !leaders.thisNodeLeads()) {
             routing.request().pause();
         }
-        return attempt(routing, body, here, System.nanoTime() + RETRY_NANOS);
+        return attempt(routing, body, here, leaders.nowNanos() + RETRY_NANOS);
     }
 
     private Future<?> attempt(
@@ -54,7 +54,7 @@ public final class RequestRelay {
             return here.get();
         }
         Function<ProblemException, Future<Void>> retry = why ->
-                System.nanoTime() - deadlineNanos > 0 || routing.response().closed()
+                leaders.nowNanos() - deadlineNanos > 0 || routing.response().closed()
                         ? Future.failedFuture(why)
                         : leaders.nextTick()
                                 .compose(tick -> attempt(routing, body, here, deadlineNanos)
@@ -74,7 +74,7 @@ public final class RequestRelay {
 
     private Future<Void> exchange(RoutingContext routing, @Nullable Buffer body, HttpClientRequest upstream) {
         upstream.headers().addAll(peers.onBehalfOf(routing.request(), REQUEST_HEADERS));
-        // The leader must see a caller leave: a pause is held only while one waits.
+        // Closing the connection tells the leader that the caller left, so that it holds no pause for nobody.
         Runnable hangUp = () -> upstream.connection().close();
         Promise<HttpClientResponse> head = Promise.promise();
         Runnable cancelOnChange = leaders.onLeaderChange(() -> {
