@@ -90,7 +90,7 @@ final class AgentProfile {
         return known == null ? 0 : known.size;
     }
 
-    /** Keeps the largest piles, and the pools that are largest or have worked hardest. */
+    /** Keeps the methods that have the most threads, and the pools that are largest or have worked hardest. */
     AgentProfile trimmed() {
         countsByMethod = largest(countsByMethod, counts -> counts.count);
         Map<String, Pool> kept = largest(pools, pool -> pool.size);

@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one stack says.
+ * What one stack tells about the threads that have it.
  *
  * @param frames normalised, innermost first
  * @param site the innermost frame of the application; failing that of a library, or of the JDK

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** The stacks of one dump, each read once. */
+/** The stacks of one dump, each analysed once. */
 final class AnalysedStacks {
     private final Dump dump;
     private final List<AnalysedStack.AnalysedFrame> analysedFrames;

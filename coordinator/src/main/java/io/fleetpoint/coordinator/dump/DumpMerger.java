@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Folds in one agent at a time, and keeps nothing of a dump but its distinct stacks, its counts and a small profile.
+ * Merges one agent's dump at a time, and keeps only its distinct stacks, its counts and a small profile.
  *
  * <p>Once the groups outgrow the budget, a stack that is new is only counted, as {@code ungrouped}.
  */
@@ -129,7 +129,10 @@ final class DumpMerger {
         return ungrouped;
     }
 
-    /** The fleet shares one reading of each frame. Those take at most half of what is left, so that groups come first. */
+    /**
+     * Caches each analysed frame for the whole fleet. The cache stops growing at half of the budget, which leaves the
+     * rest to the groups.
+     */
     private AnalysedStack.AnalysedFrame analyse(Frame frame) {
         AnalysedStack.AnalysedFrame analysed = analysedFrames.get(frame);
         if (analysed == null) {

@@ -5,7 +5,7 @@ import io.fleetpoint.proto.dump.Frame;
 import io.fleetpoint.proto.dump.LockObject;
 import java.util.regex.Pattern;
 
-/** Frames and locks in words. */
+/** Writes frames, locks and threads' names as text. */
 public final class FrameText {
     private static final int NATIVE_LINE = -2;
 

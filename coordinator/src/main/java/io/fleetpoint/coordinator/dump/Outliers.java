@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 
 /**
  * Finds the replicas that differ from the rest. A finding must be large in itself, and at least half of the replicas
- * must be far from it: what most of them do is the service's nature or the fleet's trouble, and the groups show it.
+ * must be far from it. What most replicas do is no outlier, and shows in the groups.
  */
 final class Outliers {
     private static final int LEAST_PILE_UP = 4;
@@ -24,10 +24,13 @@ final class Outliers {
     private static final int TIMES_THE_PEERS = 5;
     private static final int REASONS = 4;
 
-    /** A pile must be less likely than e to the minus this, given its peers, with more asked of a larger cohort. */
+    /**
+     * The least surprise that makes a pile-up a finding. Surprise is minus the logarithm of its chance, given the
+     * peers; a larger cohort needs more.
+     */
     private static final double LEAST_SURPRISE = 8;
 
-    // The others' weights, on the scale of a pile's surprise.
+    // The weights of the other findings, on the scale of a pile-up's surprise.
     private static final double DEADLOCK = Double.MAX_VALUE;
     private static final double SPIN = 40;
     private static final double LEAK = 30;
@@ -115,8 +118,7 @@ final class Outliers {
         if (!large || 2 * median(alike) >= counts.count) {
             return Optional.empty();
         }
-        // A pool that grows on demand is small on a peer that has no need of it, so each peer counts with this one's
-        // size.
+        // A pool that grows on demand is small on an idle peer, so each peer's counts as at least this size.
         double theirs = Math.max(
                 (size - 1.0) * pool, valuesOf(poolSizes, poolMethod.pool()).sum() - pool);
         double expected = (alike.sum() - counts.count + 0.5) / (theirs + 1);

@@ -7,7 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One group while it grows. It keeps a count for each agent and a few examples, nothing for each thread. */
+/**
+ * Collects one group of threads with the same stack. It keeps a count for each agent and a few examples, nothing for
+ * each thread.
+ */
 final class ThreadGroupBuilder {
     private static final int NAMES = 5;
     private static final int OWNERS = 5;

@@ -29,7 +29,7 @@ public final class FleetView implements AutoCloseable {
     /** An unchanged view is still published this often, so that its time stays close. */
     private static final long REFRESH_MILLIS = 5_000;
 
-    /** A large fleet is published less often: for one part of work, this many of rest. */
+    /** The publisher rests this many times as long as it worked, so a large fleet is published less often. */
     private static final int IDLE_TO_WORK_RATIO = 20;
 
     private static final int MAX_BYTES = 16 << 20;

@@ -1,8 +1,9 @@
 package io.fleetpoint.coordinator.grid;
 
 /**
- * The grid's maps. Hazelcast's limit in bytes evicts one entry for each that is put, however much larger, so it
- * bounds nothing. A limit on the entries, each of limited size, does.
+ * The grid's maps, whose names are Hazelcast's names for them. Each has a limit on the number and the size of its
+ * entries. Hazelcast's own limit in bytes bounds nothing, since it evicts one entry for each that is put, however much
+ * larger.
  */
 enum GridMap {
     /** The start of each value, which for most reports is all of it. There is room for the whole history. */

@@ -30,7 +30,7 @@ public interface Replicas {
      */
     void offer(String name, int weight, Callable<byte[]> value);
 
-    /** Completes when all that was offered is replicated, or soon anyway; at once if the grid is down. */
+    /** Completes when all that was offered is replicated, or after a short wait; at once if the grid is down. */
     CompletableFuture<Void> caughtUp();
 
     /** Empty if there is no replica, or the grid does not answer soon. */

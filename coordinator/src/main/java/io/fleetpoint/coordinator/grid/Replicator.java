@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes the backlog to the grid from one thread, a batch at a time. The backlog waits while the grid is down. */
+/** Writes the queued values to the grid from one thread, a batch at a time. They stay queued while the grid is down. */
 final class Replicator implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replicator.class);
     private static final int BATCH_ENTRIES = 512;

@@ -55,7 +55,7 @@ final class ValueCipher {
         }
     }
 
-    /** Empty unless a holder of the secret sealed exactly these bytes under this name. */
+    /** Empty unless a holder of the secret encrypted exactly these bytes under this name. */
     Optional<byte[]> decrypt(String name, byte[] encrypted) {
         if (encrypted.length < NONCE_BYTES + TAG_BYTES) {
             return Optional.empty();

@@ -1,4 +1,4 @@
-/** Hazelcast, as a bounded store of sealed bytes that every node of a cluster holds a copy of. */
+/** Hazelcast, as a bounded store of encrypted values that every node of a cluster holds a copy of. */
 @NullMarked
 package io.fleetpoint.coordinator.grid;
 

@@ -18,14 +18,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one door: every request, link and stream passes here before its handler runs. What depends on an operation's
- * type or selector is left to the {@link Permissions} that it hands out. Used only on the loop.
+ * Checks the caller of every request, link and stream before its handler runs. Checks that depend on an operation's
+ * type or selector are left to the {@link Permissions} that it hands out. Used only on the loop.
  */
 public final class AccessControl {
     private static final int MAX_OPEN_PER_TOKEN = 5000;
     private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+) *");
 
-    /** No name server can point these at this machine. */
+    /** Addresses and localhost names, which a stranger's name server cannot make resolve to this machine. */
     private static final Pattern OWN_HOST = Pattern.compile("[\\d.]+|\\[.*]|(.*\\.)?localhost");
 
     /** Who may call a route. */
@@ -85,7 +85,7 @@ public final class AccessControl {
                     route.path() + " is about the whole fleet, and token " + permissions.name() + " is limited to "
                             + permissions.scope());
         }
-        // Links and uploads have limits of their own, and nothing may stand between a caller and the end of a pause.
+        // Links and uploads have limits of their own. Renewing and releasing a pause are never refused for load.
         if (role != Role.AGENT && !route.path().startsWith("/v1/pauses/")) {
             count(routing, permissions.name());
         }
@@ -101,8 +101,8 @@ public final class AccessControl {
     }
 
     /**
-     * Any web page can make its visitor's browser post to a loopback port, but the browser says whose page it is. A
-     * page whose own name was pointed at this machine passes for ours, and is told by that name.
+     * Refuses cross-site requests, by their Origin, and DNS rebinding, by their Host. Without this, any web page could
+     * make its visitor's browser post to a loopback port.
      */
     private void refuseOtherSites(HttpServerRequest request) {
         String origin = request.getHeader("Origin");

@@ -22,8 +22,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out large answers off the loop, a few at a time. One that outgrows a small buffer goes to a file and is sent
- * from there, so that a slow reader holds neither a thread nor memory.
+ * Writes large answers off the loop, a few at a time. One that outgrows a small buffer goes to a file and is sent from
+ * there, so that a slow reader holds neither a thread nor memory.
  */
 public final class AnswerSpooler implements AutoCloseable {
     private static final int AT_ONCE = 4;

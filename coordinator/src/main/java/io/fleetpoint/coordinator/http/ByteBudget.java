@@ -3,7 +3,10 @@ package io.fleetpoint.coordinator.http;
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.proto.Text;
 
-/** Bytes that open requests share. Small ones take none, so large ones cannot keep them out. Used only on the loop. */
+/**
+ * A limit on the bytes that open requests hold together. The first few bytes of each are not counted, so that large
+ * requests cannot keep small ones out. Used only on the loop.
+ */
 final class ByteBudget {
     private final String what;
     private final long uncountedBytes;

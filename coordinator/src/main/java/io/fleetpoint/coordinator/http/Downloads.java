@@ -89,7 +89,7 @@ public final class Downloads {
         }
     }
 
-    /** Not sendFile, which would read the disk on the loop. */
+    /** Avoids Vert.x's own sendFile, which would read the disk on the loop. */
     private Future<Void> sendOwn(HttpCall call, ResultFile file) {
         return Future.fromCompletionStage(store.written(file), call.context())
                 .map(path -> path.orElseThrow(

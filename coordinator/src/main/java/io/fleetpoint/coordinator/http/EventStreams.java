@@ -87,7 +87,7 @@ public final class EventStreams {
     }
 
     private void flush() {
-        // A node that is cut off would be silent for ever; its clients do better elsewhere.
+        // A node without a leader gets no events, so it ends its streams and the clients try another node.
         boolean cutOff = leaders.isLeaderless();
         Map<Rendering, Buffer> written = new HashMap<>();
         for (Stream stream : List.copyOf(streams)) {

@@ -12,7 +12,7 @@ import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** What a node says about itself, whether or not it leads. */
+/** The routes that each node answers about itself, whether or not it leads. */
 public final class NodeRoutes {
     private static final String TEXT = "text/plain; charset=utf-8";
 

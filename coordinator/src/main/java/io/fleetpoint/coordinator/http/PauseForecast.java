@@ -53,7 +53,10 @@ final class PauseForecast {
                 agents);
     }
 
-    /** A fleet waits for its unluckiest worker, so the more of them are as slow, the nearer it comes to the worst case. */
+    /**
+     * Estimates the fleet's drain, which is that of its slowest worker. The greatest of n drains that are spread
+     * evenly around the usual one is 2n/(n+1) times the usual.
+     */
     private static double fleetDrain(List<Forecast.Agent> agents, double longest) {
         double usual =
                 agents.stream().mapToDouble(Forecast.Agent::drainMillis).max().orElse(0);

@@ -43,7 +43,10 @@ public final class ReportLookup {
         return whyUnsaved(call, found).compose(unsaved -> find(call, found));
     }
 
-    /** No answer shows a report that a crash could still take, unless it says so. */
+    /**
+     * Waits for the report to be saved, and says why if it was not. An answer that shows an unsaved report must warn
+     * of that.
+     */
     private Future<Optional<String>> whyUnsaved(HttpCall call, Reply.Found found) {
         Reply.Keeper keeper = found.report();
         return keeper == null
@@ -70,7 +73,7 @@ public final class ReportLookup {
         return report.agents().stream().anyMatch(agent -> agent.payloadNode() != null);
     }
 
-    /** The state and the verdict are in the log, and are worth having even if the details are out of reach. */
+    /** A missing or unreachable report is only a warning here, since the state and the verdict come from the log. */
     Future<Details> details(HttpCall call, Reply.Found found) {
         Reply.Keeper keeper = found.report();
         if (keeper == null) {

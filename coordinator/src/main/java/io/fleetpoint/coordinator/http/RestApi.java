@@ -145,7 +145,7 @@ public final class RestApi {
         if (route.input() == Route.Input.STREAM) {
             return handle.apply(Buffer.buffer(0));
         }
-        // Nothing may stand between a caller and the end of a pause.
+        // Renewing and releasing a pause are never refused for the size of their headers.
         if (!route.path().startsWith("/v1/pauses/")) {
             reservation.add(headBytes(routing.request()));
         }
@@ -162,7 +162,10 @@ public final class RestApi {
         return new ByteBudget("large requests that are still open", 2 << 10, limitBytes);
     }
 
-    /** Strangers cannot take the room of those with a token, nor anyone that of a pause. */
+    /**
+     * Routes that need no token, requests about pauses and all others have separate budgets, so none can use up
+     * another's.
+     */
     private ByteBudget budgetOf(Route route) {
         if (route.rule() == AccessControl.Rule.ANYONE) {
             return tokenlessRequests;

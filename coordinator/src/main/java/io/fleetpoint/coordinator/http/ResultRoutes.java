@@ -88,7 +88,7 @@ public final class ResultRoutes {
 
     Future<?> dumpThreads(HttpCall call) {
         QueryParameters query = call.query();
-        // A mistyped format must not cost the fleet a dump.
+        // Checks the format first, so that a mistyped one fails before the fleet is dumped.
         var unused = DumpResult.contentType(renderOptions(query).format());
         String gates = query.get("gates");
         OperationRequest request = new OperationRequest(
@@ -144,7 +144,7 @@ public final class ResultRoutes {
         OperationView operation = found.operation();
         RenderOptions options = renderOptions(call.query());
         String contentType = DumpResult.contentType(options.format());
-        // The page has a policy of its own. This keeps it from acting as the console, whose origin it would share.
+        // An HTML dump is served from the console's origin. The sandbox denies it the console's privileges.
         call.routing().response().putHeader("Content-Security-Policy", "sandbox allow-scripts");
         return report(call, found)
                 .compose(report -> spooler.send(
@@ -218,7 +218,7 @@ public final class ResultRoutes {
         String agent = call.query().get("agent");
         if (operation.type().equals(Catalogue.PAUSE)) {
             return reports.details(call, found).compose(details -> {
-                // With the details missing, nobody can say that the agent had no part.
+                // Without the details it is unknown whether the agent took part, so this must not be a 404.
                 boolean missing = details.warning() != null && details.report().equals(Report.EMPTY);
                 Report report = missing ? Report.EMPTY : shown(call, narrow(operation, details.report(), agent));
                 return call.answer(200, new ReportLookup.Details(report, details.warning()).receipt(operation));

@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Writes errors for a token with a selector. An operation's error is stored once, and may describe the rest of the
- * fleet for those who can see it. Cutting that as the JSON is written covers every route, and the events.
+ * Removes from errors what they say of agents outside a token's selector. An operation's error is stored once for all
+ * readers, so it is cut as the JSON is written, which covers every route and the events.
  */
 final class ScopedErrors extends BeanSerializerModifier {
     private static final long serialVersionUID = 1;

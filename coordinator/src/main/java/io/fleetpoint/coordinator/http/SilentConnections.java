@@ -12,14 +12,14 @@ final class SilentConnections {
 
     private final Vertx vertx;
 
-    /** With their timers, oldest first. */
+    /** The connections, oldest first, each with the timer that will close it. */
     private final Map<HttpConnection, Long> unused = new LinkedHashMap<>();
 
     SilentConnections(Vertx vertx) {
         this.vertx = vertx;
     }
 
-    /** The oldest makes way, so that a crowd of silent connections shuts nobody out. */
+    /** At the limit the oldest is closed, so that silent connections cannot keep new ones out. */
     void opened(HttpConnection connection) {
         if (unused.size() >= MAX_UNUSED) {
             drop(unused.keySet().iterator().next());

@@ -71,7 +71,7 @@ public final class AgentSockets {
                 .onSuccess(accepted -> open(new Connection(++lastId, accepted, bearer), relayed));
     }
 
-    // Comparing by identity is what makes this free.
+    // A broadcast passes the same ByteString for each agent, and comparing by identity avoids reading it.
     @SuppressWarnings("ReferenceEquality")
     public void send(long id, ByteString bytes) {
         Connection connection = connections.get(id);
@@ -136,7 +136,10 @@ public final class AgentSockets {
         core.accept(new Event.Frame(connection.id, UnsafeByteOperations.unsafeWrap(frame.getBytes())));
     }
 
-    /** One loop serves everyone, so an agent that has had its share of a second is not read for the rest of it. */
+    /**
+     * Stops reading from an agent that has sent its bytes for this second, so that it cannot keep the loop from the
+     * others.
+     */
     private void limitRate(Connection connection, int bytes) {
         long nanos = System.nanoTime();
         if (nanos - connection.secondNanos >= SECOND_NANOS) {

@@ -27,7 +27,7 @@ public final class CoreLoop implements Executor {
     private boolean inCore;
     private volatile boolean stopped;
 
-    /** The core recovers from what it can. Whatever it lets out stops the loop, which then calls {@code onBug}. */
+    /** An exception that the core does not recover from stops the loop, which then calls {@code onBug}. */
     public CoreLoop(
             Context context,
             List<Schedule> schedules,

@@ -26,10 +26,12 @@ public final class PendingRequests {
     private final Map<Long, Promise<Reply>> waiting = new HashMap<>();
 
     private final Deque<Event.Asked> reads = new ArrayDeque<>();
-    /** Numbers reach the log, so they start where no earlier run of this node has been. */
+    /**
+     * Callers' numbers are written to the log, so they start from the clock, above those of this node's earlier runs.
+     */
     private long lastCaller = System.currentTimeMillis() << 20;
 
-    /** A request on its way; {@code leave} says that nobody waits for it any more. */
+    /** A request that the core has yet to answer. {@code cancel} tells the core that its caller has left. */
     public record Pending(Future<Reply> reply, Runnable cancel) {}
 
     public PendingRequests(CoreLoop loop, BooleanSupplier backlogged) {
@@ -60,7 +62,9 @@ public final class PendingRequests {
         });
     }
 
-    /** An answer can take megabytes until it is written, so each is sent before the next is made. */
+    /**
+     * Serves one read in each turn of the loop. An answer can take megabytes, so each is sent before the next is made.
+     */
     private void serveRead() {
         Event.Asked asked = reads.element();
         if (waiting.containsKey(asked.caller())) {

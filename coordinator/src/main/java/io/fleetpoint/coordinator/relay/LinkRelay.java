@@ -42,7 +42,9 @@ public final class LinkRelay implements AutoCloseable {
                 .onSuccess(accepted -> new RelayedLink(accepted).open(leader.getUrl(), headers));
     }
 
-    /** From now on a closed connection is this node's doing, and not the agent's. */
+    /**
+     * Marks this node as stopping, so that the connections that it closes are not reported as closed by their agents.
+     */
     @Override
     public void close() {
         closing = true;
@@ -60,7 +62,10 @@ public final class LinkRelay implements AutoCloseable {
             this.agent = accepted.socket();
         }
 
-        /** Dials only for the hello, since an agent that knows the leader's address leaves before it says one. */
+        /**
+         * Dials the leader only when the agent's first frame arrives. An agent that can reach the leader itself leaves
+         * before it sends one.
+         */
         void open(String leaderUrl, MultiMap headers) {
             links++;
             cancelOnChange = leaders.onLeaderChange(this::drop);

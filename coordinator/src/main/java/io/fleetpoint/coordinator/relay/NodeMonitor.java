@@ -17,7 +17,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 
-/** Keeps this node's address in the log, and a rough idea of how the other nodes are. Nothing relies on the latter. */
+/**
+ * Announces this node's address to the leader, and polls the other nodes' readiness. The polls are only shown by
+ * {@code GET /v1/cluster}; no decision depends on them.
+ */
 public final class NodeMonitor {
     public static final long EVERY_MILLIS = 500;
     public static final String ANNOUNCE_PATH = "/v1/peer/node";

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls the other nodes, and tells their calls from anyone else's. */
 public final class PeerClient {
-    /** Each request that waits at the leader holds one. */
+    /** Each relayed request holds a connection for as long as it waits at the leader. */
     private static final int MAX_CONNECTIONS = 8192;
 
     private static final int MAX_LINKS = 20_000;
@@ -41,7 +41,7 @@ public final class PeerClient {
     private final WebSocketClient links;
     private final @Nullable String proof;
 
-    /** A node on its own has no secret, and vouches for nobody. */
+    /** A node on its own has no secret, and takes no request to be from a peer. */
     public PeerClient(Vertx vertx, @Nullable ClusterSecret secret, @Nullable Identity tls) {
         TrustOptions trust = tls == null ? null : TrustOptions.wrap(tls.trust());
         proof = secret == null ? null : HexFormat.of().formatHex(secret.derive("peer requests"));
@@ -84,7 +84,7 @@ public final class PeerClient {
         return links.connect(options);
     }
 
-    /** The headers that make a request to another node stand for this one. */
+    /** The headers with which to relay this request: the caller's address, and those named in {@code copied}. */
     MultiMap onBehalfOf(HttpServerRequest request, List<String> copied) {
         MultiMap headers = MultiMap.caseInsensitiveMultiMap().set(CLIENT_HEADER, clientOf(request));
         copied.forEach(name -> request.headers().getAll(name).forEach(value -> headers.add(name, value)));

@@ -1,4 +1,7 @@
-/** What lets any node answer anyone: finding the leader, and passing requests and links on to it. Used on the loop. */
+/**
+ * Lets any node answer any caller: finds the leader, passes requests and links on to it, and fetches other nodes'
+ * results. Used on the loop.
+ */
 @NullMarked
 package io.fleetpoint.coordinator.relay;
 

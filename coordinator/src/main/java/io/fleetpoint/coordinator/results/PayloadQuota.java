@@ -10,8 +10,8 @@ import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 
 /**
- * Decides which payloads are taken, and what goes to make room. Only ended operations' results go, and only for an
- * operation that is then expected to fit whole. Used by one thread.
+ * Decides which payloads are accepted, and which results are deleted to make room. Only ended operations' results are
+ * deleted, and only for an operation that is then expected to fit whole. Used by one thread.
  */
 final class PayloadQuota {
     /** Payloads leave this much of the disk to the log. */
@@ -85,7 +85,7 @@ final class PayloadQuota {
                                                 + " could be freed"
                                         : "operation " + id + " cannot be kept whole, so nothing is deleted for it"));
             }
-            // What the quota alone asks for waits until the payload is whole, so a broken upload costs nothing.
+            // Only a lack of disk space deletes results now. Deletions for the quota wait until the payload is whole.
             retention.evict(draft.bytes() - free.ofDisk(), keptFor(id));
         }
         drafts.add(draft);
@@ -120,7 +120,7 @@ final class PayloadQuota {
         retention.evict(retention.totalBytes() - limit(diskSpace.get()), keptFor(draft.operationId()));
     }
 
-    /** Reports may pass the limit by a hundredth, so that a few bytes do not cost a heap dump. */
+    /** Reports may exceed the limit by a hundredth, so that a heap dump is not deleted to make room for a few bytes. */
     void addReport(long operationId, long bytes, long nowMillis) {
         retention.add(operationId, bytes, 0, nowMillis);
         long limit = limit(diskSpace.get());

@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Forces reports to the disk, in order. Answers wait for it, so it has a thread that never deletes a heap dump. A report
- * that the disk refuses is tried again every second.
+ * Forces reports to the disk, in order. Answers wait for it, so it has its own thread, which slow deletions cannot
+ * hold up. A report that the disk refuses is tried again every second.
  */
 final class ReportWriter {
     private static final Logger LOG = LoggerFactory.getLogger(ReportWriter.class);

@@ -89,7 +89,7 @@ public final class ResultFinder implements AutoCloseable {
         return found.orElseThrow(() -> new IOException("it is no longer stored"));
     }
 
-    /** Completes once what this node has collected has replicas, or soon anyway. */
+    /** Completes once what this node has collected is replicated, or after a short wait. */
     public CompletableFuture<Void> replicated() {
         return replicas.caughtUp();
     }

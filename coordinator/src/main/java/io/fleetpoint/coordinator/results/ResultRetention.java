@@ -12,7 +12,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The directory of each operation's results, with its size and age. Used by one thread. */
+/**
+ * Knows the size and age of each operation's directory of results, and deletes directories by age or to make room.
+ * Used by one thread.
+ */
 final class ResultRetention {
     private static final Logger LOG = LoggerFactory.getLogger(ResultRetention.class);
 

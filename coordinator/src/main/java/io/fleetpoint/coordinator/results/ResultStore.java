@@ -115,7 +115,7 @@ public final class ResultStore implements AutoCloseable {
         }
     }
 
-    /** For when a snapshot takes the place of the records that would have said so. */
+    /** Replaces the set of running operations, after a snapshot is restored. */
     public void setRunning(Set<Long> operationIds) {
         running.addAll(operationIds);
         running.retainAll(operationIds);
@@ -183,7 +183,10 @@ public final class ResultStore implements AutoCloseable {
         return Optional.empty();
     }
 
-    /** If the disk is far behind, the files are left to go by their age. */
+    /**
+     * Deletes the results of an operation that left the history. If too many deletions wait, they are left to expire
+     * by age.
+     */
     public void retire(long operationId) {
         cache.remove(operationId);
         if (waitingDeletions.get() <= MAX_WAITING_DELETIONS) {
@@ -195,7 +198,7 @@ public final class ResultStore implements AutoCloseable {
         }
     }
 
-    /** Retires what left the history while this node was away, when a snapshot takes the place of those records. */
+    /** After a snapshot is restored, deletes the results of the operations that left the history meanwhile. */
     public void retireUpTo(long lastId, Set<Long> except) {
         onDiskThread("delete results", () -> retention.removeUpTo(lastId, except));
     }
@@ -226,7 +229,7 @@ public final class ResultStore implements AutoCloseable {
         return incoming.resolve(drafts.incrementAndGet() + DRAFT_SUFFIX);
     }
 
-    /** Whether the log has the disk space that results leave to it. Blocks. */
+    /** Whether the disk still has the free space that is reserved for the log. Blocks. */
     public boolean hasSpareRoom() {
         return incoming.toFile().getUsableSpace() > PayloadQuota.SPARE_BYTES;
     }

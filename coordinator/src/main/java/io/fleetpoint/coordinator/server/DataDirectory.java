@@ -104,7 +104,10 @@ final class DataDirectory implements Closeable {
         }
     }
 
-    /** A log is one group's. In another, its records would count as agreed by nodes that never saw them. */
+    /**
+     * Refuses a log that was begun with other peers, since its records would count as agreed by nodes that never saw
+     * them.
+     */
     private void checkPeers(@Nullable Membership cluster) throws IOException {
         String wanted = cluster == null
                 ? ""
@@ -122,7 +125,9 @@ final class DataDirectory implements Closeable {
         return peers.isEmpty() ? "a node on its own" : "a cluster of " + Text.quote(peers);
     }
 
-    /** Keeps out an older server, which would misread today's records. Call this before the log is written. */
+    /**
+     * Records the current format, so that an older server refuses the directory. Call this before the log is written.
+     */
     void upgrade() throws IOException {
         String format = Integer.toString(FORMAT);
         if (!readOrCreate(FORMAT_FILE, format).equals(format)) {

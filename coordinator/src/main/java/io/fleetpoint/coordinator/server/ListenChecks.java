@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Refuses to start a node that strangers could drive. */
+/** Refuses to start a node that would be open to the network without tokens or TLS. */
 final class ListenChecks {
     private ListenChecks() {}
 

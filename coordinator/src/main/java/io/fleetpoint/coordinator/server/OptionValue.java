@@ -45,7 +45,7 @@ record OptionValue(String text, String source) {
         if (text.isBlank() || text.chars().anyMatch(Character::isISOControl)) {
             throw isNot("a path");
         }
-        // Expanding it would start a server that has its data in a folder named ~ on an empty directory.
+        // Some servers have their data in a folder named ~. Expanding it would start them on an empty directory.
         if (text.startsWith("~")) {
             throw isNot("a path: only a shell reads ~ as a home directory; write it in full, or start it with ./");
         }

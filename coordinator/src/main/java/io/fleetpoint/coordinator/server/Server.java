@@ -75,7 +75,7 @@ public final class Server implements AutoCloseable {
         return url;
     }
 
-    /** For tests, which tell the core what no request can. */
+    /** For tests that send the core an event which no request can cause. */
     CoreLoop loop() {
         return Objects.requireNonNull(coreLoop);
     }
@@ -97,7 +97,7 @@ public final class Server implements AutoCloseable {
         }
         String unreadable = "cannot open " + directory;
 
-        // Starting is mostly loading classes, which these do side by side.
+        // Starting is mostly loading classes, so the slowest parts load in parallel.
         FutureTask<Metrics> loadingMetrics = inBackground(Metrics::new);
         FutureTask<?> warmUp = inBackground(Executors.callable(WarmUp::prepareJson));
         OptionalGrid grid = closeOnStop(new OptionalGrid(settings.cluster(), RetentionLimits.DEFAULT));

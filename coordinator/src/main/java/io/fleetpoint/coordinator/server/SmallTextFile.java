@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Reads the small files that people write. */
+/** Reads a config, token, secret or PEM file: UTF-8 text of at most 1 MiB. */
 final class SmallTextFile {
     private static final int MAX_BYTES = 1 << 20;
 

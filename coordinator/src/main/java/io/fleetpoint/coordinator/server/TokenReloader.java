@@ -9,7 +9,10 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the tokens in step with their file. It reads the file, since a mounted secret changes by a swap of links that no watch reports. */
+/**
+ * Keeps the tokens in step with their file. It polls, since a mounted secret changes by a swap of links that no file
+ * watch reports.
+ */
 final class TokenReloader implements AutoCloseable {
     static final long EVERY_MILLIS = 1000;
 

@@ -33,8 +33,8 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Plays a safepoint and a pause on a throwaway core with an imaginary agent. The fleet would otherwise stand still,
- * in its first pause, while this JVM loads the classes that a pause needs.
+ * Loads at start-up the classes that the first requests and the first pause need. The fleet would otherwise stand
+ * still, in its first pause, while this JVM loads them. Any thread may call these methods.
  */
 final class WarmUp {
     private static final long CONNECTION = 1;

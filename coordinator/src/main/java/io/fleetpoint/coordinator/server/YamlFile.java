@@ -52,7 +52,7 @@ final class YamlFile {
         options.setMaxAliasesForCollections(MAX_ALIASES);
         Yaml yaml = new Yaml(options);
         try {
-            // A node no longer shows a lone "!", and its event does.
+            // The parser's events are checked first, since the composed nodes no longer show a lone "!".
             for (Event event : yaml.parse(new StringReader(text))) {
                 note(event);
             }
@@ -102,7 +102,7 @@ final class YamlFile {
         }
     }
 
-    /** The library's own words can quote the file. */
+    /** Words the error anew, since the library's message can quote the file, and so a token. */
     private String explain(MarkedYAMLException mistake) {
         String words = Objects.requireNonNullElse(mistake.getContext(), "") + " " + mistake.getProblem();
         if (words.contains("(TAB)")) {
