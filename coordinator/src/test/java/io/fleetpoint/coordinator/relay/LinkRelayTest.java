@@ -13,12 +13,12 @@ import io.vertx.core.http.WebSocketBase;
 import io.vertx.core.http.WebSocketClient;
 import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.http.WebSocketConnectOptions;
-import java.time.Duration;
 import io.vertx.ext.web.Router;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -176,17 +176,20 @@ class LinkRelayTest {
         assertUnavailable(dial(follower.url, "Authorization", "Bearer t"));
     }
 
-    @Test void theTwentyThousandthLinkIsTheLast() {
-AtomicInteger open = new AtomicInteger(19_999);
-Router router = Router.router(follower.vertx);
-router.route().handler(routing -> Follower.answer(routing, () -> AgentSocket.accept(routing.request(), open.getAndIncrement())));
-String url = follower.serve(router);
+    @Test
+    void theTwentyThousandthLinkIsTheLast() {
+        AtomicInteger open = new AtomicInteger(19_999);
+        Router router = Router.router(follower.vertx);
+        router.route()
+                .handler(routing ->
+                        Follower.answer(routing, () -> AgentSocket.accept(routing.request(), open.getAndIncrement())));
+        String url = follower.serve(router);
 
-assertThat(dial(url, "Authorization", "Bearer t").await().isClosed()).isFalse();
-assertUnavailable(dial(url, "Authorization", "Bearer t"));
-}
+        assertThat(dial(url, "Authorization", "Bearer t").await().isClosed()).isFalse();
+        assertUnavailable(dial(url, "Authorization", "Bearer t"));
+    }
 
-@Test
+    @Test
     void aLinkFromAnotherNodeIsNotRelayedAgain() {
         startLeader();
 
