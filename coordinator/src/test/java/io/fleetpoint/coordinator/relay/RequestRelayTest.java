@@ -8,6 +8,7 @@ import io.fleetpoint.coordinator.peers.ClusterSecret;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -132,7 +133,7 @@ class RequestRelayTest {
     @Test
     void aLeaderThatTakesNoConnectionIsGivenUp() throws Exception {
         try (Socket notListening = new Socket()) {
-            notListening.bind(new InetSocketAddress("127.0.0.1", 0));
+            notListening.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             follower.onLoop(() -> follower.cluster.elect("a", "http://127.0.0.1:" + notListening.getLocalPort()));
             var answer = post("/", "");
             await().pollInterval(Duration.ofMillis(5)).until(() -> {
@@ -161,7 +162,8 @@ class RequestRelayTest {
     @Test
     void theLeaderSeesACallerLeave() throws Exception {
         follower.follow(this::neverAnswer);
-        try (Socket caller = new Socket("127.0.0.1", URI.create(follower.url).getPort())) {
+        try (Socket caller = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(follower.url).getPort())) {
             caller.getOutputStream().write("GET / HTTP/1.1\r\nHost: b\r\n\r\n".getBytes(StandardCharsets.UTF_8));
             atLeader.get();
             assertThat(leaderSawClose).isNotDone();
