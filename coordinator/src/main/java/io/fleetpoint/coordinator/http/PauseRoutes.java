@@ -14,61 +14,64 @@ import io.vertx.core.Future;
 import java.util.Map;
 
 /** Taking, renewing and releasing a pause. */
-final class PauseRoutes {
+public final class PauseRoutes {
     private static final long FORECAST_WAIT_MILLIS = 90_000;
 
-    private final Reports reports;
+    private final CoreClient core;
+    private final ReportLookup reports;
 
-    PauseRoutes(Reports reports) {
+    public PauseRoutes(CoreClient core, ReportLookup reports) {
+        this.core = core;
         this.reports = reports;
     }
 
-    Future<?> begin(Call call) {
+    Future<?> begin(HttpCall call) {
         Spec spec = Specs.of(call.json(PauseRequest.class), call.requestedBy());
-        return call.ask(new Request.Submit(spec, call.idempotencyKey(), 0), Reply.Holding.class)
+        return core.ask(call, new Request.Submit(spec, call.idempotencyKey(), 0), Reply.Holding.class)
                 .compose(holding -> {
-                    call.locate(holding.hold().id());
+                    call.setLocation(holding.hold().id());
                     return call.answer(201, holding.hold());
                 });
     }
 
-    Future<?> dryRun(Call call) {
+    Future<?> dryRun(HttpCall call) {
         Spec pause = Specs.of(call.json(PauseRequest.class), call.requestedBy());
-        return call.ask(new Request.CheckPause(pause), Reply.Checked.class)
+        return core.ask(call, new Request.CheckPause(pause), Reply.Checked.class)
                 .compose(checked -> checked.objection() != null
                         ? Future.succeededFuture(Forecast.refused(checked.objection()))
                         : forecast(call, pause, checked.maxPauseMillis()))
                 .compose(forecast -> call.answer(200, forecast));
     }
 
-    private Future<Forecast> forecast(Call call, Spec pause, Map<String, Long> maxPauseMillis) {
+    private Future<Forecast> forecast(HttpCall call, Spec pause, Map<String, Long> maxPauseMillis) {
         Map<String, String> params = Map.of(
                 "gates",
                 String.join(",", pause.getGatesList()),
                 "drainTimeout",
                 Phrases.duration(pause.getDrainTimeoutMillis()));
-        OperationRequest watch = new OperationRequest(
+        OperationRequest measure = new OperationRequest(
                 Catalogue.FORECAST, pause.getSelector(), null, null, null, params, null, null, null, null);
-        return call.ask(
-                        new Request.Submit(Specs.of(watch, call.requestedBy()), "", FORECAST_WAIT_MILLIS),
+        return core.ask(
+                        call,
+                        new Request.Submit(Specs.of(measure, call.requestedBy()), "", FORECAST_WAIT_MILLIS),
                         Reply.Found.class)
                 .compose(found -> reports.of(call, found))
-                .map(report -> Forecasts.of(
+                .map(report -> PauseForecast.of(
                         pause, maxPauseMillis, report.orElse(Report.EMPTY).agents()));
     }
 
-    Future<?> list(Call call) {
-        return call.ask(new Request.ListPauses(), Reply.Pauses.class)
+    Future<?> list(HttpCall call) {
+        return core.ask(call, new Request.ListPauses(), Reply.Pauses.class)
                 .compose(reply -> call.answer(200, reply.pauses()));
     }
 
-    Future<?> renew(Call call) {
-        return call.ask(new Request.RenewPause(call.path("id")), Reply.Holding.class)
+    Future<?> renew(HttpCall call) {
+        return core.ask(call, new Request.RenewPause(call.path("id")), Reply.Holding.class)
                 .compose(holding -> call.answer(200, holding.hold()));
     }
 
-    Future<?> release(Call call) {
-        return call.ask(new Request.ReleasePause(call.path("id"), call.idempotencyKey()), Reply.class)
+    Future<?> release(HttpCall call) {
+        return core.ask(call, new Request.ReleasePause(call.path("id"), call.idempotencyKey()), Reply.class)
                 .compose(reply -> reply instanceof Reply.Released released
                         ? reports.receipt(call, released.holder())
                                 .map(receipt -> released.repeated() ? receipt.asRepeated() : receipt)

@@ -1,16 +1,11 @@
 package io.fleetpoint.coordinator.http;
 
 import io.fleetpoint.coordinator.access.Tokens;
-import io.fleetpoint.coordinator.api.AgentList;
-import io.fleetpoint.coordinator.api.HoldView;
-import io.fleetpoint.coordinator.api.OperationRequest;
-import io.fleetpoint.coordinator.api.OperationView;
-import io.fleetpoint.coordinator.api.PauseRequest;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.api.ProblemException;
-import io.fleetpoint.coordinator.api.Receipt;
 import io.fleetpoint.coordinator.core.model.Permissions;
 import io.fleetpoint.coordinator.peers.Identity;
+import io.fleetpoint.coordinator.relay.PeerClient;
 import io.fleetpoint.proto.Link;
 import io.fleetpoint.proto.Text;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
@@ -30,13 +25,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The HTTP server: checks each request against its line in {@link Routes}, then hands it over. */
-public final class RestApi implements AutoCloseable {
+public final class RestApi {
     private static final Logger LOG = LoggerFactory.getLogger(RestApi.class);
     private static final int MAX_LINE_BYTES = 16 << 10;
     private static final int MAX_HEADER_BYTES = 16 << 10;
@@ -45,27 +41,21 @@ public final class RestApi implements AutoCloseable {
     /** Above the longest that any request waits for its answer. */
     private static final int IDLE_MINUTES = 20;
 
-    private final Allowance requests = largeRequests(16 << 20);
-    private final Allowance pauseRequests = largeRequests(8 << 20);
-    private final Allowance tokenlessRequests = largeRequests(2 << 20);
-    private final Allowance answers = new Allowance("large answers that are still unread", 16 << 10, 32 << 20);
-    private final Streamer streamer;
+    private final ByteBudget requests = largeRequests(16 << 20);
+    private final ByteBudget pauseRequests = largeRequests(8 << 20);
+    private final ByteBudget tokenlessRequests = largeRequests(2 << 20);
+    private final ByteBudget answers = new ByteBudget("large answers that are still unread", 16 << 10, 32 << 20);
+
     private final Vertx vertx;
-    private final Backend backend;
+    private final AccessControl access;
+    private final PeerClient peers;
     private final List<Route> routes;
 
-    public RestApi(Vertx vertx, Backend backend) {
+    public RestApi(Vertx vertx, Routes routes, AccessControl access, PeerClient peers) {
         this.vertx = vertx;
-        this.backend = backend;
-        streamer = new Streamer(backend.results());
-        routes = Routes.of(backend, streamer);
-    }
-
-    /** Loads what the first requests would otherwise wait for. Any thread may call this. */
-    public static void warmUp() {
-        Json.prepare(HoldView.class, Receipt.class, OperationView.class, AgentList.class, Problem.class);
-        var unusedPause = Json.read(Buffer.buffer("{\"gates\":[\"*\"]}"), PauseRequest.class);
-        var unusedOperation = Json.read(Buffer.buffer("{}"), OperationRequest.class);
+        this.routes = routes.table();
+        this.access = access;
+        this.peers = peers;
     }
 
     /** Call this on the loop, which then serves every connection. Yields the port. */
@@ -87,7 +77,7 @@ public final class RestApi implements AutoCloseable {
         if (tls != null) {
             options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(tls.keys()));
         }
-        Connections connections = new Connections(vertx);
+        SilentConnections connections = new SilentConnections(vertx);
         Router router = router();
         return vertx.createHttpServer(options)
                 .requestHandler(request -> {
@@ -112,9 +102,9 @@ public final class RestApi implements AutoCloseable {
         router.errorHandler(404, RestApi::refuseUnknown);
         router.errorHandler(
                 400,
-                routing -> Problems.send(
+                routing -> ProblemAnswers.send(
                         routing, new ProblemException(400, "the request's path, query or Host is malformed")));
-        router.errorHandler(500, routing -> Problems.send(routing, routing.failure()));
+        router.errorHandler(500, routing -> ProblemAnswers.send(routing, routing.failure()));
         return router;
     }
 
@@ -122,7 +112,7 @@ public final class RestApi implements AutoCloseable {
         routing.response().putHeader("X-Content-Type-Options", "nosniff");
         Future.succeededFuture()
                 .compose(start -> serve(routing, choose(routing, methods)).mapEmpty())
-                .onFailure(failure -> Problems.send(routing, failure));
+                .onFailure(failure -> ProblemAnswers.send(routing, failure));
     }
 
     private static Route choose(RoutingContext routing, List<Route> methods) {
@@ -140,38 +130,44 @@ public final class RestApi implements AutoCloseable {
     }
 
     private Future<?> serve(RoutingContext routing, Route route) {
-        Tokens.Bearer bearer =
-                backend.guard().admit(routing, route, backend.peering().client().vouchesFor(routing.request()));
-        Problems.addressTo(routing, bearer.permissions());
-        Allowance.Share held = allowanceOf(route).open();
-        routing.addEndHandler(ended -> held.close());
-        Query query = Query.parse(routing.request().uri());
+        boolean fromPeer = peers.isFromPeer(routing.request());
+        Tokens.Bearer bearer = access.admit(routing, route, fromPeer);
+        ProblemAnswers.setReader(routing, bearer.permissions());
+        ByteBudget.Reservation reservation = budgetOf(route).open();
+        routing.addEndHandler(ended -> reservation.close());
+        String client = peers.clientOf(routing.request());
+        QueryParameters query = QueryParameters.parse(routing.request().uri());
         if (route.input() != Route.Input.OPEN_QUERY) {
             query.allowOnly(route.query());
         }
+        Function<Buffer, Future<?>> handle = body ->
+                route.handler().apply(new HttpCall(routing, query, body, bearer, client, fromPeer, answers.open()));
         if (route.input() == Route.Input.STREAM) {
-            return route.handler().apply(new Call(routing, query, Buffer.buffer(0), backend, bearer, answers.open()));
+            return handle.apply(Buffer.buffer(0));
         }
-        // Nothing may stand between a caller and the end of a pause.
+        // Renewing and releasing a pause are never refused for the size of their headers.
         if (!route.path().startsWith("/v1/pauses/")) {
-            held.add(headBytes(routing.request()));
+            reservation.add(headBytes(routing.request()));
         }
-        return Bodies.read(routing, held).compose(body -> {
+        return RequestBodies.read(routing, reservation).compose(body -> {
             if (route.input() != Route.Input.BODY
                     && !List.of("", "{}").contains(body.toString().strip())) {
                 throw new ProblemException(400, route.method() + " " + route.path() + " takes no body");
             }
-            return route.handler().apply(new Call(routing, query, body, backend, bearer, answers.open()));
+            return handle.apply(body);
         });
     }
 
-    private static Allowance largeRequests(long limitBytes) {
-        return new Allowance("large requests that are still open", 2 << 10, limitBytes);
+    private static ByteBudget largeRequests(long limitBytes) {
+        return new ByteBudget("large requests that are still open", 2 << 10, limitBytes);
     }
 
-    /** Strangers cannot take the room of those with a token, nor anyone that of a pause. */
-    private Allowance allowanceOf(Route route) {
-        if (route.rule() == Guard.Rule.ANYONE) {
+    /**
+     * Routes that need no token, requests about pauses and all others have separate budgets, so none can use up
+     * another's.
+     */
+    private ByteBudget budgetOf(Route route) {
+        if (route.rule() == AccessControl.Rule.ANYONE) {
             return tokenlessRequests;
         }
         return route.method().equals(HttpMethod.POST) && route.path().startsWith("/v1/pauses")
@@ -191,7 +187,7 @@ public final class RestApi implements AutoCloseable {
 
     private static void refuseUnknown(RoutingContext routing) {
         String path = Text.quote(String.valueOf(routing.request().path()));
-        Problems.send(
+        ProblemAnswers.send(
                 routing, new ProblemException(404, "there is no route " + path + "; /openapi.yaml lists them all"));
     }
 
@@ -205,16 +201,11 @@ public final class RestApi implements AutoCloseable {
         } else {
             problem = Problem.of(400, "the request is not valid HTTP/1.1");
         }
-        Problems.write(request.response(), problem, Permissions.ALL)
+        ProblemAnswers.write(request.response(), problem, Permissions.ALL)
                 .onComplete(sent -> request.connection().close());
     }
 
     private static void noteBrokenConnection(Throwable failure) {
         LOG.debug("A connection broke", failure);
-    }
-
-    @Override
-    public void close() {
-        streamer.close();
     }
 }

@@ -2,14 +2,11 @@ package io.fleetpoint.coordinator.server;
 
 import io.fleetpoint.coordinator.access.Tokens;
 import io.fleetpoint.coordinator.core.model.Event;
-import io.fleetpoint.coordinator.http.Backend;
-import io.fleetpoint.coordinator.http.Guard;
+import io.fleetpoint.coordinator.events.RecentEvents;
+import io.fleetpoint.coordinator.http.AccessControl;
 import io.fleetpoint.coordinator.http.RestApi;
-import io.fleetpoint.coordinator.link.AgentSockets;
-import io.fleetpoint.coordinator.link.Uploads;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.loop.CoreLoop;
-import io.fleetpoint.coordinator.loop.Switchboard;
 import io.fleetpoint.coordinator.metrics.Metrics;
 import io.fleetpoint.coordinator.peers.Address;
 import io.fleetpoint.coordinator.peers.Membership;
@@ -17,11 +14,8 @@ import io.fleetpoint.coordinator.raft.Proposer;
 import io.fleetpoint.coordinator.raft.RatisLog;
 import io.fleetpoint.coordinator.raft.ReplicatedLog;
 import io.fleetpoint.coordinator.raft.SnapshotPolicy;
-import io.fleetpoint.coordinator.relay.Peering;
-import io.fleetpoint.coordinator.results.Finder;
-import io.fleetpoint.coordinator.results.PeerFiles;
 import io.fleetpoint.coordinator.results.ResultStore;
-import io.fleetpoint.coordinator.results.Retention;
+import io.fleetpoint.coordinator.results.RetentionLimits;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -53,6 +47,9 @@ public final class Server implements AutoCloseable {
     private String url = "";
     private @Nullable CoreLoop coreLoop;
 
+    /** Set before the core gets its first event. It cannot be made earlier, since its adapters need the loop. */
+    private @Nullable EffectDispatcher effects;
+
     private Server() {}
 
     /** Returns once the node listens and, if it is on its own, leads; or throws a {@link StartupException}. */
@@ -64,7 +61,7 @@ public final class Server implements AutoCloseable {
     static Server start(Settings settings, SnapshotPolicy snapshots, Runnable halt) {
         Server server = new Server();
         try {
-            server.open(settings, snapshots, new Faults(halt));
+            server.open(settings, snapshots, new FatalErrors(halt));
         } catch (RuntimeException | Error e) {
             server.close();
             throw e;
@@ -78,21 +75,21 @@ public final class Server implements AutoCloseable {
         return url;
     }
 
-    /** For tests, which tell the core what no request can. */
+    /** For tests that send the core an event which no request can cause. */
     CoreLoop loop() {
         return Objects.requireNonNull(coreLoop);
     }
 
-    private void open(Settings settings, SnapshotPolicy snapshots, Faults faults) {
+    private void open(Settings settings, SnapshotPolicy snapshots, FatalErrors fatalErrors) {
         Membership membership = settings.cluster();
         if (membership != null) {
             Address.expectNamesToMove();
         }
-        InetAddress address = Exposure.check(settings);
+        InetAddress address = ListenChecks.check(settings);
         Tokens tokens = settings.tokens() == null
                 ? Tokens.none()
-                : own(new TokenWatch(settings.tokens())).tokens();
-        DataDirectory directory = own(DataDirectory.open(settings));
+                : closeOnStop(new TokenReloader(settings.tokens())).tokens();
+        DataDirectory directory = closeOnStop(DataDirectory.open(settings));
         if (membership != null) {
             Address raft = membership.self().raft();
             // Ratis would report this with a stack trace.
@@ -100,51 +97,40 @@ public final class Server implements AutoCloseable {
         }
         String unreadable = "cannot open " + directory;
 
-        // Starting is mostly loading classes, which these do side by side.
-        FutureTask<Metrics> metrics = inBackground(Metrics::new);
-        FutureTask<?> warmUp = inBackground(Executors.callable(RestApi::warmUp));
-        Replication replication = own(new Replication(settings.cluster(), Retention.DEFAULT));
-        ResultStore results = own(attempt(
-                unreadable, () -> new ResultStore(directory.results(), Retention.DEFAULT, replication.replicas())));
+        // Starting is mostly loading classes, so the slowest parts load in parallel.
+        FutureTask<Metrics> loadingMetrics = inBackground(Metrics::new);
+        FutureTask<?> warmUp = inBackground(Executors.callable(WarmUp::prepareJson));
+        OptionalGrid grid = closeOnStop(new OptionalGrid(settings.cluster(), RetentionLimits.DEFAULT));
+        ResultStore results = closeOnStop(attempt(
+                unreadable, () -> new ResultStore(directory.results(), RetentionLimits.DEFAULT, grid.replicas())));
         CompositeMeterRegistry meters = new CompositeMeterRegistry();
         Vertx vertx = VertxSetup.start(meters);
         parts.push(() -> vertx.close().await(STOP_SECONDS, TimeUnit.SECONDS));
         Context context = vertx.getOrCreateContext();
-        Wiring wiring = new Wiring(context, faults);
-        CoreLoop loop = wiring.loop();
+        CoreLoop loop = new CoreLoop(
+                context,
+                settings.schedules(),
+                settings.redialWait(),
+                effect -> Objects.requireNonNull(effects).perform(effect),
+                fatalErrors::bug);
         coreLoop = loop;
         parts.push(loop::stop);
-        loop.execute(() -> {
-            loop.core().schedule(settings.schedules());
-            loop.core().awaitRedials(settings.redialWait());
-        });
-        ReplicatedLog log = own(attempt(
+        RecentEvents events = new RecentEvents();
+        LogListener listener = new LogListener(loop, results, events, fatalErrors);
+        ReplicatedLog log = closeOnStop(attempt(
                 unreadable,
-                () -> new RatisLog(directory.log(), settings.nodeId(), settings.cluster(), snapshots, wiring)));
+                () -> new RatisLog(directory.log(), settings.nodeId(), settings.cluster(), snapshots, listener)));
 
         Proposer proposer = new Proposer(log, loop, () -> loop.tell(new Event.Deposed()));
-        Peering peering = Peering.of(vertx, loop.core(), log, settings.nodeId(), settings.cluster());
-        own(peering.links());
-        PeerFiles others = new PeerFiles(context, peering.client(), loop.core()::nodes);
-        Backend backend = new Backend(
-                settings.nodeId(),
-                loop,
-                new Switchboard(loop, proposer::backlogged),
-                new AgentSockets(vertx, loop::tell),
-                new Uploads(vertx, loop, results),
-                results,
-                own(new Finder(settings.nodeId(), results, replication.replicas(), others)),
-                others,
-                replication.fleet(),
-                own(await("cannot set up the metrics", metrics)),
-                peering,
-                wiring.events(),
-                new Guard(tokens, Exposure.hosts(settings), address.isLoopbackAddress()));
-        meters.add(backend.metrics().registry());
-        proposer.onCommit(backend.metrics()::committed);
-        wiring.connect(new Wiring.Adapters(proposer, backend));
-        results.watchRoom(bytes -> loop.execute(() -> loop.tell(new Event.Room(bytes))));
-        RestApi api = own(new RestApi(vertx, backend));
+        Metrics metrics = closeOnStop(await("cannot set up the metrics", loadingMetrics));
+        meters.add(metrics.registry());
+        proposer.onCommit(metrics::committed);
+        Adapters adapters = closeOnStop(new Adapters(
+                context, settings, loop, log, tokens, new Adapters.Shared(proposer, results, grid, events, metrics)));
+        effects = adapters.effectDispatcher();
+        results.reportRoomTo(bytes -> loop.execute(() -> loop.tell(new Event.Room(bytes))));
+        RestApi api =
+                adapters.restApi(new AccessControl(tokens, ListenChecks.hosts(settings), address.isLoopbackAddress()));
         CompletableFuture<String> listening = new CompletableFuture<>();
         loop.execute(() -> api.listen(address, settings.listen().port(), settings.tls())
                 .onFailure(listening::completeExceptionally)
@@ -152,14 +138,11 @@ public final class Server implements AutoCloseable {
                     String bound =
                             settings.scheme() + new Address(settings.listen().host(), port);
                     Node self = self(settings, address, port);
-                    wiring.introduce(self);
-                    peering.start(vertx, self);
-                    vertx.setPeriodic(Event.TICK_MILLIS, timer -> wiring.tick());
-                    vertx.setPeriodic(
-                            TokenWatch.EVERY_MILLIS, timer -> backend.sockets().expelRevoked(tokens));
+                    listener.connect(self, proposer, metrics);
+                    adapters.startTimers(self);
                     listening.complete(bound);
                 }));
-        var unusedRehearsal = inBackground(Rehearsal::play);
+        var unusedWarmUp = inBackground(WarmUp::playPause);
         url = await("cannot listen on " + settings.listen(), listening);
 
         attempt(unreadable, () -> {
@@ -170,12 +153,12 @@ public final class Server implements AutoCloseable {
         parts.push(() -> handOver(log, settings));
         await("cannot set up the API", warmUp);
         if (settings.cluster() == null) {
-            var unused = loop.firstLead().thenRun(() -> faults.started().complete(null));
+            var unused = loop.firstLead().thenRun(() -> fatalErrors.started().complete(null));
         } else {
-            faults.started().complete(null);
+            fatalErrors.started().complete(null);
         }
-        await("cannot start on " + directory, faults.started());
-        replication.start(loop);
+        await("cannot start on " + directory, fatalErrors.started());
+        grid.start(loop);
     }
 
     /** Spares the cluster the wait for an election. With nobody to take over, the node stops all the same. */
@@ -185,7 +168,7 @@ public final class Server implements AutoCloseable {
                 log.stepDown().get(STOP_SECONDS, TimeUnit.SECONDS);
                 LOG.info("Handed over before stopping");
             } catch (ExecutionException | TimeoutException e) {
-                LOG.info("Stopping without a handover: {}", Causes.describe(e));
+                LOG.info("Stopping without a handover: {}", FailureText.describe(e));
             }
         }
     }
@@ -204,7 +187,7 @@ public final class Server implements AutoCloseable {
                 .build();
     }
 
-    private <T extends AutoCloseable> T own(T part) {
+    private <T extends AutoCloseable> T closeOnStop(T part) {
         parts.push(part);
         return part;
     }
@@ -230,7 +213,7 @@ public final class Server implements AutoCloseable {
         } catch (TimeoutException e) {
             throw new StartupException(failing + ": not ready after " + START_SECONDS + "s", e);
         } catch (Exception e) {
-            throw new StartupException(failing + ": " + Causes.describe(e), e);
+            throw new StartupException(failing + ": " + FailureText.describe(e), e);
         }
     }
 
@@ -241,7 +224,7 @@ public final class Server implements AutoCloseable {
             try {
                 part.close();
             } catch (Exception e) {
-                LOG.warn("A part of the server did not stop cleanly: {}", Causes.describe(e));
+                LOG.warn("A part of the server did not stop cleanly: {}", FailureText.describe(e));
             }
         }
     }
