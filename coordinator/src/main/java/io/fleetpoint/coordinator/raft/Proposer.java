@@ -114,7 +114,7 @@ public final class Proposer {
             return;
         }
         sentNanos = System.nanoTime();
-        var unused = log.append(takeBatch()).whenCompleteAsync((done, failure) -> settle(sendingTerm, failure), loop);
+        var unused = log.append(takeBatch()).whenCompleteAsync((done, failure) -> onAppendFinished(sendingTerm, failure), loop);
     }
 
     private Batch takeBatch() {
@@ -131,7 +131,7 @@ public final class Proposer {
         return batch.build();
     }
 
-    private void settle(long sendingTerm, @Nullable Throwable failure) {
+    private void onAppendFinished(long sendingTerm, @Nullable Throwable failure) {
         if (failure == null) {
             commitListener.accept(System.nanoTime() - sentNanos);
             sendNext(sendingTerm);

@@ -41,27 +41,27 @@ public final class RatisLog implements ReplicatedLog {
     private static final Logger LOG = LoggerFactory.getLogger(RatisLog.class);
     private static final RaftGroupId LONE_GROUP =
             RaftGroupId.valueOf(UUID.fromString("666c6565-7470-6f69-6e74-000000000001"));
-    private static final long WATCH_MILLIS = 500;
+    private static final long MONITOR_INTERVAL_MILLIS = 500;
     private static final long CLOSE_SECONDS = 8;
-    private static final long LEAST_FREE_BYTES = 1 << 20;
+    private static final long MIN_FREE_BYTES = 1 << 20;
 
     static {
-        RatisTuning.tuneLibraries();
+        RatisSettings.configureLibraries();
     }
 
     private final Path directory;
     private final String nodeId;
     private final List<String> nodeIds;
     private final List<RaftPeer> peers;
-    private final List<PeerLine> lines;
+    private final List<PeerDiskClient> diskClients;
     private final Listener listener;
-    private final LogMachine machine;
-    private final @Nullable Admission admission;
-    private final PeerPort port;
+    private final RatisStateMachine stateMachine;
+    private final @Nullable DiskAdmission admission;
+    private final RaftPort port;
     private final RaftServer server;
-    private final ScheduledExecutorService watches;
-    private final Administration administration;
-    private volatile @Nullable Group group;
+    private final ScheduledExecutorService monitors;
+    private final LeaderCommands leaderCommands;
+    private volatile @Nullable RatisGroup group;
     private volatile boolean closing;
 
     public RatisLog(Path directory, String nodeId, SnapshotPolicy snapshots, Listener listener) throws IOException {
@@ -77,27 +77,27 @@ public final class RatisLog implements ReplicatedLog {
         this.listener = listener;
         // A lone node never dials itself, so its recorded address need not be the port that it gets.
         List<Peer> all =
-                cluster == null ? List.of(new Peer(nodeId, RatisTuning.LONE, RatisTuning.LONE)) : cluster.peers();
+                cluster == null ? List.of(new Peer(nodeId, RatisSettings.LONE_NODE_ADDRESS, RatisSettings.LONE_NODE_ADDRESS)) : cluster.peers();
         List<Peer> others = cluster == null ? List.of() : cluster.others();
         Identity tls = cluster == null ? null : cluster.tls();
         nodeIds = all.stream().map(Peer::id).sorted().toList();
-        peers = all.stream().map(Group::toRatis).toList();
-        lines = others.stream().map(peer -> new PeerLine(peer, nodeIds, tls)).toList();
-        watches = Executors.newScheduledThreadPool(all.size(), RatisLog::daemon);
-        machine = new LogMachine(listener, snapshots.bytes(), this::requestSnapshot);
-        admission = cluster == null ? null : new Admission(directory, nodeId, nodeIds);
-        administration = new Administration(nodeId, nodeIds, lines, admission, () -> group);
-        port = new PeerPort(admission, tls == null ? null : all, () -> group != null && !closing);
+        peers = all.stream().map(RatisGroup::toRatis).toList();
+        diskClients = others.stream().map(peer -> new PeerDiskClient(peer, nodeIds, tls)).toList();
+        monitors = Executors.newScheduledThreadPool(all.size(), RatisLog::daemon);
+        stateMachine = new RatisStateMachine(listener, snapshots.bytes(), this::requestSnapshot);
+        admission = cluster == null ? null : new DiskAdmission(directory, nodeId, nodeIds);
+        leaderCommands = new LeaderCommands(nodeId, nodeIds, diskClients, admission, () -> group);
+        port = new RaftPort(admission, tls == null ? null : all, () -> group != null && !closing);
         server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(nodeId))
                 .setGroup(storedGroup())
-                .setStateMachine(machine)
+                .setStateMachine(stateMachine)
                 .setProperties(
                         cluster == null
-                                ? RatisTuning.forLoneNode(directory, snapshots)
-                                : RatisTuning.forCluster(
+                                ? RatisSettings.forLoneNode(directory, snapshots)
+                                : RatisSettings.forCluster(
                                         directory, snapshots, cluster.self().raft()))
-                .setParameters(RatisTuning.transport(port, tls))
+                .setParameters(RatisSettings.transport(port, tls))
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
         // Ratis keeps the first address that it is given for a node, so today's settings win over those in the log.
@@ -108,13 +108,13 @@ public final class RatisLog implements ReplicatedLog {
         if (admission == null) {
             return RaftGroup.valueOf(LONE_GROUP, peers);
         }
-        return Admission.isAdmitted(admission.disk()) ? groupOf(admission.disk()) : null;
+        return DiskAdmission.isAdmitted(admission.disk()) ? groupOf(admission.disk()) : null;
     }
 
     /** Ratis refuses the calls of another cluster, since its founders differ. An invited node learns the voters from the log. */
     private RaftGroup groupOf(Disk disk) {
         UUID id =
-                UUID.nameUUIDFromBytes(String.join(",", disk.getFoundersList()).getBytes(UTF_8));
+                UUID.nameUUIDFromBytes(String.joinOnceAdmitted(",", disk.getFoundersList()).getBytes(UTF_8));
         return RaftGroup.valueOf(RaftGroupId.valueOf(id), disk.getInvited() ? List.<RaftPeer>of() : peers);
     }
 
@@ -123,22 +123,22 @@ public final class RatisLog implements ReplicatedLog {
         RaftGroup stored = storedGroup();
         server.start();
         if (stored != null) {
-            watch(new Group(server, stored.getGroupId()));
+            startMonitoring(new RatisGroup(server, stored.getGroupId()));
         } else {
-            watches.execute(() -> join(Objects.requireNonNull(admission)));
+            monitors.execute(() -> joinOnceAdmitted(Objects.requireNonNull(admission)));
         }
     }
 
-    private void join(Admission waiting) {
+    private void joinOnceAdmitted(DiskAdmission waiting) {
         try {
-            new Newcomer(waiting, lines).awaitAdmission();
+            new AdmissionPoller(waiting, diskClients).awaitAdmission();
             RaftGroup admitted = groupOf(waiting.disk());
             RaftClientReply reply = server.groupManagement(
                     GroupManagementRequest.newAdd(ClientId.randomId(), server.getId(), 0, admitted, false));
             if (!reply.isSuccess()) {
                 throw new IOException(reply.getException());
             }
-            watch(new Group(server, admitted.getGroupId()));
+            startMonitoring(new RatisGroup(server, admitted.getGroupId()));
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
         } catch (IOException | RuntimeException e) {
@@ -146,13 +146,13 @@ public final class RatisLog implements ReplicatedLog {
         }
     }
 
-    private void watch(Group started) throws IOException {
+    private void startMonitoring(RatisGroup started) throws IOException {
         group = started;
         FileStore disk = Files.getFileStore(directory);
-        repeat(() -> checkHealth(started, disk));
+        scheduleRepeatedly(() -> checkHealth(started, disk));
         if (admission != null) {
-            Disk own = admission.disk();
-            lines.forEach(line -> repeat(new PeerWatch(line, own, started)));
+            Disk ownDisk = admission.disk();
+            diskClients.forEach(client -> scheduleRepeatedly(new PeerMonitor(client, ownDisk, started)));
             if (!started.hasVoter(nodeId)) {
                 LOG.info(
                         "This node votes once it has caught up. If that was cut short, run 'fleetpoint cluster replace"
@@ -162,23 +162,23 @@ public final class RatisLog implements ReplicatedLog {
         }
     }
 
-    private void repeat(Runnable check) {
-        Runnable lasting = () -> {
+    private void scheduleRepeatedly(Runnable check) {
+        Runnable neverThrowing = () -> {
             try {
                 check.run();
             } catch (RuntimeException e) {
                 LOG.debug("A check met a change of role, and will run again", e);
             }
         };
-        var unused = watches.scheduleWithFixedDelay(lasting, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        var unused = monitors.scheduleWithFixedDelay(neverThrowing, MONITOR_INTERVAL_MILLIS, MONITOR_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Ratis reports neither closing a group after an error, nor failing to record a term or a vote. */
-    private void checkHealth(Group watched, FileStore disk) {
+    private void checkHealth(RatisGroup running, FileStore disk) {
         try {
-            if (!watched.info().isAlive()) {
+            if (!running.info().isAlive()) {
                 fail("the log has shut itself down", null);
-            } else if (admission != null && disk.getUsableSpace() < LEAST_FREE_BYTES && disk.getTotalSpace() > 0) {
+            } else if (admission != null && disk.getUsableSpace() < MIN_FREE_BYTES && disk.getTotalSpace() > 0) {
                 fail("the disk that holds " + Text.oneLine(directory.toString()) + " is full", null);
             }
         } catch (IOException e) {
@@ -193,8 +193,8 @@ public final class RatisLog implements ReplicatedLog {
     }
 
     /** For a leader. Its election can come before the thread that started the group has noted it. */
-    private Group group() throws IOException {
-        Group known = group;
+    private RatisGroup group() throws IOException {
+        RatisGroup known = group;
         if (known != null) {
             return known;
         }
@@ -202,7 +202,7 @@ public final class RatisLog implements ReplicatedLog {
         if (stored == null) {
             throw new IOException("this node has not joined its cluster");
         }
-        return new Group(server, stored.getGroupId());
+        return new RatisGroup(server, stored.getGroupId());
     }
 
     @Override
@@ -216,16 +216,16 @@ public final class RatisLog implements ReplicatedLog {
 
     @Override
     public void resign(long term) {
-        Group led;
+        RatisGroup leading;
         try {
-            led = group();
+            leading = group();
         } catch (IOException closed) {
             return;
         }
         // Ratis still calls a node the leader while it closes, though it then refuses every request.
-        if (!closing && led.leads(term)) {
-            var unused = led.resign().whenComplete((reply, failure) -> {
-                if (led.leads(term)) {
+        if (!closing && leading.leads(term)) {
+            var unused = leading.resign().whenComplete((reply, failure) -> {
+                if (leading.leads(term)) {
                     fail("this node can neither write its log nor step down", failure);
                 }
             });
@@ -234,7 +234,7 @@ public final class RatisLog implements ReplicatedLog {
 
     @Override
     public @Nullable String leaderId() {
-        Group known = group;
+        RatisGroup known = group;
         RaftPeerId leader = known == null ? null : known.info().getLeaderId();
         return leader == null ? null : leader.toString();
     }
@@ -246,16 +246,16 @@ public final class RatisLog implements ReplicatedLog {
 
     @Override
     public CompletableFuture<?> stepDown() {
-        return administration.stepDown();
+        return leaderCommands.stepDown();
     }
 
     @Override
     public CompletableFuture<?> replace(String id) {
-        return administration.replace(id);
+        return leaderCommands.replace(id);
     }
 
     private void requestSnapshot() {
-        Optional.ofNullable(group).ifPresent(Group::requestSnapshot);
+        Optional.ofNullable(group).ifPresent(RatisGroup::requestSnapshot);
     }
 
     static Thread daemon(Runnable task) {
@@ -267,19 +267,19 @@ public final class RatisLog implements ReplicatedLog {
     @Override
     public void close() throws IOException {
         closing = true;
-        machine.expectShutdown();
-        watches.shutdownNow();
-        administration.close();
+        stateMachine.expectShutdown();
+        monitors.shutdownNow();
+        leaderCommands.close();
         FutureTask<?> closed = new FutureTask<>(() -> {
-            port.awaitDeliveries();
-            Group known = group;
+            port.awaitMessagesInProgress();
+            RatisGroup known = group;
             if (known != null) {
                 known.close();
-                nodeIds.forEach(known::hangUp);
+                nodeIds.forEach(known::dropConnections);
             }
             server.close();
-            var unused = watches.awaitTermination(CLOSE_SECONDS, TimeUnit.SECONDS);
-            lines.forEach(PeerLine::close);
+            var unused = monitors.awaitTermination(CLOSE_SECONDS, TimeUnit.SECONDS);
+            diskClients.forEach(PeerDiskClient::close);
             return null;
         });
         daemon(closed).start();

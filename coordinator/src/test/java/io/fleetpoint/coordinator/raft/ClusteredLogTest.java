@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fleetpoint.coordinator.api.ProblemException;
 import io.fleetpoint.coordinator.log.Disk;
-import io.fleetpoint.coordinator.raft.LocalCluster.Member;
+import io.fleetpoint.coordinator.raft.LocalCluster.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,11 +29,11 @@ class ClusteredLogTest {
     }
 
     /** As the command line does: a 503 means that the leader changed. */
-    private void replace(Member member) {
+    private void replace(TestNode node) {
         soon().ignoreExceptionsMatching(thrown -> thrown.getCause() instanceof ProblemException refused
                         && refused.problem().status() == 503)
                 .until(() -> {
-                    cluster.leader().log.replace(member.peer.id()).get();
+                    cluster.leader().log.replace(node.peer.id()).get();
                     return true;
                 });
     }
@@ -42,7 +42,7 @@ class ClusteredLogTest {
     void aFollowerThatMissedTheLogGetsASnapshotAndSoDoesAnEmptyOne() throws Exception {
         cluster = new LocalCluster(directory, "a", "b", "c").start();
         cluster.append(1, 1);
-        Member away = cluster.followers().get(0);
+        TestNode away = cluster.followers().get(0);
         cluster.awaitEverythingOn(away);
         away.stop();
         cluster.append(24, 512 << 10);
@@ -61,8 +61,8 @@ class ClusteredLogTest {
         cluster.awaitEverythingOn(away);
         assertThat(away.restored).isTrue();
         // Without its vote there is now no majority.
-        cluster.members.stream()
-                .filter(member -> !member.equals(away))
+        cluster.nodes.stream()
+                .filter(node -> !node.equals(away))
                 .findFirst()
                 .orElseThrow()
                 .stop();
@@ -73,14 +73,14 @@ class ClusteredLogTest {
     void twoOfFiveAreReplacedThoughTheLeaderIsLostMidway() throws Exception {
         cluster = new LocalCluster(directory, "a", "b", "c", "d", "e").start();
         cluster.append(3, 1);
-        for (Member member : cluster.members) {
-            cluster.awaitEverythingOn(member);
+        for (TestNode node : cluster.nodes) {
+            cluster.awaitEverythingOn(node);
         }
-        List<Member> emptied = cluster.followers().subList(0, 2);
-        for (Member member : emptied) {
-            member.restartEmpty();
+        List<TestNode> emptied = cluster.followers().subList(0, 2);
+        for (TestNode node : emptied) {
+            node.restartEmpty();
         }
-        Member first = cluster.leader();
+        TestNode first = cluster.leader();
         var unused = first.log.replace(emptied.get(0).peer.id());
         Path disk = emptied.get(0).directory().resolve("disk");
         soon().pollInterval(Duration.ofMillis(1))
@@ -91,8 +91,8 @@ class ClusteredLogTest {
 
         emptied.forEach(this::replace);
         emptied.forEach(cluster::awaitEverythingOn);
-        for (Member founder : cluster.members.stream()
-                .filter(member -> !emptied.contains(member))
+        for (TestNode founder : cluster.nodes.stream()
+                .filter(node -> !emptied.contains(node))
                 .limit(2)
                 .toList()) {
             founder.stop();
@@ -104,19 +104,19 @@ class ClusteredLogTest {
     void aLeaderHandsOverRefusesWhatMakesNoSenseAndGivesUpWithoutAMajority() throws Exception {
         cluster = new LocalCluster(directory, "a", "b", "c").start();
         cluster.append(1, 1);
-        Member first = cluster.leader();
+        TestNode first = cluster.leader();
         long term = first.term;
         first.log.stepDown().get();
         assertThat(cluster.leader().term).isGreaterThan(term);
 
-        List<Member> followers = cluster.followers();
+        List<TestNode> followers = cluster.followers();
         String follower = followers.get(0).peer.id();
         assertThatThrownBy(() -> cluster.leader().log.replace("z").get()).hasMessageContaining("the nodes are a, b, c");
         assertThatThrownBy(() -> cluster.leader().log.replace(follower).get()).hasMessageContaining("has its data");
         followers.get(0).stop();
         assertThatThrownBy(() -> cluster.leader().log.replace(follower).get()).hasMessageContaining("does not answer");
 
-        Member last = cluster.leader();
+        TestNode last = cluster.leader();
         followers.get(1).stop();
         soon().until(() -> last.term == 0 && last.log.leaderId() == null);
     }

@@ -36,7 +36,7 @@ final class LocalCluster implements AutoCloseable {
 
     private static final SnapshotPolicy SNAPSHOTS = new SnapshotPolicy(Long.MAX_VALUE, 2 << 20);
 
-    final List<Member> members = new ArrayList<>();
+    final List<TestNode> nodes = new ArrayList<>();
     final Set<String> failures = ConcurrentHashMap.newKeySet();
     private final List<Peer> peers = new ArrayList<>();
     private final Path root;
@@ -47,7 +47,7 @@ final class LocalCluster implements AutoCloseable {
         for (String id : ids) {
             Address address = new Address("127.0.0.1", freePort());
             peers.add(new Peer(id, address, address));
-            members.add(new Member(peers.get(peers.size() - 1)));
+            nodes.add(new TestNode(peers.get(peers.size() - 1)));
         }
     }
 
@@ -68,24 +68,24 @@ final class LocalCluster implements AutoCloseable {
     }
 
     LocalCluster start() throws IOException {
-        for (Member member : members) {
-            member.start();
+        for (TestNode node : nodes) {
+            node.start();
         }
         return this;
     }
 
-    Member leader() {
+    TestNode leader() {
         return soon().until(
-                        () -> members.stream()
-                                .filter(member -> member.log != null && member.term > 0)
+                        () -> nodes.stream()
+                                .filter(node -> node.log != null && node.term > 0)
                                 .findFirst(),
                         Optional::isPresent)
                 .orElseThrow();
     }
 
-    List<Member> followers() {
-        Member leader = leader();
-        return members.stream().filter(member -> !member.equals(leader)).toList();
+    List<TestNode> followers() {
+        TestNode leader = leader();
+        return nodes.stream().filter(node -> !node.equals(leader)).toList();
     }
 
     /** Commits at least this many records, through whichever node leads. */
@@ -97,7 +97,7 @@ final class LocalCluster implements AutoCloseable {
         soon().pollInterval(Duration.ofMillis(1))
                 .ignoreExceptionsInstanceOf(ExecutionException.class)
                 .until(() -> {
-                    Member leader = leader();
+                    TestNode leader = leader();
                     leader.log
                             .append(Batch.newBuilder()
                                     .setTerm(leader.term)
@@ -108,19 +108,19 @@ final class LocalCluster implements AutoCloseable {
                 });
     }
 
-    void awaitEverythingOn(Member member) {
-        soon().until(() -> member.records.get() >= appended
-                && member.records.get() == leader().records.get());
+    void awaitEverythingOn(TestNode node) {
+        soon().until(() -> node.records.get() >= appended
+                && node.records.get() == leader().records.get());
     }
 
     @Override
     public void close() throws IOException {
-        for (Member member : members) {
-            member.stop();
+        for (TestNode node : nodes) {
+            node.stop();
         }
     }
 
-    final class Member implements ReplicatedLog.Listener {
+    final class TestNode implements ReplicatedLog.Listener {
         final AtomicLong records = new AtomicLong();
         final Peer peer;
         volatile RatisLog log;
@@ -128,7 +128,7 @@ final class LocalCluster implements AutoCloseable {
         volatile boolean restored;
         private int disks;
 
-        Member(Peer peer) {
+        TestNode(Peer peer) {
             this.peer = peer;
         }
 

@@ -13,24 +13,24 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class AdmissionTest {
+class DiskAdmissionTest {
     @TempDir
     Path directory;
 
-    private Admission open(String name, String nodeId) throws IOException {
-        return new Admission(directory.resolve(name), nodeId, List.of("a", "b", "c"));
+    private DiskAdmission open(String name, String nodeId) throws IOException {
+        return new DiskAdmission(directory.resolve(name), nodeId, List.of("a", "b", "c"));
     }
 
-    private static boolean hears(Admission node, Admission... peers) throws IOException {
-        List<Disk> answers = Stream.of(peers).map(Admission::disk).toList();
-        node.consider(answers, answers);
-        return Admission.isAdmitted(node.disk());
+    private static boolean hears(DiskAdmission node, DiskAdmission... peers) throws IOException {
+        List<Disk> answers = Stream.of(peers).map(DiskAdmission::disk).toList();
+        node.admitIfFounder(answers, answers);
+        return DiskAdmission.isAdmitted(node.disk());
     }
 
     @Test
     void anEmptyMajorityFoundsNothingWhileANodeIsSilent() throws IOException {
-        Admission a = open("a", "a");
-        Admission b = open("b", "b");
+        DiskAdmission a = open("a", "a");
+        DiskAdmission b = open("b", "b");
 
         assertThat(hears(a, b)).isFalse();
         assertThat(hears(a, b, open("c", "c"))).isTrue();
@@ -38,22 +38,22 @@ class AdmissionTest {
 
     @Test
     void answersThatChangedBetweenRoundsFoundNothing() throws IOException {
-        Admission a = open("a", "a");
+        DiskAdmission a = open("a", "a");
         Disk b = open("b", "b").disk();
 
-        a.consider(
+        a.admitIfFounder(
                 List.of(b, open("c", "c").disk()),
                 List.of(b, open("emptied", "c").disk()));
 
-        assertThat(Admission.isAdmitted(a.disk())).isFalse();
+        assertThat(DiskAdmission.isAdmitted(a.disk())).isFalse();
     }
 
     @Test
     void aFounderThatCrashedBeforeHearingOfItJoinsButItsSuccessorDoesNot() throws IOException {
-        Admission a = open("a", "a");
+        DiskAdmission a = open("a", "a");
         hears(a, open("b", "b"), open("c", "c"));
 
-        Admission restarted = open("b", "b");
+        DiskAdmission restarted = open("b", "b");
         assertThat(hears(restarted, a)).isTrue();
         assertThat(restarted.disk().getFoundersList()).isEqualTo(a.disk().getFoundersList());
         assertThat(hears(open("emptied", "c"), a, restarted)).isFalse();
@@ -62,16 +62,16 @@ class AdmissionTest {
 
     @Test
     void anInvitationAdmitsOnlyTheDiskThatItNames() throws IOException {
-        Admission invited = open("c", "c");
+        DiskAdmission invited = open("c", "c");
         Disk invitation = invited.disk().toBuilder()
                 .addAllFounders(List.of("1", "2", "3"))
                 .build();
-        Admission successor = open("emptied", "c");
+        DiskAdmission successor = open("emptied", "c");
 
-        successor.accept(invitation);
-        invited.accept(invitation);
+        successor.admitIfInvited(invitation);
+        invited.admitIfInvited(invitation);
 
-        assertThat(Admission.isAdmitted(successor.disk())).isFalse();
+        assertThat(DiskAdmission.isAdmitted(successor.disk())).isFalse();
         assertThat(open("c", "c").disk().getInvited()).isTrue();
     }
 

@@ -15,8 +15,8 @@ import org.slf4j.LoggerFactory;
  * <p>It is never forced to the disk, so no commit waits for it. An entry is forced before it is applied, so a power
  * cut can leave the mark behind the log, but never ahead.
  */
-final class AppliedMark implements Closeable {
-    private static final Logger LOG = LoggerFactory.getLogger(AppliedMark.class);
+final class AppliedIndexFile implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(AppliedIndexFile.class);
 
     /** The index, and its complement as a check. */
     private static final int BYTES = 2 * Long.BYTES;
@@ -26,7 +26,7 @@ final class AppliedMark implements Closeable {
 
     private long index = -1;
 
-    AppliedMark(Path path) throws IOException {
+    AppliedIndexFile(Path path) throws IOException {
         file = new RandomAccessFile(path.toFile(), "rw");
     }
 

@@ -19,13 +19,13 @@ import org.slf4j.LoggerFactory;
  * Checks the end of the log before Ratis opens it. Ratis refuses half an entry before zeros, which is what a power cut
  * leaves, and accepts a log that has lost its last entries whole.
  */
-final class LogEnd {
-    private static final Logger LOG = LoggerFactory.getLogger(LogEnd.class);
+final class LogTailRecovery {
+    private static final Logger LOG = LoggerFactory.getLogger(LogTailRecovery.class);
     private static final Pattern NAME = Pattern.compile("log_(?:(inprogress)_)?(\\d{1,18})(?:-\\d+)?");
 
     private record SegmentFile(Path path, long firstIndex, boolean open) {}
 
-    private LogEnd() {}
+    private LogTailRecovery() {}
 
     /**
      * Drops a write that was never finished, and so never acknowledged. Throws, and changes nothing, if anything else is
@@ -34,34 +34,34 @@ final class LogEnd {
      * @param applied the last entry that this node is known to have acted on
      */
     static void recover(Path directory, OptionalLong applied, long snapshotIndex) throws IOException {
-        long needed = applied.orElse(-1) > snapshotIndex ? applied.getAsLong() : -1;
+        long requiredIndex = applied.orElse(-1) > snapshotIndex ? applied.getAsLong() : -1;
         for (SegmentFile file : newestFirst(directory)) {
-            Segment segment = new Segment(file.path());
+            SegmentScan segment = new SegmentScan(file.path());
             long next = file.firstIndex() + segment.entries();
-            if (next <= needed) {
+            if (next <= requiredIndex) {
                 throw damaged(file.path(), "entry " + next + " was acknowledged, and is missing or unreadable");
             }
             if (segment.isDamaged()) {
-                if (!file.open() || !isTorn(segment, next, applied.isPresent())) {
+                if (!file.open() || !isUnfinishedWrite(segment, next, applied.isPresent())) {
                     throw damaged(file.path(), "entry " + next + " is unreadable, and may have been acknowledged");
                 }
-                truncate(file.path(), segment.wholeBytes());
+                truncate(file.path(), segment.intactBytes());
                 LOG.warn("Dropped entry {} from the log's end: it was half written, and never acknowledged", next);
             }
             if (segment.entries() > 0) {
                 return;
             }
         }
-        if (needed >= 0) {
-            throw damaged(directory, "entry " + needed + " was acknowledged, and its file is missing");
+        if (requiredIndex >= 0) {
+            throw damaged(directory, "entry " + requiredIndex + " was acknowledged, and its file is missing");
         }
     }
 
     /** Whole entries after a gap can be of the same unfinished write, but only the mark can vouch for that. */
-    private static boolean isTorn(Segment segment, long index, boolean marked) throws IOException {
-        return segment.damageIsUnwritten()
+    private static boolean isUnfinishedWrite(SegmentScan segment, long index, boolean appliedIndexKnown) throws IOException {
+        return segment.damageLooksLikeUnfinishedWrite()
                 && segment.entriesAfterDamage().stream()
-                        .allMatch(later -> marked
+                        .allMatch(later -> appliedIndexKnown
                                 && !(later.hasMetadataEntry()
                                         && later.getMetadataEntry().getCommitIndex() >= index));
     }

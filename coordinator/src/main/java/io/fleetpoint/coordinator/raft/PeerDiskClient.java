@@ -20,15 +20,15 @@ import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
 import org.jspecify.annotations.Nullable;
 
 /** Asks one peer about its disk. After a failure it looks the name up again and dials afresh. */
-final class PeerLine implements AutoCloseable {
-    private static final long PATIENCE_MILLIS = 2000;
+final class PeerDiskClient implements AutoCloseable {
+    private static final long TIMEOUT_MILLIS = 2000;
 
     private final Peer peer;
     private final @Nullable Identity tls;
     private final List<String> nodeIds;
     private @Nullable ManagedChannel channel;
 
-    PeerLine(Peer peer, List<String> nodeIds, @Nullable Identity tls) {
+    PeerDiskClient(Peer peer, List<String> nodeIds, @Nullable Identity tls) {
         this.tls = tls;
         this.peer = peer;
         this.nodeIds = nodeIds;
@@ -45,26 +45,26 @@ final class PeerLine implements AutoCloseable {
     /** The message of a failure is a sentence about the peer. */
     synchronized Disk send(Disk question) throws IOException {
         if (channel == null) {
-            NettyChannelBuilder dial = NettyChannelBuilder.forAddress(
+            NettyChannelBuilder builder = NettyChannelBuilder.forAddress(
                             peer.raft().host(), peer.raft().port())
                     .proxyDetector(address -> null);
             channel = (tls == null
-                            ? dial.usePlaintext()
-                            : dial.sslContext(GrpcUtil.buildSslContextForClient(RatisTuning.mutualTls(tls))))
+                            ? builder.usePlaintext()
+                            : builder.sslContext(GrpcUtil.buildSslContextForClient(RatisSettings.mutualTls(tls))))
                     .build();
         }
         Disk disk;
         try {
             disk = ClientCalls.blockingUnaryCall(
                     channel,
-                    PeerPort.ASK,
-                    CallOptions.DEFAULT.withDeadlineAfter(PATIENCE_MILLIS, TimeUnit.MILLISECONDS),
+                    RaftPort.ASK,
+                    CallOptions.DEFAULT.withDeadlineAfter(TIMEOUT_MILLIS, TimeUnit.MILLISECONDS),
                     question);
         } catch (StatusRuntimeException e) {
             close();
             throw new IOException(
                     "node " + peer.id() + " does not answer at " + peer.raft()
-                            + (isAboutTls(e) ? ", as TLS fails; check both nodes' certificates and --tls-ca" : ""),
+                            + (isTlsFailure(e) ? ", as TLS fails; check both nodes' certificates and --tls-ca" : ""),
                     e);
         }
         if (!disk.getNodeId().equals(peer.id()) || !disk.getNodeIdsList().equals(nodeIds)) {
@@ -75,7 +75,7 @@ final class PeerLine implements AutoCloseable {
         return disk;
     }
 
-    private static boolean isAboutTls(StatusRuntimeException failure) {
+    private static boolean isTlsFailure(StatusRuntimeException failure) {
         return failure.getStatus().getCode() == Status.Code.UNAUTHENTICATED
                 || Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
                         .anyMatch(SSLException.class::isInstance);

@@ -17,8 +17,8 @@ import org.apache.ratis.util.TimeDuration;
 import org.jspecify.annotations.Nullable;
 
 /** Where Fleetpoint departs from Ratis's defaults, and why. */
-final class RatisTuning {
-    static final Address LONE = new Address("127.0.0.1", 0);
+final class RatisSettings {
+    static final Address LONE_NODE_ADDRESS = new Address("127.0.0.1", 0);
 
     private static final TimeDuration NEVER = TimeDuration.valueOf(20, TimeUnit.DAYS);
 
@@ -26,9 +26,9 @@ final class RatisTuning {
     private static final java.util.logging.Logger GRPC_LOG =
             java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty.io.grpc");
 
-    private RatisTuning() {}
+    private RatisSettings() {}
 
-    static void tuneLibraries() {
+    static void configureLibraries() {
         ExitUtils.disableSystemExit();
         // From JDK 24 on, the JVM prints warnings when Ratis's own copy of Netty uses sun.misc.Unsafe.
         if (Runtime.version().feature() >= 24) {
@@ -50,7 +50,7 @@ final class RatisTuning {
                 .build();
     }
 
-    static Parameters transport(PeerPort port, @Nullable Identity tls) {
+    static Parameters transport(RaftPort port, @Nullable Identity tls) {
         Parameters parameters = new Parameters();
         if (tls != null) {
             GrpcConfigKeys.TLS.setConf(parameters, mutualTls(tls));
@@ -60,7 +60,7 @@ final class RatisTuning {
     }
 
     static RaftProperties forLoneNode(Path directory, SnapshotPolicy snapshots) {
-        RaftProperties properties = common(directory, snapshots, LONE);
+        RaftProperties properties = common(directory, snapshots, LONE_NODE_ADDRESS);
         // With no rival there is nobody to wait for, and nobody to make way for after a long JVM pause.
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(1));
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(5));
@@ -68,20 +68,20 @@ final class RatisTuning {
         return properties;
     }
 
-    static RaftProperties forCluster(Path directory, SnapshotPolicy snapshots, Address own) {
-        RaftProperties properties = common(directory, snapshots, own);
+    static RaftProperties forCluster(Path directory, SnapshotPolicy snapshots, Address ownAddress) {
+        RaftProperties properties = common(directory, snapshots, ownAddress);
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(1000));
         // How long a node that is being brought up to date may stay silent.
         RaftServerConfigKeys.setStagingTimeout(properties, millis(5000));
         return properties;
     }
 
-    private static RaftProperties common(Path directory, SnapshotPolicy snapshots, Address own) {
+    private static RaftProperties common(Path directory, SnapshotPolicy snapshots, Address ownAddress) {
         RaftProperties properties = new RaftProperties();
         storage(properties, directory, snapshots);
         timing(properties);
-        GrpcConfigKeys.Server.setHost(properties, own.host());
-        GrpcConfigKeys.Server.setPort(properties, own.port());
+        GrpcConfigKeys.Server.setHost(properties, ownAddress.host());
+        GrpcConfigKeys.Server.setPort(properties, ownAddress.port());
         GrpcConfigKeys.setUseEpoll(properties, false);
         return properties;
     }

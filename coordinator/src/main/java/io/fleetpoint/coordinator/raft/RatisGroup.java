@@ -32,19 +32,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** This node's part in a running Ratis group, and the requests that it makes of it. */
-final class Group {
-    private static final Logger LOG = LoggerFactory.getLogger(Group.class);
+final class RatisGroup {
+    private static final Logger LOG = LoggerFactory.getLogger(RatisGroup.class);
     private static final long ADMIN_TIMEOUT_MILLIS = 30_000;
     private static final long HANDOVER_MILLIS = 2000;
 
-    private final ClientId client = ClientId.randomId();
-    private final AtomicLong calls = new AtomicLong();
+    private final ClientId clientId = ClientId.randomId();
+    private final AtomicLong callIds = new AtomicLong();
     private final RaftServer server;
     private final RaftGroupId id;
     private final RaftServer.Division division;
     private volatile CompletableFuture<?> handover = CompletableFuture.completedFuture(null);
 
-    Group(RaftServer server, RaftGroupId id) throws IOException {
+    RatisGroup(RaftServer server, RaftGroupId id) throws IOException {
         this.server = server;
         this.id = id;
         division = server.getDivision(id);
@@ -68,10 +68,10 @@ final class Group {
 
     CompletableFuture<?> append(Batch batch) {
         RaftClientRequest request = RaftClientRequest.newBuilder()
-                .setClientId(client)
+                .setClientId(clientId)
                 .setServerId(server.getId())
                 .setGroupId(id)
-                .setCallId(calls.incrementAndGet())
+                .setCallId(callIds.incrementAndGet())
                 .setType(RaftClientRequest.writeRequestType())
                 .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(batch.toByteArray())))
                 .build();
@@ -80,7 +80,7 @@ final class Group {
                 // It is not in the log. Failing it would end the term, and with it the handover.
                 return handover.thenComposeAsync(over -> append(batch)).thenApply(done -> true);
             }
-            if (require(reply).getMessage().getContent().equals(LogMachine.SKIPPED.getContent())) {
+            if (requireSuccess(reply).getMessage().getContent().equals(RatisStateMachine.SKIPPED.getContent())) {
                 throw new IllegalStateException("term " + batch.getTerm() + " is over");
             }
             return CompletableFuture.completedFuture(true);
@@ -101,7 +101,7 @@ final class Group {
     }
 
     /** The followers that have answered this leader lately, the most up to date first. */
-    List<RaftPeerId> followersInTouch() {
+    List<RaftPeerId> responsiveFollowers() {
         Map<RaftPeerId, Long> committed = commitIndexes();
         return info().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
                 .filter(follower -> follower.getLastRpcElapsedTimeMs()
@@ -113,10 +113,10 @@ final class Group {
     }
 
     /** Completes when the attempt is over, whatever came of it. Appends wait meanwhile. */
-    CompletableFuture<?> handOverTo(RaftPeerId heir) {
+    CompletableFuture<?> handOverTo(RaftPeerId successor) {
         CompletableFuture<Boolean> over = new CompletableFuture<>();
         handover = over;
-        var unused = transfer(heir, HANDOVER_MILLIS).whenComplete((reply, failure) -> over.complete(true));
+        var unused = transfer(successor, HANDOVER_MILLIS).whenComplete((reply, failure) -> over.complete(true));
         return over;
     }
 
@@ -124,21 +124,21 @@ final class Group {
         return transfer(null, ADMIN_TIMEOUT_MILLIS);
     }
 
-    private CompletableFuture<RaftClientReply> transfer(@Nullable RaftPeerId heir, long millis) {
+    private CompletableFuture<RaftClientReply> transfer(@Nullable RaftPeerId successor, long millis) {
         return submit(() -> server.transferLeadershipAsync(
-                new TransferLeadershipRequest(client, server.getId(), id, calls.incrementAndGet(), heir, millis)));
+                new TransferLeadershipRequest(clientId, server.getId(), id, callIds.incrementAndGet(), successor, millis)));
     }
 
     /** Completes once the change is committed. A new voter is first brought up to date. */
     CompletableFuture<?> setVoters(List<RaftPeer> voters) {
         SetConfigurationRequest request =
-                new SetConfigurationRequest(client, server.getId(), id, calls.incrementAndGet(), voters);
-        return submit(() -> server.setConfigurationAsync(request)).thenApply(Group::require);
+                new SetConfigurationRequest(clientId, server.getId(), id, callIds.incrementAndGet(), voters);
+        return submit(() -> server.setConfigurationAsync(request)).thenApply(RatisGroup::requireSuccess);
     }
 
     void requestSnapshot() {
         var unused = server.snapshotManagementAsync(SnapshotManagementRequest.newCreate(
-                        client, server.getId(), id, calls.incrementAndGet(), ADMIN_TIMEOUT_MILLIS, 1))
+                        clientId, server.getId(), id, callIds.incrementAndGet(), ADMIN_TIMEOUT_MILLIS, 1))
                 .whenComplete((reply, failure) -> {
                     if (failure != null) {
                         LOG.warn("A snapshot of the log was not taken: {}", failure.toString());
@@ -147,9 +147,9 @@ final class Group {
     }
 
     /** Drops Ratis's connections to the node, unless they are seen to work. */
-    void redial(String nodeId) {
-        if (!followersInTouch().contains(RaftPeerId.valueOf(nodeId))) {
-            hangUp(nodeId);
+    void reconnectUnlessResponsive(String nodeId) {
+        if (!responsiveFollowers().contains(RaftPeerId.valueOf(nodeId))) {
+            dropConnections(nodeId);
         }
     }
 
@@ -157,7 +157,7 @@ final class Group {
         division.close();
     }
 
-    void hangUp(String nodeId) {
+    void dropConnections(String nodeId) {
         RaftPeerId peer = RaftPeerId.valueOf(nodeId);
         // Unless interrupted, Ratis gives each dead connection three seconds to finish its calls.
         Thread.currentThread().interrupt();
@@ -176,7 +176,7 @@ final class Group {
         }
     }
 
-    private static RaftClientReply require(RaftClientReply reply) {
+    private static RaftClientReply requireSuccess(RaftClientReply reply) {
         if (!reply.isSuccess()) {
             throw new CompletionException(reply.getException());
         }

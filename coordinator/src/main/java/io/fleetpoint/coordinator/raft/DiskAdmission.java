@@ -16,11 +16,11 @@ import java.util.stream.Stream;
  * a founder, one of a full set of disks that were empty at the same moment, or invited by a leader that has
  * first struck the node from the group.
  */
-final class Admission {
+final class DiskAdmission {
     private final Path file;
     private volatile Disk disk;
 
-    Admission(Path directory, String nodeId, List<String> nodeIds) throws IOException {
+    DiskAdmission(Path directory, String nodeId, List<String> nodeIds) throws IOException {
         file = Files.createDirectories(directory).resolve("disk");
         if (Files.notExists(file)) {
             requireNoLog(directory);
@@ -59,11 +59,11 @@ final class Admission {
      * @param before the answers of the round that ended before this one began. Two equal rounds prove that
      *     there was one moment at which all the answers held
      */
-    synchronized void consider(List<Disk> before, List<Disk> answers) throws IOException {
+    synchronized void admitIfFounder(List<Disk> before, List<Disk> answers) throws IOException {
         if (isAdmitted(disk)) {
             return;
         }
-        List<Disk> admitted = answers.stream().filter(Admission::isAdmitted).toList();
+        List<Disk> admitted = answers.stream().filter(DiskAdmission::isAdmitted).toList();
         if (!admitted.isEmpty()) {
             List<String> founders = admitted.get(0).getFoundersList();
             if (founders.contains(disk.getId())) {
@@ -79,7 +79,7 @@ final class Admission {
     }
 
     /** An invitation names the disk, so one that comes late cannot admit that disk's successor. */
-    synchronized void accept(Disk invitation) throws IOException {
+    synchronized void admitIfInvited(Disk invitation) throws IOException {
         if (!isAdmitted(disk) && invitation.getId().equals(disk.getId())) {
             store(disk.toBuilder()
                     .addAllFounders(invitation.getFoundersList())

@@ -15,21 +15,21 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator asks of the leader. One thing is done at a time, on a thread that may wait. */
-final class Administration implements AutoCloseable {
+final class LeaderCommands implements AutoCloseable {
     private final String nodeId;
     private final List<String> nodeIds;
-    private final List<PeerLine> others;
-    private final @Nullable Admission admission;
-    private final Supplier<@Nullable Group> group;
-    private final ExecutorService admin = Executors.newSingleThreadExecutor(RatisLog::daemon);
+    private final List<PeerDiskClient> others;
+    private final @Nullable DiskAdmission admission;
+    private final Supplier<@Nullable RatisGroup> group;
+    private final ExecutorService executor = Executors.newSingleThreadExecutor(RatisLog::daemon);
     private final AtomicBoolean replacing = new AtomicBoolean();
 
-    Administration(
+    LeaderCommands(
             String nodeId,
             List<String> nodeIds,
-            List<PeerLine> others,
-            @Nullable Admission admission,
-            Supplier<@Nullable Group> group) {
+            List<PeerDiskClient> others,
+            @Nullable DiskAdmission admission,
+            Supplier<@Nullable RatisGroup> group) {
         this.nodeId = nodeId;
         this.nodeIds = nodeIds;
         this.others = others;
@@ -43,15 +43,15 @@ final class Administration implements AutoCloseable {
         }
         return replacing.get()
                 ? refuse(409, "a node is being replaced; step down when that is done")
-                : asLeader(Administration::handOver);
+                : asLeader(LeaderCommands::handOver);
     }
 
-    private static void handOver(Group led) {
-        long term = led.info().getCurrentTerm();
+    private static void handOver(RatisGroup leading) {
+        long term = leading.info().getCurrentTerm();
         // The first choice may have died a moment ago.
-        for (RaftPeerId heir : led.followersInTouch().stream().limit(2).toList()) {
-            led.handOverTo(heir).join();
-            if (!led.leads(term)) {
+        for (RaftPeerId successor : leading.responsiveFollowers().stream().limit(2).toList()) {
+            leading.handOverTo(successor).join();
+            if (!leading.leads(term)) {
                 return;
             }
         }
@@ -62,31 +62,31 @@ final class Administration implements AutoCloseable {
         if (id.equals(nodeId)) {
             return refuse(409, "node " + id + " leads, so it has its data and there is nothing to replace");
         }
-        PeerLine peer = others.stream()
+        PeerDiskClient peer = others.stream()
                 .filter(other -> other.peer().id().equals(id))
                 .findFirst()
                 .orElse(null);
         if (peer == null || admission == null) {
             return refuse(404, "there is no node " + Text.quote(id) + "; the nodes are " + String.join(", ", nodeIds));
         }
-        Disk own = admission.disk();
+        Disk ownDisk = admission.disk();
         if (!replacing.compareAndSet(false, true)) {
             return refuse(503, "a node is being replaced; ask again");
         }
-        return asLeader(led -> new Replacement(led, own, peer).run())
+        return asLeader(leading -> new NodeReplacement(leading, ownDisk, peer).run())
                 .whenComplete((done, failure) -> replacing.set(false));
     }
 
-    private CompletableFuture<?> asLeader(Consumer<Group> work) {
+    private CompletableFuture<?> asLeader(Consumer<RatisGroup> work) {
         Runnable task = () -> {
-            Group led = group.get();
-            if (led == null || !led.info().isLeader()) {
+            RatisGroup leading = group.get();
+            if (leading == null || !leading.info().isLeader()) {
                 throw new ProblemException(503, "this node no longer leads");
             }
-            work.accept(led);
+            work.accept(leading);
         };
         try {
-            return CompletableFuture.runAsync(task, admin);
+            return CompletableFuture.runAsync(task, executor);
         } catch (RejectedExecutionException closed) {
             return refuse(503, "this node is stopping");
         }
@@ -98,6 +98,6 @@ final class Administration implements AutoCloseable {
 
     @Override
     public void close() {
-        admin.shutdownNow();
+        executor.shutdownNow();
     }
 }

@@ -20,35 +20,35 @@ import org.slf4j.LoggerFactory;
  * The leader's side of bringing back a node that has lost its disk: strike it from the voters, invite its new
  * disk, and add it again once it has caught up. Each step looks at what is so, and any leader can take up the rest.
  */
-final class Replacement {
-    private static final Logger LOG = LoggerFactory.getLogger(Replacement.class);
+final class NodeReplacement {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeReplacement.class);
     private static final long STEP_SECONDS = 60;
-    private static final long HEARING_SECONDS = 10;
+    private static final long FOLLOWER_COMMIT_SECONDS = 10;
 
-    private final Group group;
-    private final Disk own;
+    private final RatisGroup group;
+    private final Disk ownDisk;
     private final Peer peer;
-    private final PeerLine line;
+    private final PeerDiskClient client;
 
-    Replacement(Group group, Disk own, PeerLine line) {
-        this.line = line;
+    NodeReplacement(RatisGroup group, Disk ownDisk, PeerDiskClient client) {
+        this.client = client;
         this.group = group;
-        this.own = own;
-        this.peer = line.peer();
+        this.ownDisk = ownDisk;
+        this.peer = client.peer();
     }
 
     /** Blocks until the node votes again, or throws a {@link ProblemException}. */
     void run() {
         try {
-            run(line);
+            run(client);
         } catch (IOException e) {
             throw new ProblemException(409, e.getMessage() + "; it must be running, with an empty data directory");
         }
     }
 
-    private void run(PeerLine line) throws IOException {
-        Disk disk = line.ask();
-        if (Admission.isAdmitted(disk) && !disk.getFoundersList().equals(own.getFoundersList())) {
+    private void run(PeerDiskClient client) throws IOException {
+        Disk disk = client.ask();
+        if (DiskAdmission.isAdmitted(disk) && !disk.getFoundersList().equals(ownDisk.getFoundersList())) {
             throw new ProblemException(
                     409,
                     "node " + peer.id()
@@ -57,29 +57,29 @@ final class Replacement {
         // A commit proves that this node still led after the answer, so the voters that it knows are the real ones.
         await(group.append(
                 Batch.newBuilder().setTerm(group.info().getCurrentTerm()).build()));
-        if (own.getFoundersList().contains(disk.getId()) && group.hasVoter(peer.id())) {
+        if (ownDisk.getFoundersList().contains(disk.getId()) && group.hasVoter(peer.id())) {
             throw new ProblemException(
                     409, "node " + peer.id() + " still has its data, so there is nothing to replace");
         }
-        if (!Admission.isAdmitted(disk)) {
+        if (!DiskAdmission.isAdmitted(disk)) {
             await(group.setVoters(otherVoters()));
-            Disk invited = line.send(
-                    disk.toBuilder().addAllFounders(own.getFoundersList()).build());
-            if (!Admission.isAdmitted(invited)) {
+            Disk invited = client.send(
+                    disk.toBuilder().addAllFounders(ownDisk.getFoundersList()).build());
+            if (!DiskAdmission.isAdmitted(invited)) {
                 throw new IOException("node " + peer.id() + " was emptied again meanwhile");
             }
         }
-        group.redial(peer.id());
+        group.reconnectUnlessResponsive(peer.id());
         List<RaftPeer> voters = new ArrayList<>(otherVoters());
-        voters.add(Group.toRatis(peer));
+        voters.add(RatisGroup.toRatis(peer));
         await(group.setVoters(voters));
-        awaitCommitted(group.commitIndex(own.getNodeId()));
+        awaitCommitOnReplacedNode(group.commitIndex(ownDisk.getNodeId()));
         LOG.info("Node {} has caught up, and votes again", peer.id());
     }
 
     /** The others can commit its return without it, and it votes only once it has heard. */
-    private void awaitCommitted(long index) {
-        long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(HEARING_SECONDS);
+    private void awaitCommitOnReplacedNode(long index) {
+        long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(FOLLOWER_COMMIT_SECONDS);
         while (group.commitIndex(peer.id()) < index) {
             if (!group.info().isLeader() || System.nanoTime() - deadlineNanos > 0) {
                 throw unfinished();

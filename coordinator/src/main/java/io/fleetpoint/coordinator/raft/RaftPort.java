@@ -32,7 +32,7 @@ import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 import org.jspecify.annotations.Nullable;
 
 /** What the Raft port serves: Raft between peers and one question of our own, but none of Ratis's client or admin calls. */
-final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
+final class RaftPort implements GrpcServices.Customizer, ServerInterceptor {
     private static final String SERVICE = "fleetpoint.Peer";
 
     /** Takes an invitation or an empty message, and answers with the node's disk. */
@@ -41,26 +41,26 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
             .setFullMethodName(SERVICE + "/Ask")
             .build();
 
-    private final @Nullable Admission admission;
+    private final @Nullable DiskAdmission admission;
     private final BooleanSupplier running;
     private final ReadWriteLock delivering = new ReentrantReadWriteLock();
 
     /** Under TLS, a caller's certificate must name one of these: the authority may sign for others too. */
-    private final @Nullable List<Peer> certified;
+    private final @Nullable List<Peer> tlsPeers;
 
     /**
      * A node on its own has no admission, and serves nothing. Raft's calls are turned away unless {@code running},
      * since Ratis would let them into a group that it is still setting up, and log an error for each while it closes.
      */
-    PeerPort(@Nullable Admission admission, @Nullable List<Peer> certified, BooleanSupplier running) {
-        this.certified = certified;
+    RaftPort(@Nullable DiskAdmission admission, @Nullable List<Peer> tlsPeers, BooleanSupplier running) {
+        this.tlsPeers = tlsPeers;
         this.admission = admission;
         this.running = running;
     }
 
     @Override
     public NettyServerBuilder customize(NettyServerBuilder builder, EnumSet<GrpcServices.Type> types) {
-        Admission asked = admission;
+        DiskAdmission asked = admission;
         if (asked != null) {
             builder.addService(ServerServiceDefinition.builder(SERVICE)
                     .addMethod(ASK, ServerCalls.asyncUnaryCall((question, answer) -> answer(asked, question, answer)))
@@ -69,9 +69,9 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
         return builder.intercept(this);
     }
 
-    private static void answer(Admission admission, Disk invitation, StreamObserver<Disk> answer) {
+    private static void answer(DiskAdmission admission, Disk invitation, StreamObserver<Disk> answer) {
         try {
-            admission.accept(invitation);
+            admission.admitIfInvited(invitation);
             answer.onNext(admission.disk());
             answer.onCompleted();
         } catch (IOException e) {
@@ -88,7 +88,7 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
             call.close(Status.UNAVAILABLE, new Metadata());
             return new ServerCall.Listener<>() {};
         }
-        if (certified != null && !isOneOf(certified, call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION))) {
+        if (tlsPeers != null && !certificateNamesOneOf(tlsPeers, call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION))) {
             call.close(Status.UNAUTHENTICATED, new Metadata());
             return new ServerCall.Listener<>() {};
         }
@@ -118,17 +118,17 @@ final class PeerPort implements GrpcServices.Customizer, ServerInterceptor {
 
     /** Once the node is no longer running, waits for the messages that got in before. */
     @SuppressWarnings("LockNotBeforeTry")
-    void awaitDeliveries() {
+    void awaitMessagesInProgress() {
         delivering.writeLock().lock();
         delivering.writeLock().unlock();
     }
 
-    private static boolean isOneOf(List<Peer> peers, @Nullable SSLSession session) {
+    private static boolean certificateNamesOneOf(List<Peer> peers, @Nullable SSLSession session) {
         try {
             return session != null
-                    && session.getPeerCertificates()[0] instanceof X509Certificate shown
+                    && session.getPeerCertificates()[0] instanceof X509Certificate certificate
                     && peers.stream()
-                            .anyMatch(peer -> Identity.names(shown, peer.raft().host()));
+                            .anyMatch(peer -> Identity.names(certificate, peer.raft().host()));
         } catch (SSLPeerUnverifiedException e) {
             return false;
         }

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * Hands Ratis's entries and elections to the listener. One Ratis thread applies entries and takes
  * snapshots, so a snapshot asked for here follows exactly the entries before it.
  */
-final class LogMachine extends BaseStateMachine {
+final class RatisStateMachine extends BaseStateMachine {
     static final Message SKIPPED = Message.valueOf("skipped");
 
     private static final long SNAPSHOT_WAIT_SECONDS = 60;
@@ -48,17 +48,17 @@ final class LogMachine extends BaseStateMachine {
     private final SimpleStateMachineStorage storage = new SimpleStateMachineStorage();
 
     /** Ratis pauses this machine and then swaps the leader's snapshot in for the whole directory. */
-    private final Object snapshotFiles = new Object();
+    private final Object snapshotFilesLock = new Object();
 
     private final ReplicatedLog.Listener listener;
     private final long snapshotBytes;
     private final Runnable requestSnapshot;
-    private volatile @Nullable AppliedMark mark;
+    private volatile @Nullable AppliedIndexFile appliedIndex;
     private long bytesSinceSnapshot;
     private volatile long configurationTerm;
     private volatile boolean shutdownExpected;
 
-    LogMachine(ReplicatedLog.Listener listener, long snapshotBytes, Runnable requestSnapshot) {
+    RatisStateMachine(ReplicatedLog.Listener listener, long snapshotBytes, Runnable requestSnapshot) {
         this.listener = listener;
         this.snapshotBytes = snapshotBytes;
         this.requestSnapshot = requestSnapshot;
@@ -76,24 +76,24 @@ final class LogMachine extends BaseStateMachine {
         storage.init(raftStorage);
         reinitialize();
         // Ratis holds the directory's lock by now, and opens the log next.
-        mark = new AppliedMark(raftStorage.getStorageDir().getRoot().toPath().resolve("applied"));
+        appliedIndex = new AppliedIndexFile(raftStorage.getStorageDir().getRoot().toPath().resolve("applied"));
         SingleFileSnapshotInfo snapshot = storage.getLatestSnapshot();
-        LogEnd.recover(
+        LogTailRecovery.recover(
                 raftStorage.getStorageDir().getCurrentDir().toPath(),
-                mark.read(),
+                appliedIndex.read(),
                 snapshot == null ? RaftLog.INVALID_LOG_INDEX : snapshot.getIndex());
     }
 
     @Override
     public void close() throws IOException {
-        if (mark != null) {
-            mark.close();
+        if (appliedIndex != null) {
+            appliedIndex.close();
         }
     }
 
     @Override
     public void pause() {
-        synchronized (snapshotFiles) {
+        synchronized (snapshotFilesLock) {
             if (getLifeCycle().compareAndTransition(LifeCycle.State.RUNNING, LifeCycle.State.PAUSING)) {
                 getLifeCycle().transition(LifeCycle.State.PAUSED);
             }
@@ -140,7 +140,7 @@ final class LogMachine extends BaseStateMachine {
         // A node can lose and regain the lead while a batch is on its way in. What it decided before is void.
         boolean current = batch.getTerm() == entry.getTerm();
         if (current) {
-            requireNonNull(mark).advance(entry.getIndex());
+            requireNonNull(appliedIndex).advance(entry.getIndex());
             listener.committed(batch.getRecordsList());
         }
         updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
@@ -161,7 +161,7 @@ final class LogMachine extends BaseStateMachine {
         byte[] bytes = awaitState().toByteArray();
         File file = storage.getSnapshotFile(applied.getTerm(), applied.getIndex());
         MD5Hash digest = digest(bytes);
-        synchronized (snapshotFiles) {
+        synchronized (snapshotFilesLock) {
             if (getLifeCycleState() != LifeCycle.State.RUNNING) {
                 return RaftLog.INVALID_LOG_INDEX;
             }

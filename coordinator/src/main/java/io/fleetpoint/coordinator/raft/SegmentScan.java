@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * One file of Ratis's log: a header, entries, and then the zeros that were set aside for more. An entry is its length as
  * a varint, its bytes, and the CRC-32C of both.
  */
-final class Segment {
+final class SegmentScan {
     private static final int HEADER_BYTES = "RaftLog1".length();
     private static final int SECTOR_BYTES = 512;
 
@@ -26,7 +26,7 @@ final class Segment {
 
     private final byte[] bytes;
     private final int writtenBytes;
-    private int wholeBytes = HEADER_BYTES;
+    private int intactBytes = HEADER_BYTES;
     private int entries;
 
     /** Where an entry says that its parts are. That may be beyond the file. */
@@ -36,15 +36,15 @@ final class Segment {
         }
     }
 
-    Segment(Path file) throws IOException {
+    SegmentScan(Path file) throws IOException {
         bytes = Files.readAllBytes(file);
         int written = bytes.length;
         while (written > 0 && bytes[written - 1] == 0) {
             written--;
         }
         writtenBytes = written;
-        for (Frame next = frameAt(wholeBytes); next != null && isWhole(next); next = frameAt(wholeBytes)) {
-            wholeBytes = (int) next.end();
+        for (Frame next = frameAt(intactBytes); next != null && isIntact(next); next = frameAt(intactBytes)) {
+            intactBytes = (int) next.end();
             entries++;
         }
     }
@@ -55,34 +55,34 @@ final class Segment {
     }
 
     /** Where those entries end. */
-    int wholeBytes() {
-        return wholeBytes;
+    int intactBytes() {
+        return intactBytes;
     }
 
     boolean isDamaged() {
-        return writtenBytes > wholeBytes;
+        return writtenBytes > intactBytes;
     }
 
     /** Whether the damaged entry lacks bytes as a write that was cut short does, rather than having wrong ones. */
-    boolean damageIsUnwritten() {
-        Frame frame = frameAt(wholeBytes);
+    boolean damageLooksLikeUnfinishedWrite() {
+        Frame frame = frameAt(intactBytes);
         if (frame == null) {
-            return bytes[wholeBytes] == 0 ? hasBlankSector(wholeBytes + 1L) : writtenBytes - wholeBytes < 5;
+            return bytes[intactBytes] == 0 ? hasBlankSector(intactBytes + 1L) : writtenBytes - intactBytes < 5;
         }
         if (writtenBytes <= frame.checksum()) {
             return true;
         }
         if (writtenBytes < frame.end()) {
-            ByteBuffer due = ByteBuffer.allocate(Integer.BYTES).putInt(0, checksumOf(frame));
+            ByteBuffer expected = ByteBuffer.allocate(Integer.BYTES).putInt(0, checksumOf(frame));
             int begun = (int) (writtenBytes - frame.checksum());
-            return due.limit(begun).equals(ByteBuffer.wrap(bytes, (int) frame.checksum(), begun));
+            return expected.limit(begun).equals(ByteBuffer.wrap(bytes, (int) frame.checksum(), begun));
         }
         return hasBlankSector(frame.end());
     }
 
     /** A disk may write a request's sectors in any order, and one that it missed still has its zeros. */
     private boolean hasBlankSector(long end) {
-        for (int at = wholeBytes; at < end; ) {
+        for (int at = intactBytes; at < end; ) {
             int sectorEnd = Math.min(bytes.length, (at / SECTOR_BYTES + 1) * SECTOR_BYTES);
             while (at < sectorEnd && bytes[at] == 0) {
                 at++;
@@ -98,9 +98,9 @@ final class Segment {
     /** The whole entries beyond the damage, wherever they start. */
     List<LogEntryProto> entriesAfterDamage() throws IOException {
         List<LogEntryProto> found = new ArrayList<>();
-        for (int at = wholeBytes + 1; at < writtenBytes; at++) {
+        for (int at = intactBytes + 1; at < writtenBytes; at++) {
             Frame frame = frameAt(at);
-            if (frame != null && startsLikeAnEntry(frame) && isWhole(frame)) {
+            if (frame != null && startsLikeAnEntry(frame) && isIntact(frame)) {
                 found.add(LogEntryProto.parseFrom(
                         ByteBuffer.wrap(bytes, frame.body(), (int) frame.checksum() - frame.body())));
                 at = (int) frame.end() - 1;
@@ -136,7 +136,7 @@ final class Segment {
         }
     }
 
-    private boolean isWhole(Frame frame) {
+    private boolean isIntact(Frame frame) {
         return frame.end() <= bytes.length
                 && ByteBuffer.wrap(bytes).getInt((int) frame.checksum()) == checksumOf(frame);
     }

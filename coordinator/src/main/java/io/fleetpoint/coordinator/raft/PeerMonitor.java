@@ -1,0 +1,60 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.coordinator.log.Disk;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks in on one peer, and has Ratis dial it afresh when it is back. Left alone, Ratis keeps a connection to an
+ * address that has gone silent until TCP gives up, and a candidate waits out a gRPC back-off of up to two minutes.
+ */
+final class PeerMonitor implements Runnable {
+    private static final Logger LOG = LoggerFactory.getLogger(PeerMonitor.class);
+
+    private final PeerDiskClient client;
+    private final Disk ownDisk;
+    private final RatisGroup group;
+    private @Nullable String lastProblem;
+
+    PeerMonitor(PeerDiskClient client, Disk ownDisk, RatisGroup group) {
+        this.client = client;
+        this.ownDisk = ownDisk;
+        this.group = group;
+    }
+
+    @Override
+    public void run() {
+        String problem = findProblem();
+        if (Thread.currentThread().isInterrupted() || Objects.equals(problem, lastProblem)) {
+            return;
+        }
+        lastProblem = problem;
+        if (problem != null) {
+            LOG.warn("A peer is out: {}", problem);
+        } else {
+            LOG.info("Node {} is back", client.peer().id());
+            group.reconnectUnlessResponsive(client.peer().id());
+        }
+    }
+
+    private @Nullable String findProblem() {
+        String id = client.peer().id();
+        Disk disk;
+        try {
+            disk = client.ask();
+        } catch (IOException e) {
+            return e.getMessage();
+        }
+        if (!DiskAdmission.isAdmitted(disk)) {
+            return ownDisk.getFoundersList().contains(disk.getId())
+                    ? null
+                    : "node " + id + " has lost its data; run 'fleetpoint cluster replace " + id + "'";
+        }
+        return disk.getFoundersList().equals(ownDisk.getFoundersList())
+                ? null
+                : "node " + id + " has the data of another cluster";
+    }
+}
