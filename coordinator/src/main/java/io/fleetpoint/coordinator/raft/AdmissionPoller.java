@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks the peers, a round at a time, until this node's disk is admitted; and says in the log what it waits for. */
+/** Asks the peers about their disks, in rounds, until this node's disk is admitted. Logs what it is waiting for. */
 final class AdmissionPoller {
     private static final Logger LOG = LoggerFactory.getLogger(AdmissionPoller.class);
     private static final long ROUND_GAP_MILLIS = 100;
@@ -39,7 +39,7 @@ final class AdmissionPoller {
                 }
             }
             admission.admitIfFounder(previousAnswers, answers);
-            if (DiskAdmission.isAdmitted(admission.disk())) {
+            if (AdmissionRules.isAdmitted(admission.disk())) {
                 return;
             }
             Thread.sleep(ROUND_GAP_MILLIS);
@@ -50,7 +50,7 @@ final class AdmissionPoller {
 
     private void logWhyWaiting(List<Disk> answers, List<String> failures) {
         String remedy = "run 'fleetpoint cluster replace " + admission.disk().getNodeId() + "' against the other nodes";
-        if (answers.stream().anyMatch(DiskAdmission::isAdmitted)) {
+        if (answers.stream().anyMatch(AdmissionRules::isAdmitted)) {
             warnUnlessRepeated("This node's data directory is empty but its cluster has data, so it waits without voting; " + remedy);
         } else if (!failures.isEmpty() && System.nanoTime() - startedNanos > GRACE_NANOS) {
             warnUnlessRepeated("This node's data directory is empty, so it waits without voting: " + String.join("; ", failures)

@@ -10,10 +10,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The last entry that this node acted on, kept apart from the log, which cannot itself show that it has lost its end.
+ * Stores the index of the last entry that this node applied. A log that has lost its last entries looks whole, so
+ * {@link LogTailRecovery} compares it with this index.
  *
- * <p>It is never forced to the disk, so no commit waits for it. An entry is forced before it is applied, so a power
- * cut can leave the mark behind the log, but never ahead.
+ * <p>The file is never forced to the disk, so no commit waits for it. An entry is forced before it is applied, so a
+ * power cut can leave this index behind the log, but never ahead of it.
  */
 final class AppliedIndexFile implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(AppliedIndexFile.class);
@@ -30,7 +31,7 @@ final class AppliedIndexFile implements Closeable {
         file = new RandomAccessFile(path.toFile(), "rw");
     }
 
-    /** Empty in a new directory, in one of format version 1, and if the mark itself is damaged. */
+    /** Empty in a new directory, in one of format version 1, and if this file is damaged. */
     synchronized OptionalLong read() throws IOException {
         if (file.length() != BYTES) {
             return OptionalLong.empty();
@@ -56,7 +57,7 @@ final class AppliedIndexFile implements Closeable {
                     .putLong(~applied)
                     .array());
         } catch (IOException e) {
-            LOG.debug("The mark stays at an earlier entry, which is still true", e);
+            LOG.debug("The applied index was not stored; the earlier one is still a valid lower bound", e);
         }
     }
 

@@ -10,12 +10,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/**
- * Decides when this node's disk may take part in Raft. Raft trusts a node to remember its votes and records,
- * and an empty disk cannot tell a first start from having forgotten them. So it stays out until it is either
- * a founder, one of a full set of disks that were empty at the same moment, or invited by a leader that has
- * first struck the node from the group.
- */
+/** The file that holds this disk's id and whether it is admitted. {@link AdmissionRules} decides each change. */
 final class DiskAdmission {
     private final Path file;
     private volatile Disk disk;
@@ -45,51 +40,25 @@ final class DiskAdmission {
         }
     }
 
-    static boolean isAdmitted(Disk disk) {
-        return disk.getFoundersCount() > 0;
-    }
+    
 
     Disk disk() {
         return disk;
     }
 
-    /**
-     * Admits this disk if the peers' answers make it a founder.
-     *
-     * @param before the answers of the round that ended before this one began. Two equal rounds prove that
-     *     there was one moment at which all the answers held
-     */
-    synchronized void admitIfFounder(List<Disk> before, List<Disk> answers) throws IOException {
-        if (isAdmitted(disk)) {
-            return;
-        }
-        List<Disk> admitted = answers.stream().filter(DiskAdmission::isAdmitted).toList();
-        if (!admitted.isEmpty()) {
-            List<String> founders = admitted.get(0).getFoundersList();
-            if (founders.contains(disk.getId())) {
-                store(disk.toBuilder().addAllFounders(founders).build());
-            }
-        } else if (answers.size() == disk.getNodeIdsCount() - 1 && answers.equals(before)) {
-            List<String> founders = Stream.concat(Stream.of(disk), answers.stream())
-                    .sorted(Comparator.comparing(Disk::getNodeId))
-                    .map(Disk::getId)
-                    .toList();
-            store(disk.toBuilder().addAllFounders(founders).build());
-        }
-    }
+    synchronized void admitIfFounder(List<Disk> previousAnswers, List<Disk> answers) throws IOException {
+store(AdmissionRules.afterRound(disk, previousAnswers, answers));
+}
 
-    /** An invitation names the disk, so one that comes late cannot admit that disk's successor. */
-    synchronized void admitIfInvited(Disk invitation) throws IOException {
-        if (!isAdmitted(disk) && invitation.getId().equals(disk.getId())) {
-            store(disk.toBuilder()
-                    .addAllFounders(invitation.getFoundersList())
-                    .setInvited(true)
-                    .build());
-        }
-    }
+synchronized void admitIfInvited(Disk invitation) throws IOException {
+store(AdmissionRules.afterInvitation(disk, invitation));
+}
 
-    private void store(Disk changed) throws IOException {
-        DurableFiles.write(file, changed.toByteArray());
-        disk = changed;
+/** A change is durable before any peer can hear of it. */
+private void store(Disk next) throws IOException {
+if (!next.equals(disk)) {
+DurableFiles.write(file, next.toByteArray());
+disk = next;
+}
     }
 }

@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.jspecify.annotations.Nullable;
 
-/** What an operator asks of the leader. One thing is done at a time, on a thread that may wait. */
+/** Runs {@code cluster step-down} and {@code cluster replace} on the leader, one at a time, on a thread that may block. */
 final class LeaderCommands implements AutoCloseable {
     private final String nodeId;
     private final List<String> nodeIds;

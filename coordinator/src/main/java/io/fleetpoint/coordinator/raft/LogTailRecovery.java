@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Checks the end of the log before Ratis opens it. Ratis refuses half an entry before zeros, which is what a power cut
- * leaves, and accepts a log that has lost its last entries whole.
+ * Checks and repairs the end of the log before Ratis opens it. Ratis gets two cases wrong: it refuses to start on half
+ * an entry followed by zeros, which a power cut leaves, and it accepts a log whose last entries are missing altogether.
  */
 final class LogTailRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(LogTailRecovery.class);
@@ -57,7 +57,10 @@ final class LogTailRecovery {
         }
     }
 
-    /** Whole entries after a gap can be of the same unfinished write, but only the mark can vouch for that. */
+    /**
+ * Intact entries after the damage may belong to the same unfinished write, since a disk writes sectors in any order.
+ * That is assumed only if the applied index is known, and none of them says that the damaged entry was committed.
+ */
     private static boolean isUnfinishedWrite(SegmentScan segment, long index, boolean appliedIndexKnown) throws IOException {
         return segment.damageLooksLikeUnfinishedWrite()
                 && segment.entriesAfterDamage().stream()

@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The leader's side of bringing back a node that has lost its disk: strike it from the voters, invite its new
- * disk, and add it again once it has caught up. Each step looks at what is so, and any leader can take up the rest.
+ * The leader's side of {@code cluster replace}: remove the node from the voters, invite its new disk, and add it again
+ * once it has caught up. Each step first checks whether it is already done, so any leader can finish an interrupted run.
  */
 final class NodeReplacement {
     private static final Logger LOG = LoggerFactory.getLogger(NodeReplacement.class);
@@ -40,32 +40,33 @@ final class NodeReplacement {
     /** Blocks until the node votes again, or throws a {@link ProblemException}. */
     void run() {
         try {
-            run(client);
+            replace();
         } catch (IOException e) {
             throw new ProblemException(409, e.getMessage() + "; it must be running, with an empty data directory");
         }
     }
 
-    private void run(PeerDiskClient client) throws IOException {
+    private void replace() throws IOException {
         Disk disk = client.ask();
-        if (DiskAdmission.isAdmitted(disk) && !disk.getFoundersList().equals(ownDisk.getFoundersList())) {
+        if (AdmissionRules.isAdmitted(disk) && !disk.getFoundersList().equals(ownDisk.getFoundersList())) {
             throw new ProblemException(
                     409,
                     "node " + peer.id()
                             + " has the data of another cluster; stop it, empty its data directory and start it again");
         }
-        // A commit proves that this node still led after the answer, so the voters that it knows are the real ones.
+        // Committing an empty batch proves that this node still led after the peer answered, so its list of voters
+// is current.
         await(group.append(
                 Batch.newBuilder().setTerm(group.info().getCurrentTerm()).build()));
         if (ownDisk.getFoundersList().contains(disk.getId()) && group.hasVoter(peer.id())) {
             throw new ProblemException(
                     409, "node " + peer.id() + " still has its data, so there is nothing to replace");
         }
-        if (!DiskAdmission.isAdmitted(disk)) {
+        if (!AdmissionRules.isAdmitted(disk)) {
             await(group.setVoters(otherVoters()));
             Disk invited = client.send(
                     disk.toBuilder().addAllFounders(ownDisk.getFoundersList()).build());
-            if (!DiskAdmission.isAdmitted(invited)) {
+            if (!AdmissionRules.isAdmitted(invited)) {
                 throw new IOException("node " + peer.id() + " was emptied again meanwhile");
             }
         }
@@ -77,7 +78,7 @@ final class NodeReplacement {
         LOG.info("Node {} has caught up, and votes again", peer.id());
     }
 
-    /** The others can commit its return without it, and it votes only once it has heard. */
+    /** The other voters can commit the node's return without it, but it votes only once it has that entry itself. */
     private void awaitCommitOnReplacedNode(long index) {
         long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(FOLLOWER_COMMIT_SECONDS);
         while (group.commitIndex(peer.id()) < index) {

@@ -19,7 +19,7 @@ import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
 import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
 import org.jspecify.annotations.Nullable;
 
-/** Asks one peer about its disk. After a failure it looks the name up again and dials afresh. */
+/** Asks one peer about its disk, or invites it. After a failure it resolves the peer's name again and reconnects. */
 final class PeerDiskClient implements AutoCloseable {
     private static final long TIMEOUT_MILLIS = 2000;
 
@@ -42,7 +42,7 @@ final class PeerDiskClient implements AutoCloseable {
         return send(Disk.getDefaultInstance());
     }
 
-    /** The message of a failure is a sentence about the peer. */
+    /** Returns the peer's disk. An exception's message names the peer, and is fit to show to an operator. */
     synchronized Disk send(Disk question) throws IOException {
         if (channel == null) {
             NettyChannelBuilder builder = NettyChannelBuilder.forAddress(

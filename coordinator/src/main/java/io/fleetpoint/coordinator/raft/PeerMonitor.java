@@ -8,8 +8,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks in on one peer, and has Ratis dial it afresh when it is back. Left alone, Ratis keeps a connection to an
- * address that has gone silent until TCP gives up, and a candidate waits out a gRPC back-off of up to two minutes.
+ * Polls one peer, logs when it is out or back, and makes Ratis reconnect when it is back. Ratis would otherwise keep a
+ * connection to a silent address until TCP gives up, and a candidate would wait out a gRPC back-off of up to two minutes.
  */
 final class PeerMonitor implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(PeerMonitor.class);
@@ -48,7 +48,7 @@ final class PeerMonitor implements Runnable {
         } catch (IOException e) {
             return e.getMessage();
         }
-        if (!DiskAdmission.isAdmitted(disk)) {
+        if (!AdmissionRules.isAdmitted(disk)) {
             return ownDisk.getFoundersList().contains(disk.getId())
                     ? null
                     : "node " + id + " has lost its data; run 'fleetpoint cluster replace " + id + "'";

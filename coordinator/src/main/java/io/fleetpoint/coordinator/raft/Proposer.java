@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Group commit: one batch is in flight, and what is proposed meanwhile makes up the next. That also keeps
- * records in order, since nothing follows a batch whose fate is unknown. Used only on the loop.
+ * records in order, since nothing follows a batch whose fate is unknown. Used only on the core's thread.
  */
 public final class Proposer {
     static final int BATCH_BYTES = 512 << 10;
@@ -76,9 +76,9 @@ public final class Proposer {
     }
 
     /**
-     * Holds the next record back until the work is done, but only briefly, and not while a record that a standing fleet
-     * waits for is behind it.
-     */
+ * Delays the next record until the work is done, for a quarter of a second at most. The delay ends at once when a
+ * record that a paused fleet is waiting for is proposed behind it.
+ */
     public void awaitBeforeNext(CompletableFuture<Void> work) {
         nextReady = CompletableFuture.allOf(nextReady, work)
                 .completeOnTimeout(null, longestDelayMillis, TimeUnit.MILLISECONDS);

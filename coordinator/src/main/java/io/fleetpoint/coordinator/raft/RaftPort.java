@@ -31,11 +31,14 @@ import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
 import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 import org.jspecify.annotations.Nullable;
 
-/** What the Raft port serves: Raft between peers and one question of our own, but none of Ratis's client or admin calls. */
+/**
+ * Decides which calls the Raft port serves: Raft's own between peers, and ours that asks about this node's disk.
+ * Ratis's client and admin calls are refused.
+ */
 final class RaftPort implements GrpcServices.Customizer, ServerInterceptor {
     private static final String SERVICE = "fleetpoint.Peer";
 
-    /** Takes an invitation or an empty message, and answers with the node's disk. */
+    /** The request is an invitation or an empty message, and the response is this node's disk. */
     static final MethodDescriptor<Disk, Disk> ASK = MethodDescriptor.newBuilder(new Codec(), new Codec())
             .setType(MethodDescriptor.MethodType.UNARY)
             .setFullMethodName(SERVICE + "/Ask")
@@ -45,13 +48,17 @@ final class RaftPort implements GrpcServices.Customizer, ServerInterceptor {
     private final BooleanSupplier running;
     private final ReadWriteLock delivering = new ReentrantReadWriteLock();
 
-    /** Under TLS, a caller's certificate must name one of these: the authority may sign for others too. */
+    /**
+ * Null without TLS. A caller's certificate must name one of these, since the authority may also sign for hosts
+ * outside the cluster.
+ */
     private final @Nullable List<Peer> tlsPeers;
 
     /**
-     * A node on its own has no admission, and serves nothing. Raft's calls are turned away unless {@code running},
-     * since Ratis would let them into a group that it is still setting up, and log an error for each while it closes.
-     */
+ * @param admission null for a node without peers, which refuses every call
+ * @param running whether to let Raft's calls in. Ratis would pass them to a group that it is still setting up, and
+ *     would log an error for each while it closes
+ */
     RaftPort(@Nullable DiskAdmission admission, @Nullable List<Peer> tlsPeers, BooleanSupplier running) {
         this.tlsPeers = tlsPeers;
         this.admission = admission;
@@ -93,14 +100,7 @@ final class RaftPort implements GrpcServices.Customizer, ServerInterceptor {
             return new ServerCall.Listener<>() {};
         }
         ServerCall.Listener<Q> listener = next.startCall(
-                new ForwardingServerCall.SimpleForwardingServerCall<>(call) {
-                    @Override
-                    @SuppressWarnings("unchecked") // A vote is replaced by a vote.
-                    public void sendMessage(A message) {
-                        super.sendMessage(message instanceof RequestVoteReplyProto vote ? (A) amend(vote) : message);
-                    }
-                },
-                headers);
+                new VoteReplyFilter<>(call), headers);
         return new ForwardingServerCallListener.SimpleForwardingServerCallListener<>(listener) {
             @Override
             public void onMessage(Q message) {
@@ -116,7 +116,7 @@ final class RaftPort implements GrpcServices.Customizer, ServerInterceptor {
         };
     }
 
-    /** Once the node is no longer running, waits for the messages that got in before. */
+    /** Call once {@code running} is false. Waits for the messages that were let in before then. */
     @SuppressWarnings("LockNotBeforeTry")
     void awaitMessagesInProgress() {
         delivering.writeLock().lock();
@@ -134,14 +134,7 @@ final class RaftPort implements GrpcServices.Customizer, ServerInterceptor {
         }
     }
 
-    /**
-     * Ratis discounts the vote of an empty log, in case it was wiped. Only admitted disks vote here, and without
-     * that vote a cluster could not outlive its first leader until every founder had a record. Ratis also tells
-     * a node outside the group to shut down, but ours is on its way back in.
-     */
-    private static RequestVoteReplyProto amend(RequestVoteReplyProto vote) {
-        return vote.toBuilder().clearLastEntry().clearShouldShutdown().build();
-    }
+    
 
     private static final class Codec implements MethodDescriptor.Marshaller<Disk> {
         private static final int MAX_BYTES = 16 << 10;

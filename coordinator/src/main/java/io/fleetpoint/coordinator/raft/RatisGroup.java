@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This node's part in a running Ratis group, and the requests that it makes of it. */
+/** This node's handle on its running Ratis group: what it knows of the group, and the requests that it can make. */
 final class RatisGroup {
     private static final Logger LOG = LoggerFactory.getLogger(RatisGroup.class);
     private static final long ADMIN_TIMEOUT_MILLIS = 30_000;
@@ -77,8 +77,9 @@ final class RatisGroup {
                 .build();
         return submit(() -> server.submitClientRequestAsync(request)).thenCompose(reply -> {
             if (reply.getException() instanceof LeaderSteppingDownException) {
-                // It is not in the log. Failing it would end the term, and with it the handover.
-                return handover.thenComposeAsync(over -> append(batch)).thenApply(done -> true);
+                // The batch is not in the log, so it can be sent again after the handover. Failing it would make the
+// proposer resign, which cancels the handover.
+return handover.thenComposeAsync(over -> append(batch)).thenApply(done -> true);
             }
             if (requireSuccess(reply).getMessage().getContent().equals(RatisStateMachine.SKIPPED.getContent())) {
                 throw new IllegalStateException("term " + batch.getTerm() + " is over");
@@ -87,7 +88,7 @@ final class RatisGroup {
         });
     }
 
-    /** How far a node has told this leader that it has committed. */
+    /** The commit index that the node last reported to this leader, or -1. */
     long commitIndex(String nodeId) {
         return commitIndexes().getOrDefault(RaftPeerId.valueOf(nodeId), -1L);
     }
@@ -146,7 +147,7 @@ final class RatisGroup {
                 });
     }
 
-    /** Drops Ratis's connections to the node, unless they are seen to work. */
+    /** Drops Ratis's connections to the node, unless this node leads and has heard from it lately. */
     void reconnectUnlessResponsive(String nodeId) {
         if (!responsiveFollowers().contains(RaftPeerId.valueOf(nodeId))) {
             dropConnections(nodeId);

@@ -100,7 +100,7 @@ public final class RatisLog implements ReplicatedLog {
                 .setParameters(RatisSettings.transport(port, tls))
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
-        // Ratis keeps the first address that it is given for a node, so today's settings win over those in the log.
+        // Ratis keeps the first address that it is given for a node, so the configured addresses win over those in the log.
         server.getServerRpc().addRaftPeers(peers);
     }
 
@@ -108,15 +108,20 @@ public final class RatisLog implements ReplicatedLog {
         if (admission == null) {
             return RaftGroup.valueOf(LONE_GROUP, peers);
         }
-        return DiskAdmission.isAdmitted(admission.disk()) ? groupOf(admission.disk()) : null;
+        return AdmissionRules.isAdmitted(admission.disk()) ? groupOf(admission.disk()) : null;
     }
 
-    /** Ratis refuses the calls of another cluster, since its founders differ. An invited node learns the voters from the log. */
+    /**
+ * The group's id is derived from the founders, so Ratis refuses calls from another cluster. An invited node starts
+ * with no voters, and learns them from the leader's log.
+ */
     private RaftGroup groupOf(Disk disk) {
-        UUID id =
-                UUID.nameUUIDFromBytes(String.joinOnceAdmitted(",", disk.getFoundersList()).getBytes(UTF_8));
-        return RaftGroup.valueOf(RaftGroupId.valueOf(id), disk.getInvited() ? List.<RaftPeer>of() : peers);
-    }
+        return RaftGroup.valueOf(groupIdOf(disk), disk.getInvited() ? List.<RaftPeer>of() : peers);
+}
+
+static RaftGroupId groupIdOf(Disk admitted) {
+return RaftGroupId.valueOf(UUID.nameUUIDFromBytes(String.join(",", admitted.getFoundersList()).getBytes(UTF_8)));
+}
 
     @Override
     public void start() throws IOException {
@@ -192,7 +197,7 @@ public final class RatisLog implements ReplicatedLog {
         }
     }
 
-    /** For a leader. Its election can come before the thread that started the group has noted it. */
+    /** Ratis can elect this node before the thread that started the group has set the field, so this may not rely on it. */
     private RatisGroup group() throws IOException {
         RatisGroup known = group;
         if (known != null) {

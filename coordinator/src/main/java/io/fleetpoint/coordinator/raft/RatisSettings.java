@@ -88,7 +88,8 @@ final class RatisSettings {
 
     private static void storage(RaftProperties properties, Path directory, SnapshotPolicy snapshots) {
         RaftServerConfigKeys.setStorageDir(properties, List.of(directory.toFile()));
-        // Without the commit index on disk, a wiped node and a stale one can elect a leader that lacks records.
+        // Stores the commit index, so that a restarted node replays its committed entries at once, and so that
+// LogTailRecovery can tell that a damaged entry was committed.
         RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, true);
         RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf("4MB"));
         RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf("1MB"));
@@ -101,7 +102,7 @@ final class RatisSettings {
         RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, true);
         RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(properties, snapshots.entries());
         RaftServerConfigKeys.Snapshot.setRetentionFileNum(properties, 2);
-        // Every start then recovers as a start after a crash does.
+        // With no snapshot at shutdown, every start takes the same path as a start after a crash.
         RaftServerConfigKeys.Snapshot.setTriggerWhenStopEnabled(properties, false);
     }
 

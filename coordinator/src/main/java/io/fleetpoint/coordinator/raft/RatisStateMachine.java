@@ -47,7 +47,7 @@ final class RatisStateMachine extends BaseStateMachine {
 
     private final SimpleStateMachineStorage storage = new SimpleStateMachineStorage();
 
-    /** Ratis pauses this machine and then swaps the leader's snapshot in for the whole directory. */
+    /** Keeps a snapshot from being written once Ratis has paused this machine to install the leader's snapshot. */
     private final Object snapshotFilesLock = new Object();
 
     private final ReplicatedLog.Listener listener;
@@ -137,7 +137,8 @@ final class RatisStateMachine extends BaseStateMachine {
             listener.failed("entry " + entry.getIndex() + " of the log is unreadable", e);
             return CompletableFuture.failedFuture(e);
         }
-        // A node can lose and regain the lead while a batch is on its way in. What it decided before is void.
+        // A node can lose and regain the lead while a batch is on its way in. A batch that was decided in the
+// earlier term is skipped.
         boolean current = batch.getTerm() == entry.getTerm();
         if (current) {
             requireNonNull(appliedIndex).advance(entry.getIndex());

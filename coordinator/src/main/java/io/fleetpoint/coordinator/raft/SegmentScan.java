@@ -12,7 +12,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file of Ratis's log: a header, entries, and then the zeros that were set aside for more. An entry is its length as
+ * Reads one file of Ratis's log to find where its intact entries end. The file is a header, entries, and then the zeros that were set aside for more. An entry is its length as
  * a varint, its bytes, and the CRC-32C of both.
  */
 final class SegmentScan {
@@ -95,7 +95,7 @@ final class SegmentScan {
         return false;
     }
 
-    /** The whole entries beyond the damage, wherever they start. */
+    /** The intact entries beyond the damage, wherever they start. */
     List<LogEntryProto> entriesAfterDamage() throws IOException {
         List<LogEntryProto> found = new ArrayList<>();
         for (int at = intactBytes + 1; at < writtenBytes; at++) {
@@ -109,7 +109,7 @@ final class SegmentScan {
         return found;
     }
 
-    /** Spares a checksum at nearly every offset. */
+    /** A cheap test that saves computing a checksum at nearly every offset. */
     private boolean startsLikeAnEntry(Frame frame) {
         if (frame.end() > bytes.length || bytes[frame.body()] != TERM_TAG) {
             return false;

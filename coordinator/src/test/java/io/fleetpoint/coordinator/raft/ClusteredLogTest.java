@@ -12,8 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class ClusteredLogTest {
@@ -28,10 +30,17 @@ class ClusteredLogTest {
         assertThat(cluster.failures).isEmpty();
     }
 
-    /** As the command line does: a 503 means that the leader changed. */
+    private static boolean saysAskAgain(Throwable thrown) {
+return thrown.getCause() instanceof ProblemException refused && refused.problem().status() == 503;
+}
+
+private static boolean isInvited(Path disk) throws IOException {
+return Disk.parseFrom(Files.readAllBytes(disk)).getInvited();
+}
+
+/** As the command line does: a 503 means that the leader changed. */
     private void replace(TestNode node) {
-        soon().ignoreExceptionsMatching(thrown -> thrown.getCause() instanceof ProblemException refused
-                        && refused.problem().status() == 503)
+        soon().ignoreExceptionsMatching(ClusteredLogTest::saysAskAgain)
                 .until(() -> {
                     cluster.leader().log.replace(node.peer.id()).get();
                     return true;
@@ -70,7 +79,8 @@ class ClusteredLogTest {
     }
 
     @Test
-    void twoOfFiveAreReplacedThoughTheLeaderIsLostMidway() throws Exception {
+@Timeout(300)
+void twoOfFiveAreReplacedThoughTheLeaderIsLostMidway() throws Exception {
         cluster = new LocalCluster(directory, "a", "b", "c", "d", "e").start();
         cluster.append(3, 1);
         for (TestNode node : cluster.nodes) {
@@ -80,13 +90,18 @@ class ClusteredLogTest {
         for (TestNode node : emptied) {
             node.restartEmpty();
         }
-        TestNode first = cluster.leader();
-        var unused = first.log.replace(emptied.get(0).peer.id());
         Path disk = emptied.get(0).directory().resolve("disk");
-        soon().pollInterval(Duration.ofMillis(1))
-                .until(() -> first.term == 0
-                        || Disk.parseFrom(Files.readAllBytes(disk)).getInvited());
-        first.stop();
+TestNode first;
+// A run ends without an invitation if its leader loses the lead, which one slow follower of the two can cause.
+do {
+first = cluster.leader();
+CompletableFuture<?> run = first.log.replace(emptied.get(0).peer.id());
+soon().pollInterval(Duration.ofMillis(1)).until(() -> run.isDone() || isInvited(disk));
+if (run.isCompletedExceptionally()) {
+assertThatThrownBy(run::get).matches(ClusteredLogTest::saysAskAgain);
+}
+} while (!isInvited(disk));
+first.stop();
         first.start();
 
         emptied.forEach(this::replace);

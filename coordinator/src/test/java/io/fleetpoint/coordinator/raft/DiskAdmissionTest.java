@@ -24,7 +24,7 @@ class DiskAdmissionTest {
     private static boolean hears(DiskAdmission node, DiskAdmission... peers) throws IOException {
         List<Disk> answers = Stream.of(peers).map(DiskAdmission::disk).toList();
         node.admitIfFounder(answers, answers);
-        return DiskAdmission.isAdmitted(node.disk());
+        return AdmissionRules.isAdmitted(node.disk());
     }
 
     @Test
@@ -45,7 +45,7 @@ class DiskAdmissionTest {
                 List.of(b, open("c", "c").disk()),
                 List.of(b, open("emptied", "c").disk()));
 
-        assertThat(DiskAdmission.isAdmitted(a.disk())).isFalse();
+        assertThat(AdmissionRules.isAdmitted(a.disk())).isFalse();
     }
 
     @Test
@@ -71,11 +71,22 @@ class DiskAdmissionTest {
         successor.admitIfInvited(invitation);
         invited.admitIfInvited(invitation);
 
-        assertThat(DiskAdmission.isAdmitted(successor.disk())).isFalse();
+        assertThat(AdmissionRules.isAdmitted(successor.disk())).isFalse();
         assertThat(open("c", "c").disk().getInvited()).isTrue();
     }
 
     @Test
+void anAdmittedDiskIgnoresAnInvitation() throws IOException {
+DiskAdmission a = open("a", "a");
+hears(a, open("b", "b"), open("c", "c"));
+Disk founder = a.disk();
+
+a.admitIfInvited(founder.toBuilder().clearFounders().addAllFounders(List.of("1", "2", "3")).build());
+
+assertThat(a.disk()).isEqualTo(founder);
+}
+
+@Test
     void aLogWithoutItsDiskFileIsRefused() throws IOException {
         Files.createDirectories(directory.resolve("a").resolve(UUID.randomUUID().toString()));
 

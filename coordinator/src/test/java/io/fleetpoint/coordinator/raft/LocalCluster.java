@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.raft;
 import static org.awaitility.Awaitility.await;
 
 import io.fleetpoint.coordinator.log.Batch;
+import io.fleetpoint.coordinator.log.Disk;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.log.Snapshot;
@@ -74,10 +75,25 @@ final class LocalCluster implements AutoCloseable {
         return this;
     }
 
-    TestNode leader() {
+    /** Admits every node as a founder, as if all had been up together and had stopped before the first election. */
+Disk foundWithoutStarting() throws IOException {
+List<String> ids = peers.stream().map(Peer::id).toList();
+List<DiskAdmission> founders = new ArrayList<>();
+for (TestNode node : nodes) {
+founders.add(new DiskAdmission(node.directory(), node.peer.id(), ids));
+}
+List<Disk> empty = founders.stream().map(DiskAdmission::disk).toList();
+for (DiskAdmission founder : founders) {
+List<Disk> others = empty.stream().filter(disk -> !disk.equals(founder.disk())).toList();
+founder.admitIfFounder(others, others);
+}
+return founders.get(0).disk();
+}
+
+TestNode leader() {
         return soon().until(
                         () -> nodes.stream()
-                                .filter(node -> node.log != null && node.term > 0)
+                                .filter(TestNode::leads)
                                 .findFirst(),
                         Optional::isPresent)
                 .orElseThrow();
@@ -136,7 +152,12 @@ final class LocalCluster implements AutoCloseable {
             return root.resolve(peer.id() + disks);
         }
 
-        void start() throws IOException {
+        /** Ratis can report an election just after the end of that leadership, so the term alone may be stale. */
+boolean leads() {
+return log != null && term > 0 && peer.id().equals(log.leaderId());
+}
+
+void start() throws IOException {
             records.set(0);
             term = 0;
             restored = false;
@@ -154,9 +175,13 @@ final class LocalCluster implements AutoCloseable {
 
         void restartEmpty() throws IOException {
             stop();
-            disks++;
-            start();
-        }
+loseDisk();
+start();
+}
+
+void loseDisk() {
+disks++;
+}
 
         @Override
         public void elected(long won) {
