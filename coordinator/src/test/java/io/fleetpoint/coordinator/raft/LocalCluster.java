@@ -3,6 +3,7 @@ package io.fleetpoint.coordinator.raft;
 import static org.awaitility.Awaitility.await;
 
 import io.fleetpoint.coordinator.log.Batch;
+import io.fleetpoint.coordinator.log.Disk;
 import io.fleetpoint.coordinator.log.LogRecord;
 import io.fleetpoint.coordinator.log.Node;
 import io.fleetpoint.coordinator.log.Snapshot;
@@ -36,7 +37,7 @@ final class LocalCluster implements AutoCloseable {
 
     private static final SnapshotPolicy SNAPSHOTS = new SnapshotPolicy(Long.MAX_VALUE, 2 << 20);
 
-    final List<Member> members = new ArrayList<>();
+    final List<TestNode> nodes = new ArrayList<>();
     final Set<String> failures = ConcurrentHashMap.newKeySet();
     private final List<Peer> peers = new ArrayList<>();
     private final Path root;
@@ -47,7 +48,7 @@ final class LocalCluster implements AutoCloseable {
         for (String id : ids) {
             Address address = new Address("127.0.0.1", freePort());
             peers.add(new Peer(id, address, address));
-            members.add(new Member(peers.get(peers.size() - 1)));
+            nodes.add(new TestNode(peers.get(peers.size() - 1)));
         }
     }
 
@@ -68,24 +69,39 @@ final class LocalCluster implements AutoCloseable {
     }
 
     LocalCluster start() throws IOException {
-        for (Member member : members) {
-            member.start();
+        for (TestNode node : nodes) {
+            node.start();
         }
         return this;
     }
 
-    Member leader() {
+    /** Admits every node as a founder, as if all had been up together and had stopped before the first election. */
+Disk foundWithoutStarting() throws IOException {
+List<String> ids = peers.stream().map(Peer::id).toList();
+List<DiskAdmission> founders = new ArrayList<>();
+for (TestNode node : nodes) {
+founders.add(new DiskAdmission(node.directory(), node.peer.id(), ids));
+}
+List<Disk> empty = founders.stream().map(DiskAdmission::disk).toList();
+for (DiskAdmission founder : founders) {
+List<Disk> others = empty.stream().filter(disk -> !disk.equals(founder.disk())).toList();
+founder.admitIfFounder(others, others);
+}
+return founders.get(0).disk();
+}
+
+TestNode leader() {
         return soon().until(
-                        () -> members.stream()
-                                .filter(member -> member.log != null && member.term > 0)
+                        () -> nodes.stream()
+                                .filter(TestNode::leads)
                                 .findFirst(),
                         Optional::isPresent)
                 .orElseThrow();
     }
 
-    List<Member> followers() {
-        Member leader = leader();
-        return members.stream().filter(member -> !member.equals(leader)).toList();
+    List<TestNode> followers() {
+        TestNode leader = leader();
+        return nodes.stream().filter(node -> !node.equals(leader)).toList();
     }
 
     /** Commits at least this many records, through whichever node leads. */
@@ -97,7 +113,7 @@ final class LocalCluster implements AutoCloseable {
         soon().pollInterval(Duration.ofMillis(1))
                 .ignoreExceptionsInstanceOf(ExecutionException.class)
                 .until(() -> {
-                    Member leader = leader();
+                    TestNode leader = leader();
                     leader.log
                             .append(Batch.newBuilder()
                                     .setTerm(leader.term)
@@ -108,19 +124,19 @@ final class LocalCluster implements AutoCloseable {
                 });
     }
 
-    void awaitEverythingOn(Member member) {
-        soon().until(() -> member.records.get() >= appended
-                && member.records.get() == leader().records.get());
+    void awaitEverythingOn(TestNode node) {
+        soon().until(() -> node.records.get() >= appended
+                && node.records.get() == leader().records.get());
     }
 
     @Override
     public void close() throws IOException {
-        for (Member member : members) {
-            member.stop();
+        for (TestNode node : nodes) {
+            node.stop();
         }
     }
 
-    final class Member implements ReplicatedLog.Listener {
+    final class TestNode implements ReplicatedLog.Listener {
         final AtomicLong records = new AtomicLong();
         final Peer peer;
         volatile RatisLog log;
@@ -128,7 +144,7 @@ final class LocalCluster implements AutoCloseable {
         volatile boolean restored;
         private int disks;
 
-        Member(Peer peer) {
+        TestNode(Peer peer) {
             this.peer = peer;
         }
 
@@ -136,7 +152,12 @@ final class LocalCluster implements AutoCloseable {
             return root.resolve(peer.id() + disks);
         }
 
-        void start() throws IOException {
+        /** Ratis can report an election just after the end of that leadership, so the term alone may be stale. */
+boolean leads() {
+return log != null && term > 0 && peer.id().equals(log.leaderId());
+}
+
+void start() throws IOException {
             records.set(0);
             term = 0;
             restored = false;
@@ -154,9 +175,13 @@ final class LocalCluster implements AutoCloseable {
 
         void restartEmpty() throws IOException {
             stop();
-            disks++;
-            start();
-        }
+loseDisk();
+start();
+}
+
+void loseDisk() {
+disks++;
+}
 
         @Override
         public void elected(long won) {
