@@ -1,13 +1,13 @@
 package io.fleetpoint.benchmarks;
 
 import io.fleetpoint.benchmarks.cluster.FailoverBenchmark;
-import io.fleetpoint.benchmarks.cluster.Soak;
+import io.fleetpoint.benchmarks.cluster.SoakBenchmark;
 import io.fleetpoint.benchmarks.cluster.SubmissionBenchmark;
 import io.fleetpoint.benchmarks.gate.GateRuns;
 import io.fleetpoint.benchmarks.host.CostBenchmark;
 import io.fleetpoint.benchmarks.host.DumpBenchmark;
 import io.fleetpoint.benchmarks.host.FootprintBenchmark;
-import io.fleetpoint.benchmarks.lab.Jvm;
+import io.fleetpoint.benchmarks.measure.ProcessStats;
 import io.fleetpoint.benchmarks.stop.ClusterStopBenchmark;
 import io.fleetpoint.benchmarks.stop.ForecastBenchmark;
 import io.fleetpoint.benchmarks.stop.ScaleBenchmark;
@@ -39,7 +39,7 @@ public final class Benchmarks {
         ALL.put("submissions", SubmissionBenchmark::run);
         ALL.put("switchover", arguments -> example("switchover", arguments));
         ALL.put("throughput", arguments -> example("throughput", arguments));
-        ALL.put("soak", Soak::run);
+        ALL.put("soak", SoakBenchmark::run);
     }
 
     private Benchmarks() {}
@@ -50,7 +50,7 @@ public final class Benchmarks {
             for (String each : ALL.keySet()) {
                 System.out.println("\n== " + each);
                 // A JVM of its own, so that no benchmark inherits another's threads, heap or compiled code.
-                Jvm.finish(Jvm.running(Benchmarks.class, List.of(), each).inheritIO());
+                ProcessStats.finish(ProcessStats.running(Benchmarks.class, List.of(), each).inheritIO());
             }
         } else if (ALL.containsKey(name)) {
             ALL.get(name).run(List.of(args).subList(1, args.length));
@@ -66,6 +66,6 @@ public final class Benchmarks {
     private static void example(String name, List<String> arguments) throws Exception {
         ProcessBuilder script = new ProcessBuilder("examples/" + name + "/run.sh");
         script.command().addAll(arguments);
-        Jvm.finish(script.inheritIO());
+        ProcessStats.finish(script.inheritIO());
     }
 }

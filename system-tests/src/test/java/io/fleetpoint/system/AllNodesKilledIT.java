@@ -1,17 +1,17 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Answer;
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Patience;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ class AllNodesKilledIT {
     private static final int ACCEPTED_A_ROUND = 150;
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
     /** The operation's id for each token whose request was accepted. */
     private final Map<String, String> accepted = new ConcurrentHashMap<>();
@@ -41,17 +41,17 @@ class AllNodesKilledIT {
 
     @Test
     void noAcceptedOperationIsLostOrRunsTwice() throws Exception {
-        Cluster cluster = Cluster.start(lab, 3);
+        CoordinatorCluster cluster = CoordinatorCluster.start(workspace, 3);
         List<Worker> workers = List.of(
-                Worker.launch(lab, cluster, "bank-1", "actions"), Worker.launch(lab, cluster, "bank-2", "actions"));
+                Worker.launch(workspace, cluster, "bank-1", "actions"), Worker.launch(workspace, cluster, "bank-2", "actions"));
         for (int round = 1; round <= 2; round++) {
-            cluster.nodes().forEach(Coordinator::awaitReady);
+            cluster.nodes().forEach(CoordinatorProcess::awaitReady);
             workers.forEach(Worker::awaitJoined);
             killUnderLoad(cluster, round);
             cluster.launch();
         }
-        cluster.nodes().forEach(Coordinator::awaitReady);
-        Rest rest = cluster.leader().rest();
+        cluster.nodes().forEach(CoordinatorProcess::awaitReady);
+        RestClient rest = cluster.leader().rest();
 
         // A retry finds the operation if it was committed, and starts it if it was not.
         unanswered.forEach(token -> accepted.put(
@@ -76,27 +76,27 @@ class AllNodesKilledIT {
         notes.forEach(own -> assertThat(own).doesNotHaveDuplicates());
     }
 
-    private void killUnderLoad(Cluster cluster, int round) throws Exception {
+    private void killUnderLoad(CoordinatorCluster cluster, int round) throws Exception {
         int enough = accepted.size() + ACCEPTED_A_ROUND;
         ExecutorService callers = Executors.newFixedThreadPool(CALLERS);
         for (int i = 0; i < CALLERS; i++) {
-            Rest rest = cluster.nodes().get(i % 3).rest();
+            RestClient rest = cluster.nodes().get(i % 3).rest();
             String caller = "r" + round + "c" + i + "n";
             callers.execute(() -> submitUntilRefused(rest, caller));
         }
         until("accepted operations", () -> accepted.size() >= enough);
         cluster.nodes().parallelStream().forEach(node -> node.process().kill());
         callers.shutdown();
-        assertThat(callers.awaitTermination(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
+        assertThat(callers.awaitTermination(Await.LIMIT.toSeconds(), TimeUnit.SECONDS))
                 .isTrue();
     }
 
-    private void submitUntilRefused(Rest rest, String caller) {
+    private void submitUntilRefused(RestClient rest, String caller) {
         for (int n = 0; ; n++) {
             String token = caller + n;
             unanswered.add(token);
             try {
-                Answer answer = submit(rest, token);
+                RestResponse answer = submit(rest, token);
                 if (answer.status() < 300) {
                     accepted.put(token, answer.text("id"));
                     unanswered.remove(token);
@@ -111,7 +111,7 @@ class AllNodesKilledIT {
         return token.endsWith("0");
     }
 
-    private static Answer submit(Rest rest, String token) {
+    private static RestResponse submit(RestClient rest, String token) {
         Map<String, String> params = new HashMap<>(Map.of("name", "note", "token", token));
         if (hasParts(token)) {
             params.put("parts", "2");

@@ -2,14 +2,14 @@ package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Patience;
-import io.fleetpoint.system.harness.Ports;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -33,32 +33,32 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** All the bad input arrives while a bystander's pause is held, which must come through it intact. */
 class BadInputIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
     private static Worker billing;
     private static Worker bystander;
 
-    private Hold hold;
+    private HeldPause hold;
 
     @BeforeAll
     static void startFleet() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
-        billing = Worker.launch(lab, coordinator, "billing-1", "hooks", "enter");
-        bystander = Worker.start(lab, coordinator, "bystander-1", "enter");
+        billing = Worker.launch(workspace, coordinator, "billing-1", "hooks", "enter");
+        bystander = Worker.start(workspace, coordinator, "bystander-1", "enter");
         billing.awaitJoined();
     }
 
     @BeforeEach
     void holdTheBystander() {
-        hold = rest.pause(Rest.pauseOf("bystander"));
+        hold = rest.pause(RestClient.pauseOf("bystander"));
     }
 
     @AfterEach
     void nobodyElseWasHarmed() throws IOException {
-        bystander.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        bystander.workLog("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
         rest.releaseIntact(hold.id());
         bystander.awaitWork();
         billing.awaitWork();
@@ -96,7 +96,7 @@ class BadInputIT {
 
     @Test
     void aBodyThatIsTooLargeOrTooDeepIsRefusedWithTheLimit() {
-        Map<String, ?> large = Rest.pauseOf("billing", Map.of("reason", "x".repeat(1 << 20)));
+        Map<String, ?> large = RestClient.pauseOf("billing", Map.of("reason", "x".repeat(1 << 20)));
         assertThat(rest.post("/v1/pauses", large).problem(413)).contains("1 MiB");
 
         String deep = "{\"expect\": " + "[".repeat(10_000) + "]".repeat(10_000) + "}";
@@ -121,7 +121,7 @@ class BadInputIT {
 
         link.sendBinary(ByteBuffer.wrap(new byte[] {-1, -1, -1, -1}), true).join();
 
-        assertThat(reasons.poll(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
+        assertThat(reasons.poll(Await.LIMIT.toSeconds(), TimeUnit.SECONDS))
                 .contains("frame")
                 .doesNotContain("Exception");
     }
@@ -135,19 +135,19 @@ class BadInputIT {
         """)
     void aMistypedCommandLineGetsOneMessageAndRunsNothing(String line, int status, String words) throws Exception {
         assertOneMessage(coordinator.cli(line.split(" ")).exits(status), words.split(" "));
-        assertThat(lab.directory().resolve("ran")).doesNotExist();
+        assertThat(workspace.directory().resolve("ran")).doesNotExist();
     }
 
     @Test
     void aUrlWithNoCoordinatorIsNamed() throws Exception {
-        String url = lab.deadUrl();
-        assertOneMessage(lab.fleetpoint("agents", "--coordinator", url), url);
+        String url = workspace.deadUrl();
+        assertOneMessage(workspace.fleetpoint("agents", "--coordinator", url), url);
     }
 
     @Test
     void aPortInUseIsNamed() throws Exception {
         String taken = Ports.address(coordinator.port());
-        assertOneMessage(lab.fleetpoint("server", "--listen", taken, "--data-dir", "data"), taken, "in use");
+        assertOneMessage(workspace.fleetpoint("server", "--listen", taken, "--data-dir", "data"), taken, "in use");
     }
 
     @Test
@@ -158,7 +158,7 @@ class BadInputIT {
 
     @Test
     void aDataDirectoryFromANewerVersionIsNamedAndLeftAlone() throws Exception {
-        Path newer = Files.createDirectory(lab.directory().resolve("data"));
+        Path newer = Files.createDirectory(workspace.directory().resolve("data"));
         Path format = Files.writeString(newer.resolve("format-version"), "999\n");
 
         assertOneMessage(serverOn(newer), newer.toString(), "newer");
@@ -166,12 +166,12 @@ class BadInputIT {
         assertThat(format).hasContent("999");
     }
 
-    private static Child serverOn(Path directory) throws IOException {
-        return lab.fleetpoint("server", "--listen", Ports.address(Ports.free()), "--data-dir", directory.toString());
+    private static ChildProcess serverOn(Path directory) throws IOException {
+        return workspace.fleetpoint("server", "--listen", Ports.address(Ports.free()), "--data-dir", directory.toString());
     }
 
     /** A message may be followed by a hint, but not by a page of usage. */
-    private static void assertOneMessage(Child command, String... words) throws InterruptedException {
+    private static void assertOneMessage(ChildProcess command, String... words) throws InterruptedException {
         assertThat(command.awaitExit()).isNotZero();
         command.assertNoStackTrace();
         assertThat(command.out()).isEmpty();

@@ -3,13 +3,13 @@ package io.fleetpoint.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeAll;
@@ -25,22 +25,22 @@ class CallerKilledIT {
     private static final Duration SLACK = Duration.ofSeconds(3);
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
 
     @BeforeAll
     static void startCoordinator() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
     }
 
     @ParameterizedTest
     @EnumSource(names = {"PREPARING", "DRAINING", "SEALING"})
-    void aPauseWhoseCallerDiedBeforeTheHoldIsGivenUp(Step step) throws Exception {
-        Worker worker = step.launchWorker(lab, coordinator).awaitJoined();
-        Child caller = pause(worker, "1m", "10m", "touch ran");
+    void aPauseWhoseCallerDiedBeforeTheHoldIsGivenUp(PauseStep step) throws Exception {
+        Worker worker = step.launchWorker(workspace, coordinator).awaitJoined();
+        ChildProcess caller = pause(worker, "1m", "10m", "touch ran");
         step.awaitReached(worker);
         String id = rest.awaitPauseOf(worker.app());
 
@@ -51,25 +51,25 @@ class CallerKilledIT {
 
         JsonNode operation = rest.awaitEnd(id);
         // One that has closed nothing stays queued until its timeout, so that a retry could still take it up.
-        String state = step == Step.PREPARING ? "expired" : "failed";
+        String state = step == PauseStep.PREPARING ? "expired" : "failed";
         assertThat(Json.text(operation, "state")).as("%s", operation).isEqualTo(state);
         assertThat(Json.text(operation, "error")).contains("its caller");
         worker.awaitWork();
-        assertThat(lab.directory().resolve("ran")).doesNotExist();
+        assertThat(workspace.directory().resolve("ran")).doesNotExist();
     }
 
     @Test
     void aHoldWhoseCallerDiedLastsAsPromisedAndThenExpires() throws Exception {
-        Worker worker = Step.HELD.launchWorker(lab, coordinator).awaitJoined();
-        Child caller = pause(worker, DRAIN_TIMEOUT.toString(), LEASE.toString(), "echo running; read line");
+        Worker worker = PauseStep.HELD.launchWorker(workspace, coordinator).awaitJoined();
+        ChildProcess caller = pause(worker, DRAIN_TIMEOUT.toString(), LEASE.toString(), "echo running; read line");
         caller.awaitOutput("running\n");
         long heldNanos = System.nanoTime();
-        Hold promise = rest.renew(rest.awaitPauseOf(worker.app()));
+        HeldPause promise = rest.renew(rest.awaitPauseOf(worker.app()));
 
         caller.kill();
         long killedNanos = System.nanoTime();
 
-        assertThat(worker.ledger("enter").awaitWorkAfter(heldNanos))
+        assertThat(worker.workLog("enter").awaitWorkAfter(heldNanos))
                 .as("when the worker went on")
                 .isGreaterThan(promise.untilNanos())
                 .isLessThan(killedNanos + DRAIN_TIMEOUT.plus(LEASE).plus(SLACK).toNanos());
@@ -80,9 +80,9 @@ class CallerKilledIT {
 
     @Test
     void aReleaseWhoseCallerDiedIsCompleted() throws Exception {
-        Worker worker = Step.RESUMING.launchWorker(lab, coordinator).awaitJoined();
-        Child caller = pause(worker, "1m", "10m", "true");
-        Step.RESUMING.awaitReached(worker);
+        Worker worker = PauseStep.RESUMING.launchWorker(workspace, coordinator).awaitJoined();
+        ChildProcess caller = pause(worker, "1m", "10m", "true");
+        PauseStep.RESUMING.awaitReached(worker);
         assertThat(caller.isAlive())
                 .as("the caller still waits for its receipt")
                 .isTrue();
@@ -96,7 +96,7 @@ class CallerKilledIT {
         rest.releaseIntact(id);
     }
 
-    private static Child pause(Worker worker, String drainTimeout, String lease, String script) throws IOException {
+    private static ChildProcess pause(Worker worker, String drainTimeout, String lease, String script) throws IOException {
         return coordinator.pause(worker.app(), script, "--drain-timeout", drainTimeout, "--lease", lease);
     }
 }

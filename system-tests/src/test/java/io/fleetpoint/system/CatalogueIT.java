@@ -3,14 +3,14 @@ package io.fleetpoint.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Answer;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Jdk;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -36,14 +36,14 @@ class CatalogueIT {
     private static final long COORDINATOR_HEAP = 64 << 20;
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
 
     @BeforeAll
     static void start() throws IOException {
-        coordinator = new Coordinator(lab)
+        coordinator = new CoordinatorProcess(workspace)
                 .with("_JAVA_OPTIONS", "-Xmx" + COORDINATOR_HEAP)
                 .launch()
                 .awaitReady();
@@ -52,8 +52,8 @@ class CatalogueIT {
 
     @Test
     void aHeapDumpLargerThanTheCoordinatorsHeapReachesASlowClientWholeWhileOthersArePaused() throws Exception {
-        Worker other = Worker.launch(lab, coordinator, "other-1", "enter");
-        Worker fat = Worker.start(lab, coordinator, "open-1", "shop leak");
+        Worker other = Worker.launch(workspace, coordinator, "other-1", "enter");
+        Worker fat = Worker.start(workspace, coordinator, "open-1", "shop leak");
         other.awaitJoined();
         String id = rest.post("/v1/operations", Map.of("type", "heap-dump", "selector", "name=open-1"))
                 .expect(202)
@@ -82,7 +82,7 @@ class CatalogueIT {
                 .isEqualTo(Json.text(facts, "sha256"))
                 .isEqualTo(slow.getHeaderField("Fleetpoint-Sha256"));
 
-        Path saved = lab.directory().resolve("saved.hprof");
+        Path saved = workspace.directory().resolve("saved.hprof");
         coordinator.cli("result", id, "--file", saved.toString()).exits(0);
         try (InputStream in = Files.newInputStream(saved)) {
             assertThat(new String(in.readNBytes(12), StandardCharsets.US_ASCII)).isEqualTo("JAVA PROFILE");
@@ -111,8 +111,8 @@ class CatalogueIT {
 
     @Test
     void aHistogramAgainstAnEarlierOneShowsTheLeakAndWhoHasIt() throws Exception {
-        Worker leaking = Worker.launch(lab, coordinator, "leaky-2");
-        Worker.start(lab, coordinator, "leaky-1");
+        Worker leaking = Worker.launch(workspace, coordinator, "leaky-2");
+        Worker.start(workspace, coordinator, "leaky-1");
         leaking.awaitJoined();
         String before = run("class-histogram", "app=leaky", Map.of());
         leaking.tell("shop leak");
@@ -145,7 +145,7 @@ class CatalogueIT {
 
     @Test
     void anExitIsAcknowledgedBeforeItHappens() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "openly-1");
+        Worker worker = Worker.start(workspace, coordinator, "openly-1");
 
         run("exit", "app=openly", Map.of("status", "3"));
 
@@ -154,7 +154,7 @@ class CatalogueIT {
 
     @Test
     void inSafepointModeNoWorkRunsWhileTheSamplesAreTaken() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "still-1", "enter");
+        Worker worker = Worker.start(workspace, coordinator, "still-1", "enter");
         worker.awaitWork();
 
         JsonNode dump = rest.post("/v1/thread-dumps?selector=app%3Dstill&mode=safepoint&samples=3&interval=100ms")
@@ -171,8 +171,8 @@ class CatalogueIT {
 
     @Test
     void withAWorkerFrozenRepeatedDumpsAllAnswerAndLeaveNothingBehindInTheCoordinator() throws Exception {
-        Worker frozen = Worker.launch(lab, coordinator, "cold-2");
-        Worker.start(lab, coordinator, "cold-1", "shop open");
+        Worker frozen = Worker.launch(workspace, coordinator, "cold-2");
+        Worker.start(workspace, coordinator, "cold-1", "shop open");
         frozen.awaitJoined().process().freeze();
         List<Long> retained = new ArrayList<>();
 
@@ -183,7 +183,7 @@ class CatalogueIT {
                         .json();
                 assertThat(Json.column(dump, "silent", "name")).contains("cold-2");
             }
-            String histogram = lab.start(
+            String histogram = workspace.start(
                             "jcmd",
                             List.of(
                                     Jdk.CURRENT.home().resolve("bin/jcmd").toString(),
@@ -205,7 +205,7 @@ class CatalogueIT {
     }
 
     private static String run(String type, String selector, Map<String, String> params) {
-        Answer answer = rest.post(
+        RestResponse answer = rest.post(
                         "/v1/operations?wait=1m", Map.of("type", type, "selector", selector, "params", params))
                 .expect(200);
         assertThat(answer.text("state")).as(answer.body()).isEqualTo("succeeded");
@@ -213,8 +213,8 @@ class CatalogueIT {
     }
 
     private static void pause(Worker worker) throws IOException {
-        Hold hold = rest.pause(Rest.pauseOf(worker.app()));
-        worker.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        HeldPause hold = rest.pause(RestClient.pauseOf(worker.app()));
+        worker.workLog("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
         rest.releaseIntact(hold.id());
         worker.awaitWork();
     }

@@ -1,17 +1,17 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,9 +30,9 @@ class ClusterDisksIT {
     private static final Duration LONG_ENOUGH_TO_ELECT = Duration.ofSeconds(4);
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static void assertNobodyLeads(Cluster cluster) {
+    private static void assertNobodyLeads(CoordinatorCluster cluster) {
         await().pollInSameThread()
                 .during(LONG_ENOUGH_TO_ELECT)
                 .atMost(LONG_ENOUGH_TO_ELECT.plusSeconds(2))
@@ -40,9 +40,9 @@ class ClusterDisksIT {
                 .until(() -> true);
     }
 
-    private static List<String> pauseBriefly(Rest rest, int times) {
+    private static List<String> pauseBriefly(RestClient rest, int times) {
         return Stream.generate(() -> {
-                    String id = rest.pause(Rest.pauseOf("billing")).id();
+                    String id = rest.pause(RestClient.pauseOf("billing")).id();
                     rest.releaseIntact(id);
                     return id;
                 })
@@ -52,17 +52,17 @@ class ClusterDisksIT {
 
     @Test
     void anEmptiedNodeAndAStaleOneElectNobodyAndNoRecordIsLost() throws Exception {
-        Cluster cluster = Cluster.start(lab, 3);
-        Coordinator keeper = cluster.node("a");
-        Coordinator emptied = cluster.node("b");
-        Coordinator stale = cluster.node("c");
-        Worker worker = Worker.start(lab, keeper, "billing-1", "enter");
+        CoordinatorCluster cluster = CoordinatorCluster.start(workspace, 3);
+        CoordinatorProcess keeper = cluster.node("a");
+        CoordinatorProcess emptied = cluster.node("b");
+        CoordinatorProcess stale = cluster.node("c");
+        Worker worker = Worker.start(workspace, keeper, "billing-1", "enter");
         List<String> ids = new ArrayList<>(pauseBriefly(keeper.rest(), 20));
         stale.process().kill();
         cluster.leader();
         worker.awaitJoined();
         ids.addAll(pauseBriefly(keeper.rest(), 5));
-        Hold hold = keeper.rest().pause(Rest.pauseOf("billing"));
+        HeldPause hold = keeper.rest().pause(RestClient.pauseOf("billing"));
         keeper.process().kill();
         cluster.wipe(emptied);
 
@@ -76,11 +76,11 @@ class ClusterDisksIT {
         keeper.launch().awaitReady().cli("cluster", "replace", "b").exits(0);
         emptied.awaitReady();
         worker.awaitJoined();
-        worker.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        worker.workLog("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
         keeper.rest().releaseIntact(hold.id());
         worker.awaitWork();
         keeper.process().kill();
-        Rest rest = cluster.leader().rest();
+        RestClient rest = cluster.leader().rest();
         ids.add(hold.id());
         assertThat(ids)
                 .allSatisfy(id ->
@@ -89,21 +89,21 @@ class ClusterDisksIT {
 
     @Test
     void anEmptyMajorityNeitherBeginsEarlyNorBeginsAgain() throws Exception {
-        Cluster cluster = new Cluster(lab, 3);
-        List<Coordinator> majority = cluster.except(cluster.node("c"));
-        for (Coordinator node : majority) {
+        CoordinatorCluster cluster = new CoordinatorCluster(workspace, 3);
+        List<CoordinatorProcess> majority = cluster.except(cluster.node("c"));
+        for (CoordinatorProcess node : majority) {
             node.launch();
         }
         majority.forEach(node -> node.process().awaitOutput("node c does not answer"));
         cluster.restart(majority.get(0));
         assertNobodyLeads(cluster);
         cluster.node("c").launch();
-        cluster.nodes().forEach(Coordinator::awaitReady);
+        cluster.nodes().forEach(CoordinatorProcess::awaitReady);
 
-        for (Coordinator node : majority) {
+        for (CoordinatorProcess node : majority) {
             cluster.wipe(node);
         }
-        for (Coordinator node : majority) {
+        for (CoordinatorProcess node : majority) {
             node.launch();
         }
         majority.forEach(node -> node.process().awaitOutput("its cluster has data"));
@@ -113,30 +113,30 @@ class ClusterDisksIT {
 
     @Test
     void aLeaderWhoseDiskFillsStopsAndTheOthersKeepItsHold() throws Exception {
-        Cluster cluster = new Cluster(lab, 3);
+        CoordinatorCluster cluster = new CoordinatorCluster(workspace, 3);
         List<String> mounts = new ArrayList<>();
         try {
-            for (Coordinator node : cluster.nodes()) {
+            for (CoordinatorProcess node : cluster.nodes()) {
                 String disk = Files.createDirectories(node.dataDirectory()).toString();
-                lab.start("mount", List.of("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk))
+                workspace.start("mount", List.of("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk))
                         .exits(0);
                 mounts.add(disk);
             }
-            cluster.launch().nodes().forEach(Coordinator::awaitReady);
+            cluster.launch().nodes().forEach(CoordinatorProcess::awaitReady);
             fillTheLeadersDisk(cluster);
         } finally {
             for (String disk : mounts) {
-                lab.start("umount", List.of("umount", "--lazy", disk)).exits(0);
+                workspace.start("umount", List.of("umount", "--lazy", disk)).exits(0);
             }
         }
     }
 
-    private static void fillTheLeadersDisk(Cluster cluster) throws Exception {
-        Coordinator full = cluster.leader();
-        Coordinator other = cluster.except(full).get(0);
-        Worker worker = Worker.start(lab, other, "billing-1", "enter");
+    private static void fillTheLeadersDisk(CoordinatorCluster cluster) throws Exception {
+        CoordinatorProcess full = cluster.leader();
+        CoordinatorProcess other = cluster.except(full).get(0);
+        Worker worker = Worker.start(workspace, other, "billing-1", "enter");
         worker.awaitWork();
-        Hold hold = other.rest().pause(Rest.pauseOf("billing"));
+        HeldPause hold = other.rest().pause(RestClient.pauseOf("billing"));
 
         Path filler = full.dataDirectory().resolve("filler");
         assertThatThrownBy(() -> Files.write(filler, new byte[33 << 20])).isInstanceOf(IOException.class);
@@ -153,7 +153,7 @@ class ClusterDisksIT {
         cluster.except(full, other).get(0).process().kill();
         cluster.leader();
         worker.awaitJoined();
-        worker.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        worker.workLog("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
         full.rest().releaseIntact(hold.id());
         worker.awaitWork();
     }

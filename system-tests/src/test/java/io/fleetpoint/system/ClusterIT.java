@@ -2,13 +2,13 @@ package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -19,18 +19,18 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("real-parts")
 class ClusterIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
     @Test
     void aHoldOutlastsARestartOfEveryNodeAndTheLossOfADisk() throws Exception {
-        Cluster cluster = Cluster.start(lab, 3);
-        Worker worker = Worker.start(lab, cluster.node("a"), "billing-1", "enter");
+        CoordinatorCluster cluster = CoordinatorCluster.start(workspace, 3);
+        Worker worker = Worker.start(workspace, cluster.node("a"), "billing-1", "enter");
         worker.awaitWork();
-        Hold hold = cluster.leader().rest().pause(Rest.pauseOf("billing"));
+        HeldPause hold = cluster.leader().rest().pause(RestClient.pauseOf("billing"));
 
-        List<Coordinator> followers = cluster.except(cluster.leader());
-        List<Child> stopped = new ArrayList<>();
-        for (Coordinator node : List.of(followers.get(0), cluster.leader(), followers.get(1))) {
+        List<CoordinatorProcess> followers = cluster.except(cluster.leader());
+        List<ChildProcess> stopped = new ArrayList<>();
+        for (CoordinatorProcess node : List.of(followers.get(0), cluster.leader(), followers.get(1))) {
             stopped.add(node.process());
             node.process().terminate();
             node.process().exits(0).assertNoStackTrace();
@@ -40,7 +40,7 @@ class ClusterIT {
         }
         assertThat(stopped).anyMatch(process -> process.err().contains("Handed over before stopping"));
 
-        Coordinator emptied = cluster.node("c");
+        CoordinatorProcess emptied = cluster.node("c");
         cluster.wipe(emptied);
         emptied.launch().process().awaitOutput("run 'fleetpoint cluster replace c'");
         assertThat(emptied.rest().get("/readyz").status()).isEqualTo(503);
@@ -53,7 +53,7 @@ class ClusterIT {
         worker.awaitJoined();
 
         cluster.leader().rest().renew(hold.id());
-        worker.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        worker.workLog("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
         emptied.rest().releaseIntact(hold.id());
         worker.awaitWork();
         cluster.nodes().forEach(node -> node.process().assertNoStackTrace());

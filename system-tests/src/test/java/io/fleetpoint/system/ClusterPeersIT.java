@@ -1,15 +1,15 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Ports;
-import io.fleetpoint.system.harness.Rest;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.rest.RestClient;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -28,9 +28,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("real-parts")
 class ClusterPeersIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private record Named(Child process, Rest rest) {
+    private record Named(ChildProcess process, RestClient rest) {
         void awaitReady() {
             process.awaitOutput("Fleetpoint is listening");
             until("the node is ready", () -> rest.get("/readyz").status() == 200);
@@ -38,8 +38,8 @@ class ClusterPeersIT {
     }
 
     private static void resolve(String... lines) throws IOException {
-        Path draft = Files.write(lab.directory().resolve("hosts.new"), List.of(lines));
-        Files.move(draft, lab.directory().resolve("hosts"), StandardCopyOption.ATOMIC_MOVE);
+        Path draft = Files.write(workspace.directory().resolve("hosts.new"), List.of(lines));
+        Files.move(draft, workspace.directory().resolve("hosts"), StandardCopyOption.ATOMIC_MOVE);
     }
 
     private static Named launch(String id, String dataDirectory, int raftPort, int gridPort) throws IOException {
@@ -47,7 +47,7 @@ class ClusterPeersIT {
         String peers = "a=a.test:PORT,b=b.test:PORT,c=c.test:PORT";
         Map<String, String> environment = Map.of(
                 "JDK_JAVA_OPTIONS",
-                "-Djdk.net.hosts.file=" + lab.directory().resolve("hosts"),
+                "-Djdk.net.hosts.file=" + workspace.directory().resolve("hosts"),
                 "FLEETPOINT_PEERS",
                 peers.replace("PORT", Integer.toString(raftPort)),
                 "FLEETPOINT_GRID_PEERS",
@@ -56,7 +56,7 @@ class ClusterPeersIT {
                 "sixteen characters or more");
         List<String> arguments = List.of(
                 "server", "--insecure", "--node-id", id, "--listen", Ports.address(port), "--data-dir", dataDirectory);
-        return new Named(lab.fleetpoint(environment, arguments), new Rest(Ports.url(port)));
+        return new Named(workspace.fleetpoint(environment, arguments), new RestClient(Ports.url(port)));
     }
 
     @Test
@@ -75,7 +75,7 @@ class ClusterPeersIT {
 
         // Like a machine that has vanished, a frozen process leaves its connections open.
         c.process().freeze();
-        lab.start("cp", List.of("cp", "-R", "c", "moved")).exits(0);
+        workspace.start("cp", List.of("cp", "-R", "c", "moved")).exits(0);
         resolve("127.0.0.11 a.test", "127.0.0.12 b.test", "127.0.0.14 c.test");
         Named moved = launch("c", "moved", raft, grid);
         moved.awaitReady();
@@ -94,10 +94,10 @@ class ClusterPeersIT {
 
     @Test
     void aLeaderWithNobodyToHandOverToStillStops() throws Exception {
-        Cluster cluster = Cluster.start(lab, 3);
-        cluster.nodes().forEach(Coordinator::awaitReady);
-        Coordinator leader = cluster.leader();
-        for (Coordinator follower : cluster.except(leader)) {
+        CoordinatorCluster cluster = CoordinatorCluster.start(workspace, 3);
+        cluster.nodes().forEach(CoordinatorProcess::awaitReady);
+        CoordinatorProcess leader = cluster.leader();
+        for (CoordinatorProcess follower : cluster.except(leader)) {
             follower.process().freeze();
         }
 
@@ -112,7 +112,7 @@ class ClusterPeersIT {
             String own = Ports.address(taken.getLocalPort());
             String peers = "a=" + own + ",b=127.0.0.12:" + Ports.free() + ",c=127.0.0.13:" + Ports.free();
 
-            Child node = lab.fleetpoint("server", "--listen", Ports.address(0), "--node-id", "a", "--peers", peers);
+            ChildProcess node = workspace.fleetpoint("server", "--listen", Ports.address(0), "--node-id", "a", "--peers", peers);
 
             node.exits(1).assertNoStackTrace();
             assertThat(node.err()).contains("cannot listen on " + own, "in use");

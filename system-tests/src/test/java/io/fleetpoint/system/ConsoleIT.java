@@ -1,18 +1,18 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Browser;
-import io.fleetpoint.system.harness.Built;
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Jdk;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.system.support.Browser;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,13 +37,13 @@ class ConsoleIT {
     private static final String ESCAPE = "\uE00C";
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
     private static Browser browser;
 
     @BeforeAll
     static void start() throws IOException {
-        browser = new Browser(lab);
+        browser = new Browser(workspace);
     }
 
     @AfterEach
@@ -56,14 +56,14 @@ class ConsoleIT {
 
     @Test
     void anIncidentFromTheFirstAgentToTheReceipt() throws Exception {
-        Coordinator coordinator = Coordinator.start(lab);
-        Rest rest = coordinator.rest();
+        CoordinatorProcess coordinator = CoordinatorProcess.start(workspace);
+        RestClient rest = coordinator.rest();
         browser.open(coordinator.url());
         browser.awaitText(".empty", "-javaagent:");
         browser.screenshot("empty");
         List<Worker> shops = new ArrayList<>();
         for (int i = 1; i <= 3; i++) {
-            shops.add(Worker.launch(lab, coordinator, "shop-" + i, "shop open", "enter", "idle " + MARKUP));
+            shops.add(Worker.launch(workspace, coordinator, "shop-" + i, "shop open", "enter", "idle " + MARKUP));
         }
         shops.forEach(Worker::awaitJoined);
         browser.awaitText(".fleet", "3 agents");
@@ -110,14 +110,14 @@ class ConsoleIT {
         browser.awaitText(".group", MARKUP);
 
         browser.open(coordinator.url());
-        Hold hold = rest.pause(Rest.pauseOf("shop", Map.of("name", "switchover", "reason", MARKUP)));
+        HeldPause hold = rest.pause(RestClient.pauseOf("shop", Map.of("name", "switchover", "reason", MARKUP)));
         browser.awaitText(".banner", "min left");
         browser.screenshot("fleet");
         browser.click(".banner a", "Pause switchover");
         browser.awaitText("main", "3 held");
         browser.click("main button", "Release");
         browser.awaitText("dialog", "Work resumes on 3 agents");
-        shops.get(0).ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+        shops.get(0).workLog("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
         browser.click("dialog button", "Release");
         browser.awaitText(".tile", "intact");
         assertThat(browser.run("return document.querySelectorAll('.bar').length")
@@ -152,19 +152,19 @@ class ConsoleIT {
     void aViewerSignsInIsOfferedNoActionAndSeesTheLeaderChange() throws Exception {
         String viewer = "viewer-0123456789abcdef";
         Path tokens = Files.writeString(
-                lab.directory().resolve("tokens.yaml"), "tokens: [{name: wall, role: viewer, token: " + viewer + "}]");
+                workspace.directory().resolve("tokens.yaml"), "tokens: [{name: wall, role: viewer, token: " + viewer + "}]");
         Path secret = Files.writeString(
-                lab.directory().resolve("secret"), UUID.randomUUID().toString());
-        Cluster cluster =
-                new Cluster(lab, 3, "--tokens", tokens.toString(), "--cluster-secret-file", secret.toString()).launch();
-        cluster.nodes().forEach(Coordinator::awaitReady);
+                workspace.directory().resolve("secret"), UUID.randomUUID().toString());
+        CoordinatorCluster cluster =
+                new CoordinatorCluster(workspace, 3, "--tokens", tokens.toString(), "--cluster-secret-file", secret.toString()).launch();
+        cluster.nodes().forEach(CoordinatorProcess::awaitReady);
         Supplier<String> leader = () -> cluster.node("a")
                 .rest()
                 .send("GET", "/v1/cluster", "", "Authorization", "Bearer " + viewer)
                 .join()
                 .text("leader");
-        Coordinator first = cluster.node(until("a leader", leader::get, id -> id.length() == 1));
-        Coordinator serving = cluster.except(first).get(0);
+        CoordinatorProcess first = cluster.node(until("a leader", leader::get, id -> id.length() == 1));
+        CoordinatorProcess serving = cluster.except(first).get(0);
 
         browser.open(serving.url());
         browser.type("#token", "wrong" + ENTER);
@@ -187,12 +187,12 @@ class ConsoleIT {
 
     @Test
     void aThousandAgentsAndTheirDumpOf200000ThreadsMakeASmallPage() throws Exception {
-        Coordinator coordinator = Coordinator.start(lab);
-        lab.start(
+        CoordinatorProcess coordinator = CoordinatorProcess.start(workspace);
+        workspace.start(
                 "swarm",
                 Jdk.CURRENT.runClass(
-                        "io.fleetpoint.benchmarks.lab.Swarm",
-                        List.of(Built.ROOT.resolve("benchmarks/target/benchmarks.jar")),
+                        "io.fleetpoint.benchmarks.fleet.FakeAgents",
+                        List.of(TestFiles.ROOT.resolve("benchmarks/target/benchmarks.jar")),
                         List.of(),
                         List.of(coordinator.url(), "1000")));
         browser.open(coordinator.url());

@@ -1,14 +1,14 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.dockerjava.api.DockerClient;
-import io.fleetpoint.system.harness.Authority;
-import io.fleetpoint.system.harness.Built;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Patience;
+import io.fleetpoint.system.support.CertificateAuthority;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.system.programs.WorkerMain;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ class ContainersIT {
     private static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx256m";
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
     private final DockerClient docker = DockerClientFactory.instance().client();
     private final Network network = Network.newNetwork();
@@ -63,8 +63,8 @@ class ContainersIT {
         assertThat(cli(AGENT_TOKEN, IDS, "agents").getStderr()).contains("needs the role viewer");
         assertThat(nodes.get("a").execInContainer("id", "-u").getStdout().strip())
                 .isEqualTo("10001");
-        List<String> before = ledgers();
-        until("work", () -> !ledgers().equals(before));
+        List<String> before = workLogs();
+        until("work", () -> !workLogs().equals(before));
         succeed(
                 IDS,
                 "pause",
@@ -81,7 +81,7 @@ class ContainersIT {
                 "--name",
                 "long",
                 "--detach");
-        List<String> held = ledgers();
+        List<String> held = workLogs();
 
         outlast(
                 id -> docker.killContainerCmd(idOf(id)).exec(),
@@ -96,10 +96,10 @@ class ContainersIT {
                         .exec(),
                 id -> {});
 
-        assertThat(ledgers()).as("the sizes of the workers' ledgers").isEqualTo(held);
+        assertThat(workLogs()).as("the sizes of the workers' work logs").isEqualTo(held);
         Container.ExecResult receipt = cli(OPERATOR_TOKEN, IDS, "release", "long", "-o", "json");
         assertThat(Json.text(Json.parse(receipt.getStdout()), "verdict")).isEqualTo("intact");
-        until("work", () -> !ledgers().equals(held));
+        until("work", () -> !workLogs().equals(held));
         nodes.values().forEach(node -> assertThat(node.getLogs()).doesNotContain(AGENT_TOKEN, OPERATOR_TOKEN));
     }
 
@@ -115,10 +115,10 @@ class ContainersIT {
     }
 
     private void start() throws Exception {
-        Authority authority = new Authority(lab, "tls").issue("node", "dns:a,dns:b,dns:c");
+        CertificateAuthority authority = new CertificateAuthority(workspace, "tls").issue("node", "dns:a,dns:b,dns:c");
         ImageFromDockerfile build = new ImageFromDockerfile()
-                .withFileFromPath("Dockerfile", Built.ROOT.resolve("deploy/Dockerfile"))
-                .withFileFromPath("cli/target/fleetpoint.jar", Built.CLI_JAR)
+                .withFileFromPath("Dockerfile", TestFiles.ROOT.resolve("deploy/Dockerfile"))
+                .withFileFromPath("cli/target/fleetpoint.jar", TestFiles.CLI_JAR)
                 .withBuildArg("PREBUILT", "true");
         String base = System.getenv("BASE_IMAGE");
         String image = build.withBuildArgs(base == null ? Map.of() : Map.of("BASE_IMAGE", base, "BUILD_IMAGE", base))
@@ -149,12 +149,12 @@ class ContainersIT {
                                     "FLEETPOINT_TLS_KEY",
                                     "/etc/tls/node.key"))
                             .waitingFor(Wait.forLogMessage(".*listening on https.*", 1)
-                                    .withStartupTimeout(Patience.LIMIT)));
+                                    .withStartupTimeout(Await.LIMIT)));
         }
         for (String name : List.of("billing-1", "billing-2")) {
             workers.add(container(image, authority)
-                    .withCopyFileToContainer(MountableFile.forHostPath(Built.TEST_CLASSES, 0755), "/opt/classes")
-                    .withCopyFileToContainer(MountableFile.forHostPath(Built.AGENT_JAR, 0644), "/opt/agent.jar")
+                    .withCopyFileToContainer(MountableFile.forHostPath(TestFiles.TEST_CLASSES, 0755), "/opt/classes")
+                    .withCopyFileToContainer(MountableFile.forHostPath(TestFiles.AGENT_JAR, 0644), "/opt/agent.jar")
                     .withEnv(Map.of(
                             "FLEETPOINT_COORDINATOR",
                             urls(IDS),
@@ -175,13 +175,13 @@ class ContainersIT {
                             .withHealthcheck(
                                     new com.github.dockerjava.api.model.HealthCheck().withTest(List.of("NONE"))))
                     .withCommand("-cp", "/opt/classes:/opt/agent.jar", WorkerMain.class.getName(), "enter")
-                    .waitingFor(Wait.forLogMessage(".*joined.*", 1).withStartupTimeout(Patience.LIMIT)));
+                    .waitingFor(Wait.forLogMessage(".*joined.*", 1).withStartupTimeout(Await.LIMIT)));
         }
         Startables.deepStart(nodes.values()).join();
         Startables.deepStart(workers).join();
     }
 
-    private GenericContainer<?> container(String image, Authority authority) {
+    private GenericContainer<?> container(String image, CertificateAuthority authority) {
         return new GenericContainer<>(image)
                 .withNetwork(network)
                 .withLogConsumer(line -> System.err.print(line.getUtf8String()))
@@ -189,10 +189,10 @@ class ContainersIT {
                 .withEnv(Map.of("FLEETPOINT_TLS_CA", "/etc/tls/ca.crt", "JAVA_TOOL_OPTIONS", QUICK_START));
     }
 
-    private List<String> ledgers() throws Exception {
+    private List<String> workLogs() throws Exception {
         List<String> sizes = new ArrayList<>();
         for (GenericContainer<?> worker : workers) {
-            Container.ExecResult count = worker.execInContainer("sh", "-c", "wc -c *.ledger");
+            Container.ExecResult count = worker.execInContainer("sh", "-c", "wc -c *.worklog");
             assertThat(count.getExitCode()).as(count.getStderr()).isZero();
             sizes.add(count.getStdout());
         }

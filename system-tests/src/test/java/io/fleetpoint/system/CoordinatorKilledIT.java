@@ -2,13 +2,13 @@ package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Patience;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -23,35 +23,35 @@ class CoordinatorKilledIT {
     private static final Duration SLACK = Duration.ofSeconds(3);
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private EveryStep pauses;
-    private Coordinator coordinator;
+    private PausesInEveryStep pauses;
+    private CoordinatorProcess coordinator;
     private long closedByNanos;
 
     @BeforeEach
     void startAWorkerForEachStep() throws IOException {
-        coordinator = Coordinator.start(lab);
-        pauses = new EveryStep((name, commands) -> Worker.launch(lab, coordinator, name, commands));
+        coordinator = CoordinatorProcess.start(workspace);
+        pauses = new PausesInEveryStep((name, commands) -> Worker.launch(workspace, coordinator, name, commands));
     }
 
     @Test
     void whileItStaysDownWorkersResumeByTheirDeadlineAndARestartEndsEveryPause() throws Exception {
-        Hold hold = killInEveryStep(Map.of("drainTimeout", DRAIN_TIMEOUT.toString(), "lease", LEASE.toString()));
+        HeldPause hold = killInEveryStep(Map.of("drainTimeout", DRAIN_TIMEOUT.toString(), "lease", LEASE.toString()));
         long killedNanos = System.nanoTime();
 
         long latestNanos = closedByNanos + DRAIN_TIMEOUT.plus(LEASE).plus(SLACK).toNanos();
         pauses.workers.forEach(
-                (step, worker) -> assertThat(worker.ledger("enter").awaitWorkAfter(killedNanos))
+                (step, worker) -> assertThat(worker.workLog("enter").awaitWorkAfter(killedNanos))
                         .as("when the worker that was %s went on", step)
                         .isLessThan(latestNanos));
         assertThat(hold.untilNanos()).as("a promise that outlasts the kill").isGreaterThan(killedNanos);
-        pauses.workers.get(Step.HELD).ledger("enter").assertNoWorkBetween(hold.fromNanos(), hold.untilNanos());
-        pauses.workers.get(Step.HELD).process().awaitOutput("outcome EXPIRED");
+        pauses.workers.get(PauseStep.HELD).workLog("enter").assertNoWorkBetween(hold.fromNanos(), hold.untilNanos());
+        pauses.workers.get(PauseStep.HELD).process().awaitOutput("outcome EXPIRED");
 
-        Rest rest = coordinator.launch().awaitReady().rest();
+        RestClient rest = coordinator.launch().awaitReady().rest();
         pauses.assertPausesThatNeverHeldHaveFailed(rest);
-        rest.awaitEnd(pauses.ids.get(Step.RESUMING));
+        rest.awaitEnd(pauses.ids.get(PauseStep.RESUMING));
         assertThat(Json.text(rest.awaitEnd(hold.id()), "state")).isNotEqualTo("succeeded");
         assertThat(Json.text(rest.release(hold.id()), "verdict")).isEqualTo("broken");
         pauses.assertEveryWorkerCanBePausedAgain(rest);
@@ -60,9 +60,9 @@ class CoordinatorKilledIT {
 
     @Test
     void afterAQuickRestartTheHoldGoesOnAndTheOtherPausesEndLongBeforeTheirDeadline() throws Exception {
-        Hold hold = killInEveryStep(Map.of());
+        HeldPause hold = killInEveryStep(Map.of());
 
-        Rest rest = coordinator.launch().awaitReady().rest();
+        RestClient rest = coordinator.launch().awaitReady().rest();
         pauses.workers.values().forEach(Worker::awaitJoined);
 
         pauses.assertOnlyTheHoldGoesOn(rest, hold);
@@ -70,14 +70,14 @@ class CoordinatorKilledIT {
         coordinator.process().assertNoStackTrace();
     }
 
-    private Hold killInEveryStep(Map<String, String> times) {
-        Hold hold = pauses.reach(coordinator.rest(), times);
+    private HeldPause killInEveryStep(Map<String, String> times) {
+        HeldPause hold = pauses.reach(coordinator.rest(), times);
         closedByNanos = System.nanoTime();
 
         coordinator.process().kill();
 
         pauses.unanswered.forEach(request ->
-                assertThat(request).as("a request that the kill cut off").failsWithin(Patience.LIMIT));
+                assertThat(request).as("a request that the kill cut off").failsWithin(Await.LIMIT));
         return hold;
     }
 }

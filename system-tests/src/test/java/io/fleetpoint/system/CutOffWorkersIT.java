@@ -1,18 +1,18 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.Holds.LONG_ENOUGH_TO_WRITE;
-import static io.fleetpoint.system.Holds.assertNoWorkSince;
-import static io.fleetpoint.system.Holds.assertPausable;
-import static io.fleetpoint.system.Holds.assertRefusedWhileItWrites;
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.system.PauseAssertions.LONG_ENOUGH_TO_WRITE;
+import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
+import static io.fleetpoint.system.PauseAssertions.assertPausable;
+import static io.fleetpoint.system.PauseAssertions.assertRefusedWhileItWrites;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Proxy;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.LoadBalancer;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,45 +27,45 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("real-parts")
 class CutOffWorkersIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
 
     @BeforeAll
     static void startCoordinator() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
     }
 
     @Test
     void aWorkerThatIsCutOffRefusesPausesUntilItReturnsThoughOthersJoinOnItsHost() throws Exception {
-        Proxy proxy = lab.proxy(coordinator);
-        Worker cutOff = Worker.setUp(lab, coordinator, "cut-1").through(proxy).start("enter");
+        LoadBalancer proxy = workspace.proxy(coordinator);
+        Worker cutOff = Worker.setUp(workspace, coordinator, "cut-1").through(proxy).start("enter");
 
         proxy.cut();
         rest.awaitAgent("cut-1", "lost");
-        Worker neighbour = Worker.start(lab, coordinator, "cut-2", "enter");
+        Worker neighbour = Worker.start(workspace, coordinator, "cut-2", "enter");
 
         assertThat(assertRefusedWhileItWrites(rest, cutOff, LONG_ENOUGH_TO_WRITE))
                 .contains("cut-1", "lost", "fleetpoint forget cut-1")
                 .containsPattern("since \\S*\\d")
                 .doesNotContain("cut-2");
         assertThat(coordinator.pause("cut", "touch ran").exits(75).err()).contains("fleetpoint forget cut-1");
-        assertThat(lab.directory().resolve("ran")).doesNotExist();
+        assertThat(workspace.directory().resolve("ran")).doesNotExist();
         proxy.restore();
         assertPausable(rest, cutOff.awaitJoined(), neighbour);
     }
 
     @Test
     void aNamesakeInTheSameAppDoesNotStandInForAWorkerThatIsCutOff() throws Exception {
-        Proxy proxy = lab.proxy(coordinator);
-        Worker cutOff = Worker.setUp(lab, coordinator, "twin-1").through(proxy).start("enter");
+        LoadBalancer proxy = workspace.proxy(coordinator);
+        Worker cutOff = Worker.setUp(workspace, coordinator, "twin-1").through(proxy).start("enter");
         proxy.cut();
         rest.awaitAgent("twin-1", "lost");
 
         Worker namesake =
-                Worker.setUp(lab, coordinator, "twin-2").calling("twin-1").start("enter");
+                Worker.setUp(workspace, coordinator, "twin-2").calling("twin-1").start("enter");
 
         assertRefusedWhileItWrites(rest, cutOff, LONG_ENOUGH_TO_WRITE);
         proxy.restore();
@@ -75,20 +75,20 @@ class CutOffWorkersIT {
 
     @Test
     void anotherAppsAgentWithAConfinedTokenEvictsNobodyByTakingAName() throws Exception {
-        Path tokens = Files.writeString(lab.directory().resolve("tokens.yaml"), """
+        Path tokens = Files.writeString(workspace.directory().resolve("tokens.yaml"), """
             tokens:
               - {name: admin, role: admin, token: the-token-of-the-admin}
               - {name: billing, role: agent, token: the-token-of-billing, selector: app=billing}
               - {name: search, role: agent, token: the-token-of-search, selector: app=search}
             """);
-        Coordinator guarded =
-                new Coordinator(lab, "--tokens", tokens.toString()).launch().awaitReady();
-        Rest admin = new Rest(guarded.url(), "the-token-of-the-admin");
-        Proxy proxy = lab.proxy(guarded);
+        CoordinatorProcess guarded =
+                new CoordinatorProcess(workspace, "--tokens", tokens.toString()).launch().awaitReady();
+        RestClient admin = new RestClient(guarded.url(), "the-token-of-the-admin");
+        LoadBalancer proxy = workspace.proxy(guarded);
         Worker.Setup billing =
-                Worker.setUp(lab, guarded, "billing-1").seenBy(admin).with("FLEETPOINT_TOKEN", "the-token-of-billing");
+                Worker.setUp(workspace, guarded, "billing-1").seenBy(admin).with("FLEETPOINT_TOKEN", "the-token-of-billing");
         Worker cutOff = billing.calling("web-0").through(proxy).launch("enter");
-        Worker.setUp(lab, guarded, "billing-2")
+        Worker.setUp(workspace, guarded, "billing-2")
                 .seenBy(admin)
                 .with("FLEETPOINT_TOKEN", "the-token-of-billing")
                 .start();
@@ -96,7 +96,7 @@ class CutOffWorkersIT {
         proxy.cut();
         admin.awaitAgent("web-0", "lost");
 
-        Worker.setUp(lab, guarded, "search-1")
+        Worker.setUp(workspace, guarded, "search-1")
                 .seenBy(admin)
                 .with("FLEETPOINT_TOKEN", "the-token-of-search")
                 .calling("web-0")
@@ -108,10 +108,10 @@ class CutOffWorkersIT {
 
     @Test
     void aWorkerThatLingersAfterSigtermIsNotTakenForGoneWhenItsLoadBalancerRestarts() throws Exception {
-        Proxy proxy = lab.proxy(coordinator);
-        Worker staying = Worker.launch(lab, coordinator, "linger-1", "enter");
+        LoadBalancer proxy = workspace.proxy(coordinator);
+        Worker staying = Worker.launch(workspace, coordinator, "linger-1", "enter");
         Worker leaving =
-                Worker.setUp(lab, coordinator, "linger-2").through(proxy).start("enter", "slow-shutdown");
+                Worker.setUp(workspace, coordinator, "linger-2").through(proxy).start("enter", "slow-shutdown");
         leaving.process().terminate();
         leaving.process().awaitOutput("shutdown has begun");
         assertPausable(rest, staying.awaitJoined(), leaving);
@@ -130,18 +130,18 @@ class CutOffWorkersIT {
 
     @Test
     void aCoordinatorOnAnEmptiedDirectoryHoldsEveryRunningWorkerForACallerWhoRetries() throws Exception {
-        Coordinator emptied = Coordinator.start(lab);
+        CoordinatorProcess emptied = CoordinatorProcess.start(workspace);
         Worker[] workers = new Worker[4];
         for (int i = 0; i < workers.length; i++) {
-            workers[i] = Worker.launch(lab, emptied, "fleet-" + i, "enter");
+            workers[i] = Worker.launch(workspace, emptied, "fleet-" + i, "enter");
         }
         Stream.of(workers).forEach(Worker::awaitJoined);
         String earlier = assertPausable(emptied.rest(), workers);
 
         emptied.wipe();
-        Rest fresh = emptied.withDefaultRedialWait().launch().awaitReady().rest();
-        Hold hold = Hold.of(until(
-                "a hold", () -> fresh.post("/v1/pauses", Rest.pauseOf("fleet")), answer -> answer.status() == 201));
+        RestClient fresh = emptied.withDefaultRedialWait().launch().awaitReady().rest();
+        HeldPause hold = HeldPause.of(until(
+                "a hold", () -> fresh.post("/v1/pauses", RestClient.pauseOf("fleet")), answer -> answer.status() == 201));
 
         assertNoWorkSince(hold.fromNanos(), LONG_ENOUGH_TO_WRITE, workers);
         assertThat(hold.participants()).hasSameSizeAs(workers);

@@ -1,16 +1,16 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Built;
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Ports;
-import io.fleetpoint.system.harness.Rest;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.rest.RestClient;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -30,15 +30,15 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("real-parts")
 class DashboardsIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private Rest prometheus;
+    private RestClient prometheus;
 
     @Test
     void everyQueryOfEveryDashboardHasDataAndSumsOutlastAFailover() throws Exception {
-        Cluster cluster = Cluster.start(lab, 3);
+        CoordinatorCluster cluster = CoordinatorCluster.start(workspace, 3);
         for (String name : List.of("north", "south")) {
-            lab.fleetpoint(
+            workspace.fleetpoint(
                     Map.of(
                             "FLEETPOINT_COORDINATOR",
                             cluster.urls(),
@@ -72,7 +72,7 @@ class DashboardsIT {
                     && value("sum(fleetpoint_worker_safepoint_seconds_total)") > 0;
         });
         Set<String> queries = new TreeSet<>();
-        try (Stream<Path> files = Files.list(Built.ROOT.resolve("deploy/grafana/dashboards"))) {
+        try (Stream<Path> files = Files.list(TestFiles.ROOT.resolve("deploy/grafana/dashboards"))) {
             for (Path file : files.toList()) {
                 queries.addAll(Json.parse(Files.readString(file)).findValuesAsText("expr"));
             }
@@ -86,8 +86,8 @@ class DashboardsIT {
                 List::isEmpty);
     }
 
-    private static void pause(Cluster cluster) {
-        Rest rest = cluster.leader().rest();
+    private static void pause(CoordinatorCluster cluster) {
+        RestClient rest = cluster.leader().rest();
         for (String name : List.of("north", "south")) {
             rest.awaitAgent(
                     name,
@@ -95,20 +95,20 @@ class DashboardsIT {
                     agent -> Json.text(agent, "state").equals("connected")
                             && !agent.required("gates").isEmpty());
         }
-        rest.releaseIntact(rest.pause(Rest.pauseOf("bank")).id());
+        rest.releaseIntact(rest.pause(RestClient.pauseOf("bank")).id());
     }
 
-    private void startPrometheus(Cluster cluster) throws IOException {
+    private void startPrometheus(CoordinatorCluster cluster) throws IOException {
         String targets = cluster.nodes().stream()
                 .map(node -> "'" + Ports.address(node.port()) + "'")
                 .collect(Collectors.joining(", "));
         Path config = Files.writeString(
-                lab.directory().resolve("prometheus.yml"),
-                "global: {scrape_interval: 1s}\nrule_files: ['" + Built.ROOT.resolve("deploy/prometheus/alerts.yml")
+                workspace.directory().resolve("prometheus.yml"),
+                "global: {scrape_interval: 1s}\nrule_files: ['" + TestFiles.ROOT.resolve("deploy/prometheus/alerts.yml")
                         + "']\nscrape_configs: [{job_name: fleetpoint, static_configs: [{targets: [" + targets
                         + "]}]}]\n");
         int port = Ports.free();
-        lab.start(
+        workspace.start(
                         "prometheus",
                         List.of(
                                 requireNonNull(
@@ -118,7 +118,7 @@ class DashboardsIT {
                                 "--storage.tsdb.path=series",
                                 "--web.listen-address=" + Ports.address(port)))
                 .awaitOutput("Server is ready to receive web requests");
-        prometheus = new Rest(Ports.url(port));
+        prometheus = new RestClient(Ports.url(port));
     }
 
     /** The largest value of a query, with Grafana's variables filled in; NaN if it has none. */

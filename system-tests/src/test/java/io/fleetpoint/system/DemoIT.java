@@ -1,12 +1,12 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Built;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Jdk;
-import io.fleetpoint.system.harness.Lab;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.system.support.TestWorkspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,17 +18,17 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class DemoIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
     @Test
     void theDemoRunsFromTheJarAloneAndCleansUp() throws Exception {
-        Path folder = Files.createDirectory(lab.directory().resolve("some folder"));
-        Path temp = Files.createDirectory(lab.directory().resolve("temp"));
-        Path jar = Files.copy(Built.CLI_JAR, folder.resolve("copy.jar"));
+        Path folder = Files.createDirectory(workspace.directory().resolve("some folder"));
+        Path temp = Files.createDirectory(workspace.directory().resolve("temp"));
+        Path jar = Files.copy(TestFiles.CLI_JAR, folder.resolve("copy.jar"));
         List<String> command = new ArrayList<>(Jdk.CURRENT.runJar(jar, List.of("demo")));
         command.add(1, "-Djava.io.tmpdir=" + temp);
 
-        Child demo = lab.start("demo", command);
+        ChildProcess demo = workspace.start("demo", command);
         Set<ProcessHandle> started = new HashSet<>();
         until("the demo ends", () -> {
             started.addAll(demo.descendants());

@@ -1,16 +1,16 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.Holds.assertPausable;
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.system.PauseAssertions.assertPausable;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Proxy;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.LoadBalancer;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -27,14 +27,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("real-parts")
 class DeploysIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
 
     @BeforeAll
     static void startCoordinator() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
     }
 
@@ -50,8 +50,8 @@ class DeploysIT {
     @EnumSource
     void aRollingDeployNeedsNoOperator(Exit exit) throws Exception {
         String app = "rolling-" + exit;
-        Worker old = Worker.launch(lab, coordinator, app + "-1", "enter");
-        Worker successor = Worker.start(lab, coordinator, app + "-2", "enter");
+        Worker old = Worker.launch(workspace, coordinator, app + "-1", "enter");
+        Worker successor = Worker.start(workspace, coordinator, app + "-2", "enter");
         old.awaitJoined();
 
         switch (exit) {
@@ -79,13 +79,13 @@ class DeploysIT {
     @CsvSource({"true,true", "false,true", "false,false"})
     void aKillAndARestartOnTheSameHostNeedNoOperator(boolean sameName, boolean sameDirectory) throws Exception {
         String app = "killed-" + sameName + "-" + sameDirectory;
-        Worker victim = Worker.setUp(lab, coordinator, app + "-1")
+        Worker victim = Worker.setUp(workspace, coordinator, app + "-1")
                 .option(temporaryDirectory("first"))
                 .start("enter");
         victim.process().kill();
         rest.awaitAgent(victim.name(), "lost");
 
-        Worker restarted = Worker.setUp(lab, coordinator, app + "-2")
+        Worker restarted = Worker.setUp(workspace, coordinator, app + "-2")
                 .calling(sameName ? victim.name() : app + "-2")
                 .option(temporaryDirectory(sameDirectory ? "first" : "second"))
                 .start("enter");
@@ -96,14 +96,14 @@ class DeploysIT {
 
     @Test
     void aWorkerThatIsOnlyStoppedIsNotTakenForDeadByItsSuccessor() throws Exception {
-        Worker stopped = Worker.start(lab, coordinator, "stopped-1", "enter");
+        Worker stopped = Worker.start(workspace, coordinator, "stopped-1", "enter");
         stopped.process().freeze();
         rest.awaitAgent("stopped-1", "lost");
 
         Worker successor =
-                Worker.setUp(lab, coordinator, "stopped-2").calling("stopped-1").start("enter");
+                Worker.setUp(workspace, coordinator, "stopped-2").calling("stopped-1").start("enter");
 
-        assertThat(rest.post("/v1/pauses", Rest.pauseOf("stopped")).problem(409))
+        assertThat(rest.post("/v1/pauses", RestClient.pauseOf("stopped")).problem(409))
                 .contains("stopped-1", "lost");
         stopped.process().thaw();
         rest.awaitRoster("stopped", "stopped-1 connected", "stopped-1 connected");
@@ -112,11 +112,11 @@ class DeploysIT {
 
     @Test
     void theCommandInARefusalForgetsItsLostWorkersAndASelectorForgetsOnlyLostOnesThatMatch() throws Exception {
-        Proxy proxy = lab.proxy(coordinator);
+        LoadBalancer proxy = workspace.proxy(coordinator);
         List<Worker> workers = new ArrayList<>(
-                List.of(Worker.launch(lab, coordinator, "east-0"), Worker.launch(lab, coordinator, "west-0")));
+                List.of(Worker.launch(workspace, coordinator, "east-0"), Worker.launch(workspace, coordinator, "west-0")));
         for (String name : List.of("east-1", "east-2", "west-1", "west-2")) {
-            workers.add(Worker.setUp(lab, coordinator, name).through(proxy).launch());
+            workers.add(Worker.setUp(workspace, coordinator, name).through(proxy).launch());
         }
         workers.forEach(Worker::awaitJoined);
         proxy.cut();
@@ -127,7 +127,7 @@ class DeploysIT {
             // A refusal leaves out a worker that may still be redialling.
             until(
                     "the refusal names both",
-                    () -> rest.post("/v1/pauses", Rest.pauseOf(app)).problem(409),
+                    () -> rest.post("/v1/pauses", RestClient.pauseOf(app)).problem(409),
                     refusal -> refusal.matches(".*: fleetpoint forget %1$s-[12] %1$s-[12]".formatted(app)));
         }
         assertThat(coordinator.cli("forget", "-l", "app=east").exits(0).out()).contains("east-1", "east-2");
@@ -136,13 +136,13 @@ class DeploysIT {
         coordinator.cli("forget", "west-1", "west-2").exits(0);
 
         for (String app : List.of("east", "west")) {
-            JsonNode receipt = rest.releaseIntact(rest.pause(Rest.pauseOf(app)).id());
+            JsonNode receipt = rest.releaseIntact(rest.pause(RestClient.pauseOf(app)).id());
             assertThat(Json.column(receipt, "agents", "name")).containsExactly(app + "-0");
             assertThat(Json.column(receipt, "ignored", "name")).containsExactlyInAnyOrder(app + "-1", app + "-2");
         }
     }
 
     private static String temporaryDirectory(String name) throws IOException {
-        return "-Djava.io.tmpdir=" + Files.createDirectories(lab.directory().resolve(name));
+        return "-Djava.io.tmpdir=" + Files.createDirectories(workspace.directory().resolve(name));
     }
 }

@@ -1,21 +1,21 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Answer;
-import io.fleetpoint.system.harness.Built;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Events;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Jdk;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
-import io.fleetpoint.system.programs.Crowd;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.system.support.EventStream;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
+import io.fleetpoint.system.programs.ManyAgents;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -30,15 +30,15 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class FailoverIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private Cluster cluster;
-    private Coordinator leader;
-    private Coordinator follower;
+    private CoordinatorCluster cluster;
+    private CoordinatorProcess leader;
+    private CoordinatorProcess follower;
 
     @BeforeEach
     void startThreeNodes() throws IOException {
-        cluster = Cluster.start(lab, 3);
+        cluster = CoordinatorCluster.start(workspace, 3);
         leader = cluster.leader();
         follower = cluster.except(leader).get(0).awaitReady();
     }
@@ -50,8 +50,8 @@ class FailoverIT {
 
     @Test
     void theLeaderIsKilledInEveryStepOfAPause() throws Exception {
-        EveryStep pauses = new EveryStep((name, commands) -> Worker.launch(lab, cluster, name, commands));
-        Hold hold = pauses.reach(follower.rest(), Map.of());
+        PausesInEveryStep pauses = new PausesInEveryStep((name, commands) -> Worker.launch(workspace, cluster, name, commands));
+        HeldPause hold = pauses.reach(follower.rest(), Map.of());
         String term = follower.rest().get("/v1/cluster").text("term");
 
         leader.process().kill();
@@ -67,26 +67,26 @@ class FailoverIT {
     @Test
     @Tag("real-parts")
     void aLeaderThatWakesAfterAFailoverPromisesNothing() throws Exception {
-        Worker direct = Worker.launch(lab, cluster, "bank-1", "enter");
-        Worker relayed = Worker.start(lab, follower, "bank-2", "enter");
+        Worker direct = Worker.launch(workspace, cluster, "bank-1", "enter");
+        Worker relayed = Worker.start(workspace, follower, "bank-2", "enter");
         direct.awaitJoined();
-        Hold hold = follower.rest().pause(Rest.pauseOf("bank"));
-        CompletableFuture<Answer> waiting =
+        HeldPause hold = follower.rest().pause(RestClient.pauseOf("bank"));
+        CompletableFuture<RestResponse> waiting =
                 follower.rest().send("GET", "/v1/operations/" + hold.id() + "?wait=10m", "");
 
         leader.process().freeze();
 
-        Rest next = cluster.leaderAmong(cluster.except(leader)).rest();
+        RestClient next = cluster.leaderAmong(cluster.except(leader)).rest();
         assertThat(waiting.join().problem(503)).contains("leader");
         until(
                 "a renewal on the next leader",
                 () -> next.post("/v1/pauses/" + hold.id() + "/renew").status() == 200);
         for (Worker worker : List.of(direct, relayed)) {
-            worker.ledger("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+            worker.workLog("enter").assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
         }
         next.releaseIntact(hold.id());
         direct.awaitWork();
-        CompletableFuture<Answer> staleRenewal = leader.rest().send("POST", "/v1/pauses/" + hold.id() + "/renew", "");
+        CompletableFuture<RestResponse> staleRenewal = leader.rest().send("POST", "/v1/pauses/" + hold.id() + "/renew", "");
 
         leader.process().thaw();
 
@@ -94,9 +94,9 @@ class FailoverIT {
         until(
                 "the old leader follows",
                 () -> !cluster.leads(leader) && leader.rest().get("/readyz").status() == 200);
-        Hold again = leader.rest().pause(Rest.pauseOf("bank"));
+        HeldPause again = leader.rest().pause(RestClient.pauseOf("bank"));
         assertThat(again.participants()).containsExactly("bank-1", "bank-2");
-        relayed.ledger("enter").assertNoWorkBetween(again.fromNanos(), System.nanoTime());
+        relayed.workLog("enter").assertNoWorkBetween(again.fromNanos(), System.nanoTime());
         leader.rest().releaseIntact(again.id());
         relayed.awaitWork();
     }
@@ -104,9 +104,9 @@ class FailoverIT {
     @Test
     @Tag("real-parts")
     void aCommandRidesThroughAFailoverAndALoneNodeSaysThatItHasNoMajority() throws Exception {
-        Worker worker = Worker.launch(lab, cluster, "bank-1", "enter").awaitJoined();
+        Worker worker = Worker.launch(workspace, cluster, "bank-1", "enter").awaitJoined();
         String urls = leader.url() + "," + cluster.urls();
-        Child command = lab.fleetpoint(
+        ChildProcess command = workspace.fleetpoint(
                 "pause",
                 "--coordinator",
                 urls,
@@ -125,12 +125,12 @@ class FailoverIT {
 
         leader.process().kill();
 
-        Coordinator next = cluster.leader();
+        CoordinatorProcess next = cluster.leader();
         // Past the first lease and its drain timeout, so that only renewals on the next leader can have kept the hold.
         until(
                 "the first promise has run out",
                 () -> System.nanoTime() - heldNanos > Duration.ofSeconds(13).toNanos());
-        worker.ledger("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
+        worker.workLog("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
         command.send("");
         assertThat(command.exits(0).err()).contains("intact");
 
@@ -149,33 +149,33 @@ class FailoverIT {
     @Tag("real-parts")
     void aThousandAgentsComeBackEachOnce() throws Exception {
         int size = 1000;
-        lab.start(
+        workspace.start(
                 "crowd",
                 Jdk.CURRENT.runClass(
-                        Crowd.class,
-                        List.of(Built.AGENT_JAR),
+                        ManyAgents.class,
+                        List.of(TestFiles.AGENT_JAR),
                         List.of("-Xmx1g"),
                         List.of(cluster.urls(), Integer.toString(size))));
         List<String> before = awaitConnected(size);
-        Coordinator first = cluster.leader();
-        Coordinator witness = cluster.except(first).get(0);
+        CoordinatorProcess first = cluster.leader();
+        CoordinatorProcess witness = cluster.except(first).get(0);
         String beforeTheKill;
-        try (Events events = new Events(witness, "")) {
+        try (EventStream events = new EventStream(witness, "")) {
             beforeTheKill = events.start();
         }
         first.process().kill();
 
         cluster.leader();
         assertThat(awaitConnected(size)).isEqualTo(before);
-        Hold hold = witness.rest().pause(Rest.pauseOf("crowd"));
+        HeldPause hold = witness.rest().pause(RestClient.pauseOf("crowd"));
         assertThat(hold.participants()).hasSize(size).doesNotHaveDuplicates();
         witness.rest().releaseIntact(hold.id());
 
         // A stream that had stayed open would have been ended by an election of more than two seconds.
-        try (Events events = new Events(witness, beforeTheKill)) {
+        try (EventStream events = new EventStream(witness, beforeTheKill)) {
             // One election was enough, and nobody had to join anew.
             assertThat(events.until(event -> event.kind().equals("operation-succeeded")))
-                    .extracting(Events.Event::kind)
+                    .extracting(EventStream.Event::kind)
                     .filteredOn(kind -> !kind.startsWith("operation-"))
                     .containsExactly("leader-elected");
         }
@@ -183,7 +183,7 @@ class FailoverIT {
 
     /** Returns the instance ids. */
     private List<String> awaitConnected(int size) {
-        Answer listed = until(
+        RestResponse listed = until(
                 size + " connected agents",
                 () -> cluster.leader().rest().get("/v1/agents"),
                 answer -> answer.status() == 200

@@ -1,18 +1,18 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.Holds.LONG_ENOUGH_TO_WRITE;
-import static io.fleetpoint.system.Holds.assertNo;
-import static io.fleetpoint.system.Holds.assertNoWorkSince;
+import static io.fleetpoint.system.PauseAssertions.LONG_ENOUGH_TO_WRITE;
+import static io.fleetpoint.system.PauseAssertions.assertNo;
+import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Answer;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -27,14 +27,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("real-parts")
 class HoldersIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
 
     @BeforeAll
     static void startCoordinator() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
     }
 
@@ -42,9 +42,9 @@ class HoldersIT {
     @ValueSource(booleans = {false, true})
     void theGatesOfASharedPauseOpenOnlyWhenItsLastHolderReleases(boolean byName) throws Exception {
         String app = "shared-" + byName;
-        Worker worker = Worker.start(lab, coordinator, app + "-1", "enter");
-        Hold first = rest.pause(Rest.pauseOf(app, Map.of("name", app)));
-        Hold second = rest.pause(Rest.pauseOf(app, Map.of("name", app)));
+        Worker worker = Worker.start(workspace, coordinator, app + "-1", "enter");
+        HeldPause first = rest.pause(RestClient.pauseOf(app, Map.of("name", app)));
+        HeldPause second = rest.pause(RestClient.pauseOf(app, Map.of("name", app)));
 
         rest.releaseIntact(byName ? app : first.id());
 
@@ -57,9 +57,9 @@ class HoldersIT {
 
     @Test
     void aHolderWhoRepeatsItsReleaseDoesNotReleaseAnother() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "repeating-1", "enter");
-        Hold first = rest.pause(Rest.pauseOf("repeating", Map.of("name", "repeating")));
-        Hold second = rest.pause(Rest.pauseOf("repeating", Map.of("name", "repeating")));
+        Worker worker = Worker.start(workspace, coordinator, "repeating-1", "enter");
+        HeldPause first = rest.pause(RestClient.pauseOf("repeating", Map.of("name", "repeating")));
+        HeldPause second = rest.pause(RestClient.pauseOf("repeating", Map.of("name", "repeating")));
         rest.releaseIntact(first.id());
 
         JsonNode again = rest.send("POST", "/v1/pauses/" + first.id() + "/release", "", "Idempotency-Key", "another")
@@ -76,11 +76,11 @@ class HoldersIT {
 
     @Test
     void aPostHookWhosePreHookFailedDoesNotGetTheLastBackupsReceipt() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "backup-1", "enter", "hooks");
-        rest.pause(Rest.pauseOf("backup", Map.of("name", "nightly")));
+        Worker worker = Worker.start(workspace, coordinator, "backup-1", "enter", "hooks");
+        rest.pause(RestClient.pauseOf("backup", Map.of("name", "nightly")));
         rest.releaseIntact("nightly");
         worker.tell("veto");
-        rest.post("/v1/pauses", Rest.pauseOf("backup", Map.of("name", "nightly")))
+        rest.post("/v1/pauses", RestClient.pauseOf("backup", Map.of("name", "nightly")))
                 .expect(409);
         worker.awaitWork();
 
@@ -89,8 +89,8 @@ class HoldersIT {
 
     @Test
     void aPostHookWhosePreHookNeverArrivedDoesNotGetTheLastBackupsReceipt() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "archive-1", "enter");
-        rest.pause(Rest.pauseOf("archive", Map.of("name", "weekly")));
+        Worker worker = Worker.start(workspace, coordinator, "archive-1", "enter");
+        rest.pause(RestClient.pauseOf("archive", Map.of("name", "weekly")));
         coordinator.cli("release", "weekly").exits(0);
         worker.awaitWork();
 
@@ -100,13 +100,13 @@ class HoldersIT {
 
     @Test
     void aHolderLeftOverFromALapsedPauseNeitherHearsYesNorEndsTheNextPauseOfThatName() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "lapsing-1", "enter");
-        Map<String, Object> hourly = Rest.pauseOf("lapsing", Map.of("name", "hourly"));
-        Hold lapsed =
-                rest.pause(Rest.pauseOf("lapsing", Map.of("name", "hourly", "drainTimeout", "2s", "lease", "1s")));
+        Worker worker = Worker.start(workspace, coordinator, "lapsing-1", "enter");
+        Map<String, Object> hourly = RestClient.pauseOf("lapsing", Map.of("name", "hourly"));
+        HeldPause lapsed =
+                rest.pause(RestClient.pauseOf("lapsing", Map.of("name", "hourly", "drainTimeout", "2s", "lease", "1s")));
         worker.awaitWork();
         rest.awaitEnd(lapsed.id());
-        Hold next = rest.pause(hourly);
+        HeldPause next = rest.pause(hourly);
 
         assertNo(rest.post("/v1/pauses/hourly/release"));
 
@@ -122,14 +122,14 @@ class HoldersIT {
     void aCommandWhosePauseAnOperatorReleasedExitsWith76ThoughOneWorkerIsStillResuming(boolean byName)
             throws Exception {
         String app = "overruled-" + byName;
-        Worker quick = Worker.launch(lab, coordinator, app + "-1", "enter");
-        Worker.start(lab, coordinator, app + "-2", "slow-resume 2000");
+        Worker quick = Worker.launch(workspace, coordinator, app + "-1", "enter");
+        Worker.start(workspace, coordinator, app + "-2", "slow-resume 2000");
         quick.awaitJoined();
-        Child caller =
+        ChildProcess caller =
                 coordinator.pause(app, "echo running; read line", "--drain-timeout=1m", "--lease=10m", "--name=" + app);
         caller.awaitOutput("running\n");
 
-        CompletableFuture<Answer> operator =
+        CompletableFuture<RestResponse> operator =
                 rest.send("POST", "/v1/pauses/" + (byName ? app : rest.awaitPauseOf(app)) + "/release", "");
         quick.awaitWork();
         caller.send("");

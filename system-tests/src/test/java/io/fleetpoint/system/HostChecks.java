@@ -1,22 +1,22 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Built;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Jdk;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Ledger;
-import io.fleetpoint.system.harness.Patience;
-import io.fleetpoint.system.harness.Ports;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.WorkLog;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import io.fleetpoint.system.programs.GatedHelloWorld;
 import io.fleetpoint.system.programs.HelloWorld;
-import io.fleetpoint.system.programs.ParticularHost;
+import io.fleetpoint.system.programs.HostWithOwnLibraries;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -37,26 +37,26 @@ abstract class HostChecks {
     /** Far below any wait for a coordinator that these hosts are set up with. */
     private static final Duration PROMPTLY = Duration.ofSeconds(5);
 
-    private static final String JAVA_AGENT = "-javaagent:" + Built.AGENT_JAR;
+    private static final String JAVA_AGENT = "-javaagent:" + TestFiles.AGENT_JAR;
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    Coordinator coordinator;
+    CoordinatorProcess coordinator;
     private int hosts;
 
     abstract List<Jdk> jdks();
 
     @BeforeAll
     void startCoordinator() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
     }
 
     @ParameterizedTest
     @MethodSource("jdks")
     void helloWorldWithTheJavaAgentJoinsPrintsNothingExtraAndLeaves(Jdk jdk) throws Exception {
         String name = newName();
-        Child host = withJavaAgent(jdk, HelloWorld.class, coordinator.url(), name);
+        ChildProcess host = withJavaAgent(jdk, HelloWorld.class, coordinator.url(), name);
         coordinator.rest().awaitAgent(name, "connected");
 
         assertGreetsAndExits(host);
@@ -65,15 +65,15 @@ abstract class HostChecks {
     @ParameterizedTest
     @MethodSource("jdks")
     void helloWorldWithTheJavaAgentNeedsNoCoordinator(Jdk jdk) throws Exception {
-        assertGreetsAndExits(withJavaAgent(jdk, HelloWorld.class, lab.deadUrl(), newName()));
+        assertGreetsAndExits(withJavaAgent(jdk, HelloWorld.class, workspace.deadUrl(), newName()));
     }
 
     @ParameterizedTest
     @MethodSource("jdks")
     void helloWorldWithTheJavaAgentDoesNotWaitForACoordinatorThatNeverAnswers(Jdk jdk) throws Exception {
         try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getAllByName(Ports.HOST)[0])) {
-            mute.setSoTimeout((int) Patience.LIMIT.toMillis());
-            Child host = withJavaAgent(jdk, HelloWorld.class, Ports.url(mute.getLocalPort()), newName());
+            mute.setSoTimeout((int) Await.LIMIT.toMillis());
+            ChildProcess host = withJavaAgent(jdk, HelloWorld.class, Ports.url(mute.getLocalPort()), newName());
             try (Socket unused = mute.accept()) {
                 assertGreetsAndExits(host);
             }
@@ -84,7 +84,7 @@ abstract class HostChecks {
     @MethodSource("jdks")
     void helloWorldWithAGateJoinsPrintsNothingExtraAndLeaves(Jdk jdk) throws Exception {
         String name = newName();
-        Child host = withLibrary(jdk, coordinator.url(), name);
+        ChildProcess host = withLibrary(jdk, coordinator.url(), name);
         coordinator.rest().awaitAgent(name, "connected");
 
         assertGreetsAndExits(host);
@@ -94,7 +94,7 @@ abstract class HostChecks {
     @ParameterizedTest
     @MethodSource("jdks")
     void helloWorldWithAGateNeedsNoCoordinator(Jdk jdk) throws Exception {
-        assertGreetsAndExits(withLibrary(jdk, lab.deadUrl(), newName()));
+        assertGreetsAndExits(withLibrary(jdk, workspace.deadUrl(), newName()));
     }
 
     @ParameterizedTest
@@ -102,8 +102,8 @@ abstract class HostChecks {
     void aHostKeepsItsOwnLogManagerAndProtobuf(Jdk jdk) throws Exception {
         String name = newName();
         // With the agent's jar ahead of the host's own, a class that was not relocated would win.
-        Child host = withJavaAgent(
-                jdk, ParticularHost.class, coordinator.url(), name, Built.AGENT_JAR, Built.OTHER_PROTOBUF_JAR);
+        ChildProcess host = withJavaAgent(
+                jdk, HostWithOwnLibraries.class, coordinator.url(), name, TestFiles.AGENT_JAR, TestFiles.OTHER_PROTOBUF_JAR);
         coordinator.rest().awaitAgent(name, "connected");
         assertThat(dump(name)).contains("ParticularHost.main");
 
@@ -113,7 +113,7 @@ abstract class HostChecks {
                 .containsExactly(
                         "OwnLogManager",
                         "round trip",
-                        Built.OTHER_PROTOBUF_JAR.getFileName().toString());
+                        TestFiles.OTHER_PROTOBUF_JAR.getFileName().toString());
         // The host's old protobuf draws a warning of its own from newer JDKs.
         assertThat(host.err()).doesNotContain("fleetpoint-agent.jar", "io.fleetpoint");
     }
@@ -121,7 +121,7 @@ abstract class HostChecks {
     @ParameterizedTest
     @MethodSource("jdks")
     void aHostWhoseCommonPoolWasBlockedFromTheStartCanBeDumpedAndPaused(Jdk jdk) throws Exception {
-        Worker worker = Worker.launch(lab, jdk, coordinator, newName(), "block-common-pool", "enter", "async")
+        Worker worker = Worker.launch(workspace, jdk, coordinator, newName(), "block-common-pool", "enter", "async")
                 .awaitJoined();
 
         assertThat(dump(worker.name())).contains("hogTheCommonPool");
@@ -130,15 +130,15 @@ abstract class HostChecks {
     }
 
     void assertPausesStop(Worker worker, String style) throws IOException {
-        Ledger ledger = worker.ledger(style);
+        WorkLog workLog = worker.workLog(style);
         for (int round = 0; round < 10; round++) {
-            Ledger.awaitGrowth(List.of(ledger));
-            Hold hold = coordinator.rest().pause(Rest.pauseOf(worker.app()));
+            WorkLog.awaitGrowth(List.of(workLog));
+            HeldPause hold = coordinator.rest().pause(RestClient.pauseOf(worker.app()));
             coordinator.rest().renew(hold.id());
-            ledger.assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
+            workLog.assertNoWorkBetween(hold.fromNanos(), System.nanoTime());
             coordinator.rest().releaseIntact(hold.id());
         }
-        Ledger.awaitGrowth(List.of(ledger));
+        WorkLog.awaitGrowth(List.of(workLog));
         assertThat(worker.process().err()).isEmpty();
     }
 
@@ -154,20 +154,20 @@ abstract class HostChecks {
                 .body();
     }
 
-    private static Child withJavaAgent(Jdk jdk, Class<?> main, String url, String name, Path... jars)
+    private static ChildProcess withJavaAgent(Jdk jdk, Class<?> main, String url, String name, Path... jars)
             throws IOException {
         Map<String, String> environment =
                 Map.of("FLEETPOINT_COORDINATOR", url, "FLEETPOINT_NAME", name, "FLEETPOINT_JOIN_TIMEOUT", "15m");
-        return lab.start(name, environment, jdk.runClass(main, List.of(jars), List.of(JAVA_AGENT), List.of()));
+        return workspace.start(name, environment, jdk.runClass(main, List.of(jars), List.of(JAVA_AGENT), List.of()));
     }
 
-    private static Child withLibrary(Jdk jdk, String url, String name) throws IOException {
+    private static ChildProcess withLibrary(Jdk jdk, String url, String name) throws IOException {
         List<String> command =
-                jdk.runClass(GatedHelloWorld.class, List.of(Built.AGENT_JAR), List.of(), List.of(url, name));
-        return lab.start(name, Map.of("FLEETPOINT_JOIN_TIMEOUT", "200ms"), command);
+                jdk.runClass(GatedHelloWorld.class, List.of(TestFiles.AGENT_JAR), List.of(), List.of(url, name));
+        return workspace.start(name, Map.of("FLEETPOINT_JOIN_TIMEOUT", "200ms"), command);
     }
 
-    private static void assertGreetsAndExits(Child host) throws Exception {
+    private static void assertGreetsAndExits(ChildProcess host) throws Exception {
         host.awaitOutput("Hello, world\n");
         long toldNanos = System.nanoTime();
         host.send("");

@@ -1,6 +1,6 @@
 package io.fleetpoint.system;
 
-import io.fleetpoint.system.harness.Jdk;
+import io.fleetpoint.harness.process.Jdk;
 import java.util.List;
 
 class HostIT extends HostChecks {

@@ -1,10 +1,10 @@
 package io.fleetpoint.system;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Jdk;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import io.fleetpoint.system.programs.WorkerMain;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,10 +25,10 @@ class HostOnListedJdksIT extends HostChecks {
     @MethodSource("jdksWithVirtualThreads")
     void virtualThreadsStopAtAGateAndLeaveTheirCarriersFree(Jdk jdk) throws Exception {
         Worker worker =
-                Worker.launch(lab, jdk, coordinator, newName(), "virtual").awaitJoined();
+                Worker.launch(workspace, jdk, coordinator, newName(), "virtual").awaitJoined();
         assertPausesStop(worker, "virtual");
 
-        Hold hold = coordinator.rest().pause(Rest.pauseOf(worker.app()));
+        HeldPause hold = coordinator.rest().pause(RestClient.pauseOf(worker.app()));
         // Had waiting pinned their carriers, only as many as there are cores could have reached the gate.
         coordinator.rest().awaitAgent(worker.name(), "has all its threads waiting", HostOnListedJdksIT::allWait);
         coordinator.rest().releaseIntact(hold.id());

@@ -1,21 +1,21 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.Holds.LONG_ENOUGH_TO_WRITE;
-import static io.fleetpoint.system.Holds.assertNo;
-import static io.fleetpoint.system.Holds.assertNoWorkSince;
-import static io.fleetpoint.system.Holds.assertPausable;
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.system.PauseAssertions.LONG_ENOUGH_TO_WRITE;
+import static io.fleetpoint.system.PauseAssertions.assertNo;
+import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
+import static io.fleetpoint.system.PauseAssertions.assertPausable;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Events;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Proxy;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.system.support.EventStream;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.LoadBalancer;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import io.fleetpoint.system.programs.WorkerMain;
 import java.io.IOException;
 import java.util.List;
@@ -29,23 +29,23 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("real-parts")
 class LatecomersIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
 
     @BeforeAll
     static void startCoordinator() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
     }
 
     @Test
     void aWorkerThatJoinsAHoldWithNoneOfItsGatesBreaksIt() throws Exception {
-        Worker old = Worker.start(lab, coordinator, "renamed-1", "enter");
-        Hold hold = rest.pause(Rest.pauseOf("renamed", Map.of("gates", List.of(WorkerMain.GATE))));
+        Worker old = Worker.start(workspace, coordinator, "renamed-1", "enter");
+        HeldPause hold = rest.pause(RestClient.pauseOf("renamed", Map.of("gates", List.of(WorkerMain.GATE))));
 
-        Worker.setUp(lab, coordinator, "renamed-2")
+        Worker.setUp(workspace, coordinator, "renamed-2")
                 .with(WorkerMain.GATE_VARIABLE, "jobs")
                 .start("enter")
                 .awaitWork();
@@ -59,11 +59,11 @@ class LatecomersIT {
 
     @Test
     void aWorkerThatStartsDuringAnActionInSafepointModeIsHeldUntilItEnds() throws Exception {
-        Worker first = Worker.start(lab, coordinator, "migrating-1", "enter", "slow-action");
+        Worker first = Worker.start(workspace, coordinator, "migrating-1", "enter", "slow-action");
         String id = beginSlowAction(first);
         long begunNanos = System.nanoTime();
 
-        Worker late = Worker.start(lab, coordinator, "migrating-2", "enter");
+        Worker late = Worker.start(workspace, coordinator, "migrating-2", "enter");
 
         assertNoWorkSince(begunNanos, LONG_ENOUGH_TO_WRITE, first, late);
         first.tell("proceed");
@@ -73,9 +73,9 @@ class LatecomersIT {
 
     @Test
     void anActionInSafepointModeDoesNotSucceedIfANewcomerWorkedDuringIt() throws Exception {
-        Worker first = Worker.start(lab, coordinator, "spoiled-1", "enter", "slow-action");
+        Worker first = Worker.start(workspace, coordinator, "spoiled-1", "enter", "slow-action");
         String id = beginSlowAction(first);
-        Proxy proxy = lab.proxy(coordinator).stall();
+        LoadBalancer proxy = workspace.proxy(coordinator).stall();
         Worker late = launchUnheard("spoiled-2", proxy);
 
         proxy.restore();
@@ -89,23 +89,23 @@ class LatecomersIT {
 
     @Test
     void aWorkerThatWroteThroughAPauseUnheardCorrectsThatReceiptAndNoOtherWhenItJoins() throws Exception {
-        Worker bystander = Worker.launch(lab, coordinator, "bystander-1", "enter");
-        Worker known = Worker.start(lab, coordinator, "unheard-1", "enter");
+        Worker bystander = Worker.launch(workspace, coordinator, "bystander-1", "enter");
+        Worker known = Worker.start(workspace, coordinator, "unheard-1", "enter");
         String before = assertPausable(rest, known);
-        Proxy proxy = lab.proxy(coordinator).stall();
+        LoadBalancer proxy = workspace.proxy(coordinator).stall();
         Worker unheard = launchUnheard("unheard-2", proxy);
         String ofAnotherApp = assertPausable(rest, bystander.awaitJoined());
-        Hold hold = rest.pause(Rest.pauseOf("unheard"));
+        HeldPause hold = rest.pause(RestClient.pauseOf("unheard"));
         unheard.awaitWork();
         rest.releaseIntact(hold.id());
 
-        try (Events events = new Events(coordinator, "")) {
+        try (EventStream events = new EventStream(coordinator, "")) {
             events.start();
             proxy.restore();
             unheard.awaitJoined();
 
             // The worker reports its earlier work in answer to its welcome, so the correction follows the join.
-            List<Events.Event> heard = events.until(event -> event.kind().equals("receipt-corrected"));
+            List<EventStream.Event> heard = events.until(event -> event.kind().equals("receipt-corrected"));
             assertThat(heard.get(heard.size() - 1).data().toString()).contains(hold.id());
             JsonNode receipt = rest.receipt(hold.id());
             assertThat(Json.text(receipt, "verdict")).isEqualTo("unconfirmed");
@@ -126,8 +126,8 @@ class LatecomersIT {
     }
 
     /** Returns once it has given up waiting for a welcome, and works. */
-    private static Worker launchUnheard(String name, Proxy stalled) throws IOException {
-        Worker worker = Worker.setUp(lab, coordinator, name)
+    private static Worker launchUnheard(String name, LoadBalancer stalled) throws IOException {
+        Worker worker = Worker.setUp(workspace, coordinator, name)
                 .through(stalled)
                 .with("FLEETPOINT_JOIN_TIMEOUT", "1s")
                 .launch("enter");

@@ -1,16 +1,16 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Host;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Network;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.coordinator.NetworkLocation;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.NetworkNamespaces;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,14 +28,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("real-parts")
 class PartitionIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static final List<Host> hosts = new ArrayList<>();
-    private static Network network;
+    private static final List<NetworkLocation> hosts = new ArrayList<>();
+    private static NetworkNamespaces network;
 
     @BeforeAll
     static void makeHosts() throws IOException {
-        network = new Network();
+        network = new NetworkNamespaces();
         for (int i = 0; i < 3; i++) {
             hosts.add(network.addHost());
         }
@@ -51,13 +51,13 @@ class PartitionIT {
     void theLeaderIsCutOffInEveryStepOfAPause(boolean stillReached) throws Exception {
         network.heal();
         Path secret = Files.writeString(
-                lab.directory().resolve("secret"), UUID.randomUUID().toString());
-        Cluster cluster = new Cluster(lab, hosts, "--insecure", "--cluster-secret-file", secret.toString()).launch();
-        cluster.nodes().forEach(Coordinator::awaitReady);
-        EveryStep pauses = new EveryStep((name, commands) -> Worker.launch(lab, cluster, name, commands));
-        Coordinator leader = cluster.leader();
-        Rest rest = cluster.except(leader).get(0).rest();
-        Hold hold = pauses.reach(rest, Map.of());
+                workspace.directory().resolve("secret"), UUID.randomUUID().toString());
+        CoordinatorCluster cluster = new CoordinatorCluster(workspace, hosts, "--insecure", "--cluster-secret-file", secret.toString()).launch();
+        cluster.nodes().forEach(CoordinatorProcess::awaitReady);
+        PausesInEveryStep pauses = new PausesInEveryStep((name, commands) -> Worker.launch(workspace, cluster, name, commands));
+        CoordinatorProcess leader = cluster.leader();
+        RestClient rest = cluster.except(leader).get(0).rest();
+        HeldPause hold = pauses.reach(rest, Map.of());
 
         if (stillReached) {
             network.cutFromOtherHosts(leader.host());
@@ -71,7 +71,7 @@ class PartitionIT {
         }
 
         pauses.unanswered.forEach(request -> request.join().problem(503));
-        Rest next = cluster.leaderAmong(cluster.except(leader)).rest();
+        RestClient next = cluster.leaderAmong(cluster.except(leader)).rest();
         until(
                 "a renewal on the next leader",
                 () -> next.post("/v1/pauses/" + hold.id() + "/renew").status() == 200);

@@ -1,17 +1,17 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Answer;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import io.fleetpoint.system.programs.WorkerMain;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,26 +23,26 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class PauseIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
     private static Worker billing;
     private static Worker search;
 
     @BeforeAll
     static void startFleet() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
-        billing = Worker.launch(lab, coordinator, "billing-1", "enter");
-        search = Worker.launch(lab, coordinator, "search-1", "enter");
+        billing = Worker.launch(workspace, coordinator, "billing-1", "enter");
+        search = Worker.launch(workspace, coordinator, "search-1", "enter");
         billing.awaitJoined();
         search.awaitJoined();
     }
 
     @Test
     void aCommandRunsInsideTheHoldAndItsStatusIsPassedOn() throws Exception {
-        Child caller = coordinator.pause(
+        ChildProcess caller = coordinator.pause(
                 "billing",
                 "echo \"pause $FLEETPOINT_PAUSE_ID runs\"; read line; exit 3",
                 "--drain-timeout=1m",
@@ -51,11 +51,11 @@ class PauseIT {
         caller.awaitOutput(" runs\n");
         long heldNanos = System.nanoTime();
         search.awaitWork();
-        billing.ledger("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
+        billing.workLog("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
         caller.send("");
 
         caller.exits(3);
-        JsonNode receipt = Json.parse(Files.readString(lab.directory().resolve("receipt.json")));
+        JsonNode receipt = Json.parse(Files.readString(workspace.directory().resolve("receipt.json")));
         assertThat(caller.out()).isEqualTo("pause " + Json.text(receipt, "id") + " runs\n");
         assertThat(caller.err()).contains("intact").doesNotContain("\u001b");
         assertThat(Json.text(receipt, "verdict")).isEqualTo("intact");
@@ -65,12 +65,12 @@ class PauseIT {
 
     @Test
     void theCallerRenewsForACommandThatOutlastsTheFirstDeadline() throws Exception {
-        Child caller =
+        ChildProcess caller =
                 coordinator.pause("billing", "echo running; sleep 5; echo finished; read line", "--lease=2500ms");
         caller.awaitOutput("running\n");
         long heldNanos = System.nanoTime();
         caller.awaitOutput("finished\n");
-        billing.ledger("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
+        billing.workLog("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
         caller.send("");
 
         caller.exits(0);
@@ -78,7 +78,7 @@ class PauseIT {
 
     @Test
     void aCancelledHoldIsReportedAsBrokenThoughTheCommandSucceeds() throws Exception {
-        Child caller = coordinator.pause("billing", "echo running; read line", "--drain-timeout=1m", "--lease=10m");
+        ChildProcess caller = coordinator.pause("billing", "echo running; read line", "--drain-timeout=1m", "--lease=10m");
         caller.awaitOutput("running\n");
 
         String id = rest.awaitPauseOf("billing");
@@ -98,11 +98,11 @@ class PauseIT {
         long heldNanos = System.nanoTime();
         String id = rest.awaitPauseOf("billing");
 
-        Answer again = rest.post("/v1/pauses", Rest.pauseOf("billing", Map.of("name", "nightly")));
-        assertThat(Hold.of(again).id()).isNotEqualTo(id);
-        rest.releaseIntact(Hold.of(again).id());
+        RestResponse again = rest.post("/v1/pauses", RestClient.pauseOf("billing", Map.of("name", "nightly")));
+        assertThat(HeldPause.of(again).id()).isNotEqualTo(id);
+        rest.releaseIntact(HeldPause.of(again).id());
         coordinator.cli("renew", "nightly").exits(0);
-        billing.ledger("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
+        billing.workLog("enter").assertNoWorkBetween(heldNanos, System.nanoTime());
 
         assertThat(coordinator.cli("release", "nightly").exits(0).output()).contains("intact");
         billing.awaitWork();
@@ -111,7 +111,7 @@ class PauseIT {
 
     @Test
     void aReceiptAccountsForEachAgentAndCanBeAskedForAgain() {
-        Hold hold = rest.pause(Rest.pauseOf("billing", Map.of("selector", "app in (billing,search)")));
+        HeldPause hold = rest.pause(RestClient.pauseOf("billing", Map.of("selector", "app in (billing,search)")));
         long releasedNanos = System.nanoTime();
 
         JsonNode receipt = rest.releaseIntact(hold.id());
@@ -131,9 +131,9 @@ class PauseIT {
 
     @Test
     void aPassThatNeverClosesFailsThePauseAndIsNamedWithItsStack() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "stuck-1", "enter", "keep-pass");
+        Worker worker = Worker.start(workspace, coordinator, "stuck-1", "enter", "keep-pass");
 
-        Answer refusal = rest.post("/v1/pauses", Rest.pauseOf("stuck", Map.of("drainTimeout", "500ms")));
+        RestResponse refusal = rest.post("/v1/pauses", RestClient.pauseOf("stuck", Map.of("drainTimeout", "500ms")));
 
         assertThat(refusal.problem(409)).contains("stuck-1");
         assertThat(Duration.ofNanos(refusal.receivedNanos() - refusal.sentNanos()))
@@ -146,17 +146,17 @@ class PauseIT {
         assertThat(Json.texts(oldest, "stack")).anyMatch(frame -> frame.contains("lingerInsideTheGate"));
         worker.awaitWork();
 
-        Child caller = coordinator.pause("stuck", "touch ran", "--drain-timeout=500ms");
+        ChildProcess caller = coordinator.pause("stuck", "touch ran", "--drain-timeout=500ms");
         assertThat(caller.exits(75).err()).contains("stuck-1", "pass-keeper", "lingerInsideTheGate");
-        assertThat(lab.directory().resolve("ran")).doesNotExist();
+        assertThat(workspace.directory().resolve("ran")).doesNotExist();
         worker.awaitWork();
     }
 
     @Test
     void aVetoRefusesThePauseBeforeAnythingCloses() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "replica-1", "hooks", "veto");
+        Worker worker = Worker.start(workspace, coordinator, "replica-1", "hooks", "veto");
 
-        assertThat(rest.post("/v1/pauses", Rest.pauseOf("replica")).expect(409).text("detail"))
+        assertThat(rest.post("/v1/pauses", RestClient.pauseOf("replica")).expect(409).text("detail"))
                 .contains("replica-1", "the replica is behind");
 
         assertThat(worker.process().out()).contains("hook prepare").doesNotContain("hook onClosing");
@@ -164,7 +164,7 @@ class PauseIT {
 
     @Test
     void aForcedSafepointRunsTheHooksInOrderAndIsLoggedAndMeasured() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "rehearsal-1", "hooks", "enter");
+        Worker worker = Worker.start(workspace, coordinator, "rehearsal-1", "hooks", "enter");
         double before = rest.metric("fleetpoint_stopped_seconds_count");
 
         JsonNode operation = coordinator
@@ -192,7 +192,7 @@ class PauseIT {
 
     @Test
     void metricsShowTheWorkThatWaitsInAHold() {
-        Hold hold = rest.pause(Rest.pauseOf("search"));
+        HeldPause hold = rest.pause(RestClient.pauseOf("search"));
         until("waiting work is counted", () -> rest.metric("fleetpoint_gate_waiting", "app=\"search\"") == 1);
         rest.releaseIntact(hold.id());
 

@@ -3,14 +3,14 @@ package io.fleetpoint.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Built;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Jdk;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Ports;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -34,22 +34,22 @@ class PlantedFaultsIT {
     private static final int TOMCAT_THREADS = 10;
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
+    private static CoordinatorProcess coordinator;
 
     @BeforeAll
     static void start() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
     }
 
     @ParameterizedTest
-    @MethodSource("io.fleetpoint.system.harness.Jdk#listed")
+    @MethodSource("io.fleetpoint.harness.process.Jdk#listed")
     void theRightJvmComesFirst(Jdk jdk) throws Exception {
         String app = "shop" + jdk.feature();
         List<Worker> shops = new ArrayList<>();
         for (int i = 1; i <= 3; i++) {
-            shops.add(Worker.launch(lab, jdk, coordinator, app + "-" + i, "shop open"));
+            shops.add(Worker.launch(workspace, jdk, coordinator, app + "-" + i, "shop open"));
         }
         shops.forEach(Worker::awaitJoined);
         String all = "app=" + app;
@@ -94,11 +94,11 @@ class PlantedFaultsIT {
     }
 
     @ParameterizedTest
-    @MethodSource("io.fleetpoint.system.harness.Jdk#listed")
+    @MethodSource("io.fleetpoint.harness.process.Jdk#listed")
     void anUnmodifiedTomcatWhoseThreadsAllWriteToSlowClientsComesFirst(Jdk jdk) throws Exception {
         String app = "tomcat" + jdk.feature();
         int port = Ports.free();
-        List<Child> tomcats = List.of(tomcat(jdk, app, 1, Ports.free()), tomcat(jdk, app, 2, port));
+        List<ChildProcess> tomcats = List.of(tomcat(jdk, app, 1, Ports.free()), tomcat(jdk, app, 2, port));
         tomcats.forEach(tomcat -> tomcat.awaitOutput("Server startup in"));
         coordinator.rest().awaitAgent(app + "-1", "connected");
         coordinator.rest().awaitAgent(app + "-2", "connected");
@@ -143,8 +143,8 @@ class PlantedFaultsIT {
                 .json();
     }
 
-    private static Child tomcat(Jdk jdk, String app, int number, int port) throws IOException {
-        Path base = lab.directory().resolve(app + "-" + number);
+    private static ChildProcess tomcat(Jdk jdk, String app, int number, int port) throws IOException {
+        Path base = workspace.directory().resolve(app + "-" + number);
         Path root = Files.createDirectories(base.resolve("webapps/ROOT"));
         Files.write(root.resolve("large"), new byte[24 << 20]);
         Files.writeString(Files.createDirectories(base.resolve("conf")).resolve("web.xml"), """
@@ -163,7 +163,7 @@ class PlantedFaultsIT {
  common.loader="${catalina.home}/lib/*.jar"
  tomcat.util.scan.StandardJarScanFilter.jarsToSkip=*.jar
  """);
-        return lab.start(
+        return workspace.start(
                 app + "-" + number,
                 Map.of(
                         "JAVA_HOME",
@@ -173,7 +173,7 @@ class PlantedFaultsIT {
                         "CATALINA_TMPDIR",
                         base.toString(),
                         "CATALINA_OPTS",
-                        "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -javaagent:" + Built.AGENT_JAR,
+                        "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -javaagent:" + TestFiles.AGENT_JAR,
                         "FLEETPOINT_COORDINATOR",
                         coordinator.url(),
                         "FLEETPOINT_NAME",

@@ -1,19 +1,19 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Answer;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Events;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.system.support.EventStream;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,42 +30,42 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The queue as callers of three nodes see it. Each worker knows only one node, so most go through a follower. */
 class QueueIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Cluster cluster;
+    private static CoordinatorCluster cluster;
 
     @BeforeAll
     static void startThreeNodes() throws IOException {
-        Path config = Files.writeString(lab.directory().resolve("server.yaml"), """
+        Path config = Files.writeString(workspace.directory().resolve("server.yaml"), """
             schedules:
               - every: 2s
                 operation: {type: action, selector: app=cron, params: {name: note, token: tick}}
             """);
-        cluster = Cluster.start(lab, 3, "--config", config.toString());
-        cluster.nodes().forEach(Coordinator::awaitReady);
+        cluster = CoordinatorCluster.start(workspace, 3, "--config", config.toString());
+        cluster.nodes().forEach(CoordinatorProcess::awaitReady);
     }
 
-    private static Rest node(int i) {
+    private static RestClient node(int i) {
         return cluster.nodes().get(i % 3).rest();
     }
 
     private static List<Worker> workers(String app, String... commands) throws IOException {
         List<Worker> workers = new ArrayList<>();
-        for (Coordinator node : cluster.except(cluster.leader())) {
-            workers.add(Worker.launch(lab, node, app + "-" + (workers.size() + 1), commands));
+        for (CoordinatorProcess node : cluster.except(cluster.leader())) {
+            workers.add(Worker.launch(workspace, node, app + "-" + (workers.size() + 1), commands));
         }
         workers.forEach(Worker::awaitJoined);
         return workers;
     }
 
-    private static CompletableFuture<Answer> submit(int node, String wait, Map<String, ?> request) {
+    private static CompletableFuture<RestResponse> submit(int node, String wait, Map<String, ?> request) {
         return node(node).send("POST", "/v1/operations?wait=" + wait, Json.write(request));
     }
 
     @Test
     void aThousandEqualRequestsBecomeOneOperationAndEveryCallerGetsItsResult() throws Exception {
         List<Worker> workers = workers("busy", "actions");
-        Hold hold = node(0).pause(Rest.pauseOf("busy"));
+        HeldPause hold = node(0).pause(RestClient.pauseOf("busy"));
         Map<String, ?> request = Map.of(
                 "type",
                 "action",
@@ -77,12 +77,12 @@ class QueueIT {
                 Map.of("name", "note", "token", "t"));
         String id = submit(0, "0s", request).join().expect(202).text("id");
 
-        List<CompletableFuture<Answer>> answers =
+        List<CompletableFuture<RestResponse>> answers =
                 IntStream.range(0, 1000).mapToObj(i -> submit(i, "5m", request)).toList();
         until("all have joined", () -> node(1).operation(id).get("requests").asInt() == 1001);
         node(2).releaseIntact(hold.id());
 
-        for (CompletableFuture<Answer> answer : answers) {
+        for (CompletableFuture<RestResponse> answer : answers) {
             JsonNode operation = answer.join().expect(200).json();
             assertThat(Json.text(operation, "id")).isEqualTo(id);
             assertThat(Json.column(operation, "agents", "state")).containsExactly("succeeded", "succeeded");
@@ -95,7 +95,7 @@ class QueueIT {
     @Test
     void tenDifferentSafepointOperationsThatQueueTogetherShareOneStop() throws Exception {
         List<Worker> workers = workers("shared", "actions", "hooks");
-        Hold hold = node(0).pause(Rest.pauseOf("shared"));
+        HeldPause hold = node(0).pause(RestClient.pauseOf("shared"));
         List<String> ids = IntStream.range(0, 10)
                 .mapToObj(i -> submit(
                         i,
@@ -131,7 +131,7 @@ class QueueIT {
     @Test
     void aFollowerServesDumpsGcSchedulesAndGoodbyes() throws Exception {
         List<Worker> workers = workers("cron", "actions", "idle marker");
-        Coordinator follower = cluster.except(cluster.leader()).get(0);
+        CoordinatorProcess follower = cluster.except(cluster.leader()).get(0);
 
         JsonNode dump = follower.rest()
                 .post("/v1/thread-dumps?selector=app%3Dcron")
@@ -139,7 +139,7 @@ class QueueIT {
                 .json();
         assertThat(Json.column(dump, "agents", "name")).containsExactly("cron-1", "cron-2");
 
-        Child gc = follower.cli("run", "gc", "-l", "app=cron", "--reason", "the heap is high")
+        ChildProcess gc = follower.cli("run", "gc", "-l", "app=cron", "--reason", "the heap is high")
                 .exits(0);
         assertThat(gc.out()).contains("cron-1", "cron-2", "succeeded");
         JsonNode listed = follower.rest().get("/v1/operations?type=gc").json().at("/operations/0");
@@ -154,22 +154,22 @@ class QueueIT {
 
     @Test
     void aStreamOfEventsResumesOnAnotherNode() throws Exception {
-        Predicate<Events.Event> ours =
+        Predicate<EventStream.Event> ours =
                 event -> event.data().at("/operation/selector").asText().equals("app=watched");
-        Predicate<Events.Event> last = ours.and(event -> event.kind().equals("operation-succeeded"));
-        List<Events.Event> whole;
-        try (Events events = new Events(cluster.node("a"), "")) {
-            Worker.start(lab, cluster.node("b"), "watched-1");
-            node(2).releaseIntact(node(0).pause(Rest.pauseOf("watched")).id());
+        Predicate<EventStream.Event> last = ours.and(event -> event.kind().equals("operation-succeeded"));
+        List<EventStream.Event> whole;
+        try (EventStream events = new EventStream(cluster.node("a"), "")) {
+            Worker.start(workspace, cluster.node("b"), "watched-1");
+            node(2).releaseIntact(node(0).pause(RestClient.pauseOf("watched")).id());
             whole = events.until(last);
         }
-        assertThat(whole).extracting(Events.Event::kind).contains("agent-joined");
+        assertThat(whole).extracting(EventStream.Event::kind).contains("agent-joined");
         assertThat(whole)
                 .filteredOn(ours)
-                .extracting(Events.Event::kind)
+                .extracting(EventStream.Event::kind)
                 .containsExactly("operation-queued", "operation-running", "operation-held", "operation-succeeded");
 
-        try (Events events = new Events(cluster.node("c"), whole.get(0).id())) {
+        try (EventStream events = new EventStream(cluster.node("c"), whole.get(0).id())) {
             assertThat(events.until(last)).isEqualTo(whole.subList(1, whole.size()));
         }
     }

@@ -1,16 +1,16 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Answer;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -28,26 +28,26 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("real-parts")
 class ResultsIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
     private final List<ServerSocket> taken = new ArrayList<>();
 
     /** Each result's path, with what its collector first answered. */
     private final Map<String, String> results = new LinkedHashMap<>();
 
-    private Cluster cluster;
+    private CoordinatorCluster cluster;
 
     @Test
     void anyNodeServesAResultWhateverHappensToItsCollector() throws Exception {
-        cluster = new Cluster(lab, 3);
+        cluster = new CoordinatorCluster(workspace, 3);
         takeGridPorts();
-        cluster.launch().nodes().forEach(Cluster::awaitListening);
-        Coordinator first = cluster.leader();
-        Worker.start(lab, first, "shop-1", "idle idler", "deadlock");
+        cluster.launch().nodes().forEach(CoordinatorCluster::awaitListening);
+        CoordinatorProcess first = cluster.leader();
+        Worker.start(workspace, first, "shop-1", "idle idler", "deadlock");
 
         // With no grid, pauses work and the other nodes read from the collector.
         cluster.nodes().forEach(node -> node.process().awaitOutput("The grid cannot start on"));
-        String pause = first.rest().pause(Rest.pauseOf("shop")).id();
+        String pause = first.rest().pause(RestClient.pauseOf("shop")).id();
         assertThat(Json.column(first.rest().releaseIntact(pause), "agents", "name"))
                 .containsExactly("shop-1");
         remember(first, "/v1/operations/" + pause + "/result", "shop-1");
@@ -56,10 +56,10 @@ class ResultsIT {
 
         freeGridPorts();
         cluster.nodes().forEach(node -> node.process().awaitOutput("The grid has 3 of 3 nodes"));
-        Coordinator collector = cluster.leader();
-        List<Coordinator> others = cluster.except(collector);
+        CoordinatorProcess collector = cluster.leader();
+        List<CoordinatorProcess> others = cluster.except(collector);
         collector.rest().awaitAgent("shop-1", "connected");
-        for (Coordinator node : others) {
+        for (CoordinatorProcess node : others) {
             until(
                     "the view arrives",
                     () -> node.rest().get("/v1/agents?stale=true").body().contains("shop-1"));
@@ -70,7 +70,7 @@ class ResultsIT {
 
         others.get(0).process().kill();
         assertServesAll(others.get(1));
-        Child agents = others.get(1).cli("agents", "-l", "app=shop").exits(0);
+        ChildProcess agents = others.get(1).cli("agents", "-l", "app=shop").exits(0);
         assertThat(agents.out()).contains("shop-1");
         assertThat(agents.err()).contains("no leader answers", "as of 20");
         cluster.nodes().forEach(node -> node.process().assertNoStackTrace());
@@ -80,7 +80,7 @@ class ResultsIT {
         takeGridPorts();
         others.get(0).launch();
         others.get(1).launch();
-        Coordinator leader = cluster.leaderAmong(others);
+        CoordinatorProcess leader = cluster.leaderAmong(others);
         assertThat(leader.rest().get(last).problem(503)).contains("is only on node " + cluster.id(collector));
         collector.launch().awaitReady();
         others.forEach(node -> until(
@@ -88,23 +88,23 @@ class ResultsIT {
         cluster.nodes().forEach(this::assertServesAll);
     }
 
-    private String dump(Coordinator node) {
-        Answer dump = node.rest().post("/v1/thread-dumps?format=jstack").expect(200);
+    private String dump(CoordinatorProcess node) {
+        RestResponse dump = node.rest().post("/v1/thread-dumps?format=jstack").expect(200);
         assertThat(dump.body()).contains("Found one Java-level deadlock");
         String path = dump.header("Location") + "/result?format=jstack";
         results.put(path, dump.body());
         return path;
     }
 
-    private void remember(Coordinator node, String path, String part) {
+    private void remember(CoordinatorProcess node, String path, String part) {
         results.put(path, node.rest().get(path).expect(200).body());
         assertThat(results.get(path)).contains(part);
     }
 
     /** A node that has not yet applied an operation's end needs a leader, and says 503 until there is one. */
-    private void assertServesAll(Coordinator node) {
+    private void assertServesAll(CoordinatorProcess node) {
         results.forEach((path, body) -> {
-            Answer answer = until(
+            RestResponse answer = until(
                     path + " is answered",
                     () -> node.rest().get(path),
                     got -> got.status() != 503 || got.body().contains("is only on node"));

@@ -1,17 +1,17 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.Holds.assertNoWorkSince;
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Proxy;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.LoadBalancer;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -25,25 +25,25 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("real-parts")
 class SpoiledHoldsIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
 
     @BeforeAll
     static void startCoordinator() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
     }
 
     @Test
     void aWorkerWhoseLeaseRunsOutResumesNobodyElseUnderTheRunningCommand() throws Exception {
         Duration lease = Duration.ofSeconds(5);
-        Proxy proxy = lab.proxy(coordinator);
-        Worker steady = Worker.launch(lab, coordinator, "lapse-1", "enter", "hooks");
-        Worker cutOff = Worker.setUp(lab, coordinator, "lapse-2").through(proxy).start("enter", "hooks");
+        LoadBalancer proxy = workspace.proxy(coordinator);
+        Worker steady = Worker.launch(workspace, coordinator, "lapse-1", "enter", "hooks");
+        Worker cutOff = Worker.setUp(workspace, coordinator, "lapse-2").through(proxy).start("enter", "hooks");
         steady.awaitJoined();
-        Child caller = coordinator.pause("lapse", "echo running; read line", "--lease=" + lease);
+        ChildProcess caller = coordinator.pause("lapse", "echo running; read line", "--lease=" + lease);
         caller.awaitOutput("running\n");
         long heldNanos = System.nanoTime();
 
@@ -63,14 +63,14 @@ class SpoiledHoldsIT {
 
     @Test
     void hooksHearWhyEachPauseEnded() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "causes-1", "enter", "hooks");
+        Worker worker = Worker.start(workspace, coordinator, "causes-1", "enter", "hooks");
 
-        rest.releaseIntact(rest.pause(Rest.pauseOf("causes")).id());
-        rest.delete("/v1/operations/" + rest.pause(Rest.pauseOf("causes")).id()).expect(200);
-        rest.awaitEnd(rest.pause(Rest.pauseOf("causes", Map.of("drainTimeout", "2s", "lease", "1s")))
+        rest.releaseIntact(rest.pause(RestClient.pauseOf("causes")).id());
+        rest.delete("/v1/operations/" + rest.pause(RestClient.pauseOf("causes")).id()).expect(200);
+        rest.awaitEnd(rest.pause(RestClient.pauseOf("causes", Map.of("drainTimeout", "2s", "lease", "1s")))
                 .id());
         worker.tell("keep-pass");
-        rest.post("/v1/pauses", Rest.pauseOf("causes", Map.of("drainTimeout", "300ms")))
+        rest.post("/v1/pauses", RestClient.pauseOf("causes", Map.of("drainTimeout", "300ms")))
                 .problem(409);
 
         assertThat(until("four outcomes", worker::outcomes, heard -> heard.size() >= 4))
@@ -79,9 +79,9 @@ class SpoiledHoldsIT {
 
     @Test
     void aFailedResumeHookIsExitStatus77AndHeadsTheReceipt() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "pool-1", "enter", "failing-resume");
+        Worker worker = Worker.start(workspace, coordinator, "pool-1", "enter", "failing-resume");
 
-        Child caller = coordinator
+        ChildProcess caller = coordinator
                 .pause("pool", "true", "--drain-timeout=1m", "--receipt=receipt.json")
                 .exits(77);
 
@@ -91,14 +91,14 @@ class SpoiledHoldsIT {
                         .findFirst()
                         .orElseThrow())
                 .contains("onResume", "pool-1");
-        JsonNode receipt = Json.parse(Files.readString(lab.directory().resolve("receipt.json")));
+        JsonNode receipt = Json.parse(Files.readString(workspace.directory().resolve("receipt.json")));
         assertThat(Json.text(receipt, "verdict")).isEqualTo("intact");
         assertThat(receipt.required("resumeFailed").asBoolean()).isTrue();
         assertThat(receipt.toString()).contains("the old connections are still open");
         worker.awaitWork();
 
-        Child release = coordinator
-                .cli("release", rest.pause(Rest.pauseOf("pool")).id())
+        ChildProcess release = coordinator
+                .cli("release", rest.pause(RestClient.pauseOf("pool")).id())
                 .exits(77);
         assertThat(release.output().lines().findFirst().orElseThrow()).contains("onResume", "pool-1");
         coordinator.pause("pool", "exit 3", "--drain-timeout=1m").exits(3);

@@ -3,14 +3,14 @@ package io.fleetpoint.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.harness.Answer;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -23,17 +23,17 @@ class ThreadDumpIT {
     private static final String AWKWARD_NAME = "idler \u001b[31m<b>";
 
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
 
     @BeforeAll
     static void startFleet() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
-        Worker first = Worker.launch(lab, coordinator, "shop-1", "idle idler-a", "idle idler-b", "deadlock");
-        Worker.start(lab, coordinator, "shop-2", "idle " + AWKWARD_NAME);
+        Worker first = Worker.launch(workspace, coordinator, "shop-1", "idle idler-a", "idle idler-b", "deadlock");
+        Worker.start(workspace, coordinator, "shop-2", "idle " + AWKWARD_NAME);
         first.awaitJoined();
     }
 
@@ -76,9 +76,9 @@ class ThreadDumpIT {
 
     @Test
     void aFleetCanBeDumpedWhileItIsHeld() {
-        Hold hold = rest.pause(Rest.pauseOf("shop"));
+        HeldPause hold = rest.pause(RestClient.pauseOf("shop"));
 
-        Answer dump =
+        RestResponse dump =
                 rest.post("/v1/thread-dumps?selector=app%3Dshop&format=json").expect(200);
 
         assertThat(Json.column(dump.json(), "agents", "name")).containsExactlyInAnyOrder("shop-1", "shop-2");
@@ -88,12 +88,12 @@ class ThreadDumpIT {
 
     @Test
     void aFrozenAgentIsNamedAsSilentAtTheDeadline() throws Exception {
-        Worker frozen = Worker.start(lab, coordinator, "frozen-1");
+        Worker frozen = Worker.start(workspace, coordinator, "frozen-1");
         frozen.process().freeze();
 
         Map<String, ?> request = Map.of(
                 "type", "thread-dump", "selector", "name in (shop-2,frozen-1)", "params", Map.of("timeout", "3s"));
-        Answer operation = rest.post("/v1/operations?wait=1m", request).expect(200);
+        RestResponse operation = rest.post("/v1/operations?wait=1m", request).expect(200);
 
         assertThat(operation.text("state")).isEqualTo("partial");
         JsonNode dump = rest.get("/v1/operations/" + operation.text("id") + "/result?format=json")
@@ -104,11 +104,11 @@ class ThreadDumpIT {
 
         frozen.process().thaw();
         frozen.awaitJoined();
-        Answer thawed = rest.post("/v1/thread-dumps?selector=app%3Dfrozen&format=json");
+        RestResponse thawed = rest.post("/v1/thread-dumps?selector=app%3Dfrozen&format=json");
         assertThat(Json.column(thawed.expect(200).json(), "agents", "name")).containsExactly("frozen-1");
     }
 
-    private static Child dump(String format) throws Exception {
+    private static ChildProcess dump(String format) throws Exception {
         return coordinator
                 .cli("thread-dump", "-l", "app=shop", "--format", format)
                 .exits(0);

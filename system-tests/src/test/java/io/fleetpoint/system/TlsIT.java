@@ -2,12 +2,12 @@ package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Authority;
-import io.fleetpoint.system.harness.Built;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Jdk;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Ports;
+import io.fleetpoint.system.support.CertificateAuthority;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.process.Ports;
 import io.fleetpoint.system.programs.WorkerMain;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,13 +22,13 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("real-parts")
 class TlsIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Authority authority;
+    private static CertificateAuthority authority;
 
     @BeforeAll
     static void issue() throws Exception {
-        authority = new Authority(lab, "ours").issue("node", "ip:127.0.0.1").issue("other", "ip:127.0.0.3");
+        authority = new CertificateAuthority(workspace, "ours").issue("node", "ip:127.0.0.1").issue("other", "ip:127.0.0.3");
     }
 
     @Test
@@ -39,9 +39,9 @@ class TlsIT {
         String misnamed = "https://localhost:" + port;
         Map<String, String> trusting = Map.of("FLEETPOINT_TLS_CA", authority.file("ca.crt"));
 
-        assertThat(lab.fleetpoint("agents", "--coordinator", url).exits(1).err())
+        assertThat(workspace.fleetpoint("agents", "--coordinator", url).exits(1).err())
                 .contains("not trusted", "--tls-ca");
-        assertThat(lab.fleetpoint(trusting, List.of("agents", "--coordinator", misnamed))
+        assertThat(workspace.fleetpoint(trusting, List.of("agents", "--coordinator", misnamed))
                         .exits(1)
                         .err())
                 .contains("localhost")
@@ -49,11 +49,11 @@ class TlsIT {
         worker(url, "").awaitOutput("PKIX");
         worker(misnamed, authority.file("ca.crt")).awaitOutput("matching localhost");
         worker(url, authority.file("ca.crt")).awaitOutput("joined");
-        assertThat(lab.fleetpoint(trusting, List.of("thread-dump", "--coordinator", url))
+        assertThat(workspace.fleetpoint(trusting, List.of("thread-dump", "--coordinator", url))
                         .exits(0)
                         .out())
                 .contains("1 of 1 agent answered");
-        assertThat(lab.fleetpoint(
+        assertThat(workspace.fleetpoint(
                                 "server",
                                 "--tls-cert",
                                 authority.file("node.crt"),
@@ -70,12 +70,12 @@ class TlsIT {
         int port = Ports.free();
         server("a", Ports.free(), "node", "--peers", a + ",b=127.0.0.2:" + port).awaitOutput("listening on https://");
 
-        Child stranger = server("b", Ports.free(), "other", "--peers", a + ",b=127.0.0.3:" + port);
+        ChildProcess stranger = server("b", Ports.free(), "other", "--peers", a + ",b=127.0.0.3:" + port);
 
         stranger.awaitOutput("as TLS fails");
     }
 
-    private static Child server(String id, int port, String certificate, String... more) throws IOException {
+    private static ChildProcess server(String id, int port, String certificate, String... more) throws IOException {
         List<String> arguments = new ArrayList<>(List.of(
                 "server",
                 "--node-id",
@@ -91,13 +91,13 @@ class TlsIT {
                 "--tls-ca",
                 authority.file("ca.crt")));
         arguments.addAll(List.of(more));
-        return lab.fleetpoint(Map.of(), arguments);
+        return workspace.fleetpoint(Map.of(), arguments);
     }
 
-    private static Child worker(String url, String ca) throws IOException {
-        return lab.start(
+    private static ChildProcess worker(String url, String ca) throws IOException {
+        return workspace.start(
                 "worker",
                 Map.of("FLEETPOINT_COORDINATOR", url, "FLEETPOINT_TLS_CA", ca, "FLEETPOINT_DEBUG", "true"),
-                Jdk.CURRENT.runClass(WorkerMain.class, List.of(Built.AGENT_JAR), List.of(), List.of()));
+                Jdk.CURRENT.runClass(WorkerMain.class, List.of(TestFiles.AGENT_JAR), List.of(), List.of()));
     }
 }

@@ -1,22 +1,22 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.Holds.LONG_ENOUGH_TO_WRITE;
-import static io.fleetpoint.system.Holds.assertNoWorkSince;
-import static io.fleetpoint.system.Holds.assertPausable;
-import static io.fleetpoint.system.harness.Patience.until;
+import static io.fleetpoint.system.PauseAssertions.LONG_ENOUGH_TO_WRITE;
+import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
+import static io.fleetpoint.system.PauseAssertions.assertPausable;
+import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.harness.Built;
-import io.fleetpoint.system.harness.Child;
-import io.fleetpoint.system.harness.Cluster;
-import io.fleetpoint.system.harness.Coordinator;
-import io.fleetpoint.system.harness.Hold;
-import io.fleetpoint.system.harness.Jdk;
-import io.fleetpoint.system.harness.Json;
-import io.fleetpoint.system.harness.Lab;
-import io.fleetpoint.system.harness.Released;
-import io.fleetpoint.system.harness.Rest;
-import io.fleetpoint.system.harness.Worker;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.ReleasedBuild;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -29,24 +29,24 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("real-parts")
 class UpgradeIT {
     @RegisterExtension
-    static final Lab lab = new Lab();
+    static final TestWorkspace workspace = new TestWorkspace();
 
-    private static Coordinator coordinator;
-    private static Rest rest;
+    private static CoordinatorProcess coordinator;
+    private static RestClient rest;
 
     @BeforeAll
     static void startCoordinator() throws IOException {
-        coordinator = Coordinator.start(lab);
+        coordinator = CoordinatorProcess.start(workspace);
         rest = coordinator.rest();
     }
 
     @Test
     void aReleasedAgentIsHeldBesideANewOneAndDoesNotHearACancelAsARelease() throws Exception {
         Worker old = released("mixed-1").launch("enter", "hooks");
-        Worker current = Worker.start(lab, coordinator, "mixed-2", "enter");
+        Worker current = Worker.start(workspace, coordinator, "mixed-2", "enter");
         assertPausable(rest, old.awaitJoined(), current);
 
-        Hold hold = rest.pause(Rest.pauseOf("mixed"));
+        HeldPause hold = rest.pause(RestClient.pauseOf("mixed"));
         Worker late = released("mixed-3").start("enter");
         rest.renew(hold.id());
         assertNoWorkSince(hold.fromNanos(), LONG_ENOUGH_TO_WRITE, old, current, late);
@@ -67,20 +67,20 @@ class UpgradeIT {
         old.process().terminate();
         old.process().exits(128 + 15);
         rest.awaitAgent("retired-1", "lost");
-        Worker successor = Worker.start(lab, coordinator, "retired-2", "enter");
+        Worker successor = Worker.start(workspace, coordinator, "retired-2", "enter");
 
-        assertThat(rest.post("/v1/pauses", Rest.pauseOf("retired")).problem(409))
+        assertThat(rest.post("/v1/pauses", RestClient.pauseOf("retired")).problem(409))
                 .contains("fleetpoint forget retired-1")
                 .containsPattern("(?i)old|version");
         coordinator.cli("forget", "retired-1").exits(0);
-        Hold hold = rest.pause(Rest.pauseOf("retired"));
+        HeldPause hold = rest.pause(RestClient.pauseOf("retired"));
         assertNoWorkSince(hold.fromNanos(), LONG_ENOUGH_TO_WRITE, successor);
         rest.releaseIntact(hold.id());
     }
 
     @Test
     void theReleasedCommandPausesThroughTheNewCoordinator() throws Exception {
-        Worker worker = Worker.start(lab, coordinator, "scripted-1", "enter");
+        Worker worker = Worker.start(workspace, coordinator, "scripted-1", "enter");
         List<String> pause = List.of(
                 "pause",
                 "-l",
@@ -93,10 +93,10 @@ class UpgradeIT {
                 "-c",
                 "echo running; read line");
 
-        Child caller = lab.start(
+        ChildProcess caller = workspace.start(
                 "pause",
                 Map.of("FLEETPOINT_COORDINATOR", coordinator.url()),
-                Jdk.CURRENT.runJar(Released.CLI_JAR, pause));
+                Jdk.CURRENT.runJar(ReleasedBuild.CLI_JAR, pause));
         caller.awaitOutput("running\n");
 
         assertNoWorkSince(System.nanoTime(), LONG_ENOUGH_TO_WRITE, worker);
@@ -106,24 +106,24 @@ class UpgradeIT {
 
     @Test
     void aHoldOutlastsARollingUpgradeOfThreeNodes() throws Exception {
-        Cluster cluster = new Cluster(lab, 3);
-        cluster.nodes().forEach(node -> node.from(Released.CLI_JAR));
-        cluster.launch().nodes().forEach(Coordinator::awaitReady);
-        Worker old = Worker.setUp(lab, cluster, "billing-1")
-                .agent(Released.AGENT_JAR)
+        CoordinatorCluster cluster = new CoordinatorCluster(workspace, 3);
+        cluster.nodes().forEach(node -> node.from(ReleasedBuild.CLI_JAR));
+        cluster.launch().nodes().forEach(CoordinatorProcess::awaitReady);
+        Worker old = Worker.setUp(workspace, cluster, "billing-1")
+                .agent(ReleasedBuild.AGENT_JAR)
                 .launch("enter");
-        Worker current = Worker.launch(lab, cluster, "billing-2", "enter");
+        Worker current = Worker.launch(workspace, cluster, "billing-2", "enter");
         old.awaitJoined();
         current.awaitJoined();
         String earlier = assertPausable(cluster.leader().rest(), old, current);
-        Hold hold = cluster.leader().rest().pause(Rest.pauseOf("billing", Map.of("name", "upgrade")));
+        HeldPause hold = cluster.leader().rest().pause(RestClient.pauseOf("billing", Map.of("name", "upgrade")));
 
         // The leader goes second, so that each version leads a cluster that has the other in it.
-        List<Coordinator> followers = cluster.except(cluster.leader());
-        for (Coordinator node : List.of(followers.get(0), cluster.leader(), followers.get(1))) {
+        List<CoordinatorProcess> followers = cluster.except(cluster.leader());
+        for (CoordinatorProcess node : List.of(followers.get(0), cluster.leader(), followers.get(1))) {
             node.process().terminate();
             node.process().exits(0).assertNoStackTrace();
-            node.from(Built.CLI_JAR).launch().awaitReady();
+            node.from(TestFiles.CLI_JAR).launch().awaitReady();
             old.awaitJoined();
             current.awaitJoined();
             until(
@@ -132,7 +132,7 @@ class UpgradeIT {
                     answer -> answer.status() == 200);
         }
 
-        Rest upgraded = cluster.leader().rest();
+        RestClient upgraded = cluster.leader().rest();
         assertNoWorkSince(hold.fromNanos(), LONG_ENOUGH_TO_WRITE, old, current);
         assertThat(Json.column(upgraded.releaseIntact("upgrade"), "agents", "name"))
                 .containsExactlyInAnyOrder("billing-1", "billing-2");
@@ -142,6 +142,6 @@ class UpgradeIT {
     }
 
     private static Worker.Setup released(String name) {
-        return Worker.setUp(lab, coordinator, name).agent(Released.AGENT_JAR);
+        return Worker.setUp(workspace, coordinator, name).agent(ReleasedBuild.AGENT_JAR);
     }
 }

@@ -1,10 +1,10 @@
 package io.fleetpoint.benchmarks.cluster;
 
-import io.fleetpoint.benchmarks.lab.Agents;
-import io.fleetpoint.benchmarks.lab.Cluster;
-import io.fleetpoint.benchmarks.lab.Coordinator;
-import io.fleetpoint.benchmarks.lab.Rest;
-import io.fleetpoint.benchmarks.lab.Samples;
+import io.fleetpoint.benchmarks.fleet.IdleAgents;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.benchmarks.fleet.FleetOperations;
+import io.fleetpoint.benchmarks.measure.Samples;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -24,13 +24,13 @@ public final class FailoverBenchmark {
     public static void run(List<String> arguments) throws Exception {
         int rounds = arguments.isEmpty() ? 7 : Integer.parseInt(arguments.get(0));
         Samples failovers = new Samples();
-        try (Cluster cluster = new Cluster();
-                Agents agents = new Agents(cluster.urls(), AGENTS)) {
+        try (CoordinatorCluster cluster = new CoordinatorCluster();
+                IdleAgents agents = new IdleAgents(cluster.urls(), AGENTS)) {
             for (int round = 0; round < rounds; round++) {
                 Thread.sleep(REST.toMillis());
-                Coordinator leader = cluster.leader();
+                CoordinatorProcess leader = cluster.leader();
                 leader.rest().awaitAgents(agents.all().size());
-                Rest survivor = cluster.nodes().stream()
+                FleetOperations survivor = cluster.nodes().stream()
                         .filter(node -> !node.equals(leader))
                         .findFirst()
                         .orElseThrow()
@@ -57,7 +57,7 @@ public final class FailoverBenchmark {
                 Locale.ROOT, "median %.0f ms, worst %.0f ms%n", failovers.median(), failovers.percentile(100));
     }
 
-    private static void renewAsSoonAsPossible(Rest rest, String pause, long sinceNanos)
+    private static void renewAsSoonAsPossible(FleetOperations rest, String pause, long sinceNanos)
             throws IOException, InterruptedException {
         while (true) {
             try {

@@ -1,8 +1,8 @@
 package io.fleetpoint.benchmarks.cluster;
 
-import io.fleetpoint.benchmarks.lab.Agents;
-import io.fleetpoint.benchmarks.lab.Cluster;
-import io.fleetpoint.benchmarks.lab.Coordinator;
+import io.fleetpoint.benchmarks.fleet.IdleAgents;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import java.io.File;
 import java.util.Arrays;
 import java.util.List;
@@ -25,8 +25,8 @@ public final class SubmissionBenchmark {
     /** The argument is the number of distinct operations. */
     public static void run(List<String> arguments) throws Exception {
         int operations = arguments.isEmpty() ? 200_000 : Integer.parseInt(arguments.get(0));
-        try (Cluster cluster = new Cluster("-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
-                Agents agents = new Agents(cluster.urls(), 1)) {
+        try (CoordinatorCluster cluster = new CoordinatorCluster("-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
+                IdleAgents agents = new IdleAgents(cluster.urls(), 1)) {
             System.out.println("operations  per second  data directories, MB");
             for (int done = STEP; done <= operations; done += STEP) {
                 double rate = Submitters.submit(cluster.leader().url(), DISTINCT, STEP);
@@ -35,7 +35,7 @@ public final class SubmissionBenchmark {
                         .toList();
                 System.out.printf(Locale.ROOT, "%10d  %10.0f  %s%n", done, rate, sizes);
             }
-            Coordinator leader = cluster.leader();
+            CoordinatorProcess leader = cluster.leader();
             leader.rest().awaitAgents(agents.all().size());
             String pause = leader.rest()
                     .post("/v1/pauses", Map.of("selector", "*", "gates", List.of("*"), "lease", "100s"))
@@ -48,7 +48,7 @@ public final class SubmissionBenchmark {
                             .post("/v1/pauses/" + pause + "/release", Map.of())
                             .path("verdict")
                             .asText());
-            for (Coordinator node : cluster.nodes()) {
+            for (CoordinatorProcess node : cluster.nodes()) {
                 System.out.println("term seen by " + node.url() + ": "
                         + node.rest().get("/v1/cluster").path("term"));
             }

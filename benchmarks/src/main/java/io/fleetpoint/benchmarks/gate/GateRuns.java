@@ -2,7 +2,7 @@ package io.fleetpoint.benchmarks.gate;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetpoint.benchmarks.lab.Figures;
+import io.fleetpoint.benchmarks.measure.ResultTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -20,7 +20,7 @@ public final class GateRuns {
 
     /** The arguments are the numbers of threads. */
     public static void run(List<String> arguments) throws RunnerException {
-        Figures.heading(
+        ResultTable.heading(
                 "Threads",
                 "Gate, ns",
                 "Slot",
@@ -29,7 +29,7 @@ public final class GateRuns {
                 "`poll()`",
                 "Volatile read",
                 "Bytes for each pass");
-        for (int threads : Figures.sizes(arguments, 1, 2, 8)) {
+        for (int threads : ResultTable.sizes(arguments, 1, 2, 8)) {
             measure(Integer.toString(threads), threads, "PLATFORM");
         }
         if (arguments.isEmpty() && Runtime.version().feature() >= 21) {
@@ -55,7 +55,7 @@ public final class GateRuns {
                 .map(name -> named.apply(name).getPrimaryResult().getScore());
         double bytes = requireNonNull(named.apply("gate").getSecondaryResults().get("gc.alloc.rate.norm"))
                 .getScore();
-        Figures.row(Stream.of(Stream.of(label), scores, Stream.of(bytes))
+        ResultTable.row(Stream.of(Stream.of(label), scores, Stream.of(bytes))
                 .flatMap(cells -> cells)
                 .toArray());
     }

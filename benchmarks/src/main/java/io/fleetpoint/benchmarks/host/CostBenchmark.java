@@ -1,11 +1,10 @@
 package io.fleetpoint.benchmarks.host;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.benchmarks.lab.Coordinator;
-import io.fleetpoint.benchmarks.lab.Figures;
-import io.fleetpoint.benchmarks.lab.Host;
-import io.fleetpoint.benchmarks.lab.Jvm;
-import io.fleetpoint.benchmarks.lab.Rest;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.fleet.FleetOperations;
 import io.fleetpoint.proto.Risky;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +68,7 @@ public final class CostBenchmark {
     }
 
     public static void run(List<String> arguments) throws Exception {
-        Figures.heading(
+        ResultTable.heading(
                 "Threads",
                 "Frames",
                 "Operation",
@@ -78,7 +77,7 @@ public final class CostBenchmark {
                 "Stopped, ms",
                 "Took, ms",
                 "Outcome");
-        try (Coordinator coordinator = Coordinator.single()) {
+        try (CoordinatorProcess coordinator = CoordinatorProcess.single()) {
             if (arguments.isEmpty()) {
                 List<String> dump = List.of("thread-dump");
                 measure(coordinator, new Size(2000, 100, 1000, 0), List.copyOf(OPERATIONS.keySet()));
@@ -89,7 +88,7 @@ public final class CostBenchmark {
                     measure(coordinator, new Size(200, 100, 0, 100_000), dump);
                 }
             } else {
-                List<Integer> numbers = Figures.sizes(arguments.subList(0, 4));
+                List<Integer> numbers = ResultTable.sizes(arguments.subList(0, 4));
                 measure(
                         coordinator,
                         new Size(numbers.get(0), numbers.get(1), numbers.get(2), numbers.get(3)),
@@ -98,7 +97,7 @@ public final class CostBenchmark {
         }
     }
 
-    private static void measure(Coordinator coordinator, Size size, List<String> operations) throws Exception {
+    private static void measure(CoordinatorProcess coordinator, Size size, List<String> operations) throws Exception {
         for (String operation : operations) {
             List<Request> requests = OPERATIONS.get(operation);
             if (requests == null) {
@@ -107,8 +106,8 @@ public final class CostBenchmark {
             Path log = Files.createTempFile("fleetpoint-benchmark", ".log");
             Process host = start(coordinator, size, log);
             try {
-                Rest rest = coordinator.rest();
-                Rest.await(
+                FleetOperations rest = coordinator.rest();
+                FleetOperations.await(
                         "the host",
                         () -> !rest.get("/v1/agents?selector=name%3D" + nameOf(log))
                                 .path("agents")
@@ -122,14 +121,14 @@ public final class CostBenchmark {
     }
 
     private static void measure(
-            Rest rest, ProcessHandle host, Path log, Size size, String operation, List<Request> requests)
+            FleetOperations rest, ProcessHandle host, Path log, Size size, String operation, List<Request> requests)
             throws Exception {
         int earlierLines = Files.readAllLines(log).size();
         // This makes the kernel forget the peak so far.
         Files.writeString(Path.of("/proc", Long.toString(host.pid()), "clear_refs"), "5");
-        long beforeKib = Jvm.status(host, "VmRSS");
+        long beforeKib = ProcessStats.status(host, "VmRSS");
         List<String> states = new ArrayList<>();
-        double took = Figures.millis(() -> {
+        double took = ResultTable.millis(() -> {
             for (Request request : requests) {
                 JsonNode ended = rest.post(
                         "/v1/operations?wait=100s",
@@ -142,11 +141,11 @@ public final class CostBenchmark {
                 .flatMap(line -> STOP.matcher(line).results())
                 .mapToLong(match -> Long.parseLong(match.group(1)))
                 .summaryStatistics();
-        Figures.row(
+        ResultTable.row(
                 size.virtual() == 0 ? size.threads() : size.threads() + " and " + size.virtual() + " virtual",
                 size.frames(),
                 size.touched() ? operation + ", heap touched" : operation,
-                (Jvm.status(host, "VmHWM") - beforeKib) / 1024.0,
+                (ProcessStats.status(host, "VmHWM") - beforeKib) / 1024.0,
                 Math.max(0, stops.getMax()) / 1e6,
                 stops.getSum() / 1e6,
                 took,
@@ -160,10 +159,10 @@ public final class CostBenchmark {
     }
 
     /** The heap is small and usually untouched, so an operation's garbage counts, and must fit. */
-    private static Process start(Coordinator coordinator, Size size, Path log) throws IOException {
+    private static Process start(CoordinatorProcess coordinator, Size size, Path log) throws IOException {
         int heapMegabytes = SPARE_HEAP_MEGABYTES + size.liveMegabytes() * 5 / 4 + size.virtual() / 250;
-        List<String> command = new ArrayList<>(List.of(Jvm.tool("java"), "-cp", "benchmarks/target/classes"));
-        command.addAll(Host.agentOf(coordinator.url()));
+        List<String> command = new ArrayList<>(List.of(ProcessStats.tool("java"), "-cp", "benchmarks/target/classes"));
+        command.addAll(SmallHost.agentOf(coordinator.url()));
         command.addAll(List.of(
                 "-Xmx" + heapMegabytes + "m",
                 "-XX:+UseG1GC",
@@ -177,7 +176,7 @@ public final class CostBenchmark {
         command.add(LargeHost.class.getName());
         Stream.of(size.threads(), size.frames(), size.liveMegabytes(), size.virtual())
                 .forEach(number -> command.add(number.toString()));
-        Process host = Jvm.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
+        Process host = ProcessStats.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
         if (host.getInputStream().read() < 0) {
             throw new IOException("a host did not start");
         }

@@ -1,12 +1,11 @@
 package io.fleetpoint.benchmarks.host;
 
-import io.fleetpoint.benchmarks.lab.Coordinator;
-import io.fleetpoint.benchmarks.lab.Figures;
-import io.fleetpoint.benchmarks.lab.Host;
-import io.fleetpoint.benchmarks.lab.Jvm;
-import io.fleetpoint.benchmarks.lab.Rest;
-import io.fleetpoint.benchmarks.lab.Samples;
-import io.fleetpoint.benchmarks.lab.Swarm;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.fleet.FleetOperations;
+import io.fleetpoint.benchmarks.measure.Samples;
+import io.fleetpoint.benchmarks.fleet.FakeAgents;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +22,7 @@ public final class DumpBenchmark {
     public static void run(List<String> unused) throws Exception {
         besideJcmd();
         System.out.println();
-        Figures.heading("Agents of 200 threads", "Collected, ms", "Merged, ms", "Merge for each agent, ms");
+        ResultTable.heading("Agents of 200 threads", "Collected, ms", "Merged, ms", "Merge for each agent, ms");
         for (int size : List.of(250, 500, 1000)) {
             merge(size);
         }
@@ -31,27 +30,27 @@ public final class DumpBenchmark {
 
     private static void besideJcmd() throws Exception {
         List<Process> hosts = new ArrayList<>();
-        try (Coordinator coordinator = Coordinator.single()) {
+        try (CoordinatorProcess coordinator = CoordinatorProcess.single()) {
             for (int i = 0; i < JVMS; i++) {
-                hosts.add(Host.start(Host.agentOf(coordinator.url()), THREADS));
+                hosts.add(SmallHost.start(SmallHost.agentOf(coordinator.url()), THREADS));
             }
-            Rest rest = coordinator.rest();
-            Rest.await("the hosts", () -> rest.get("/v1/agents").path("agents").size() == JVMS);
+            FleetOperations rest = coordinator.rest();
+            FleetOperations.await("the hosts", () -> rest.get("/v1/agents").path("agents").size() == JVMS);
             Thread.sleep(5000);
-            Figures.Work dump = () -> {
+            ResultTable.Work dump = () -> {
                 if (rest.post("/v1/thread-dumps", Map.of()).path("agents").size() != JVMS) {
                     throw new IOException("a JVM was silent");
                 }
             };
-            double first = Figures.millis(dump);
+            double first = ResultTable.millis(dump);
             Samples ours = new Samples();
             Samples jcmd = new Samples();
             for (int round = 0; round < ROUNDS; round++) {
-                jcmd.add(Figures.millis(() -> jcmd(hosts)));
-                ours.add(Figures.millis(dump));
+                jcmd.add(ResultTable.millis(() -> jcmd(hosts)));
+                ours.add(ResultTable.millis(dump));
             }
-            Figures.heading("First dump, ms", "Later dumps, ms", "Parallel `jcmd`, ms", "Times faster");
-            Figures.row(first, ours.median(), jcmd.median(), jcmd.median() / ours.median());
+            ResultTable.heading("First dump, ms", "Later dumps, ms", "Parallel `jcmd`, ms", "Times faster");
+            ResultTable.row(first, ours.median(), jcmd.median(), jcmd.median() / ours.median());
         } finally {
             hosts.forEach(Process::destroyForcibly);
         }
@@ -60,7 +59,7 @@ public final class DumpBenchmark {
     private static void jcmd(List<Process> hosts) throws IOException, InterruptedException {
         List<Process> tools = new ArrayList<>();
         for (Process host : hosts) {
-            tools.add(new ProcessBuilder(Jvm.tool("jcmd"), Long.toString(host.pid()), "Thread.print")
+            tools.add(new ProcessBuilder(ProcessStats.tool("jcmd"), Long.toString(host.pid()), "Thread.print")
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .start());
         }
@@ -72,9 +71,9 @@ public final class DumpBenchmark {
     }
 
     private static void merge(int size) throws Exception {
-        try (Coordinator coordinator = Coordinator.single("-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
-                Swarm unused = new Swarm(coordinator.url(), size)) {
-            Rest rest = coordinator.rest();
+        try (CoordinatorProcess coordinator = CoordinatorProcess.single("-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
+                FakeAgents unused = new FakeAgents(coordinator.url(), size)) {
+            FleetOperations rest = coordinator.rest();
             rest.awaitAgents(size);
             long began = System.nanoTime();
             String id =
@@ -82,9 +81,9 @@ public final class DumpBenchmark {
             double collected = (System.nanoTime() - began) / 1e6;
             Samples merged = new Samples();
             for (int round = 0; round < 7; round++) {
-                merged.add(Figures.millis(() -> rest.getText("/v1/operations/" + id + "/result")));
+                merged.add(ResultTable.millis(() -> rest.getText("/v1/operations/" + id + "/result")));
             }
-            Figures.row(size, collected, merged.median(), merged.median() / size);
+            ResultTable.row(size, collected, merged.median(), merged.median() / size);
         }
     }
 }

@@ -14,12 +14,12 @@ import org.apache.curator.framework.recipes.barriers.DistributedDoubleBarrier;
 import org.apache.curator.retry.RetryOneTime;
 
 /** Curator's double barrier, which every worker enters and leaves. The workers are told to by a local call, at no cost. */
-final class CuratorBarrier implements Peer {
+final class CuratorBarrier implements Baseline {
     private final List<CuratorFramework> clients = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private int rounds;
 
-    CuratorBarrier(Ensemble ensemble, int workers) throws InterruptedException {
+    CuratorBarrier(ZooKeeperEnsemble ensemble, int workers) throws InterruptedException {
         for (int i = 0; i < workers; i++) {
             CuratorFramework client = CuratorFrameworkFactory.newClient(ensemble.addresses(), new RetryOneTime(100));
             client.start();

@@ -5,10 +5,10 @@ import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.GateClosedException;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.benchmarks.lab.Coordinator;
-import io.fleetpoint.benchmarks.lab.Figures;
-import io.fleetpoint.benchmarks.lab.Jvm;
-import io.fleetpoint.benchmarks.lab.Rest;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.fleet.FleetOperations;
 import java.io.BufferedReader;
 import java.lang.ref.Reference;
 import java.nio.charset.StandardCharsets;
@@ -29,7 +29,7 @@ public final class ForecastBenchmark {
     private ForecastBenchmark() {}
 
     public static void run(List<String> arguments) throws Exception {
-        Figures.heading(
+        ResultTable.heading(
                 "Arrivals a second",
                 "Work, ms",
                 "Drain foreseen, ms",
@@ -37,16 +37,16 @@ public final class ForecastBenchmark {
                 "Safe hold foreseen, s",
                 "First refusal, s",
                 "Refused in a hold of the foreseen length");
-        for (int rate : Figures.sizes(arguments, 50, 250, 1000)) {
+        for (int rate : ResultTable.sizes(arguments, 50, 250, 1000)) {
             measure(rate, Math.max(5, 10_000 / rate));
         }
     }
 
     private static void measure(int rate, int workMillis) throws Exception {
-        try (Coordinator coordinator = Coordinator.single()) {
-            Rest rest = coordinator.rest();
-            Process worker = Jvm.start(
-                    Jvm.running(Service.class, List.of("-Xmx256m"), coordinator.url(), "" + rate, "" + workMillis));
+        try (CoordinatorProcess coordinator = CoordinatorProcess.single()) {
+            FleetOperations rest = coordinator.rest();
+            Process worker = ProcessStats.start(
+                    ProcessStats.running(Service.class, List.of("-Xmx256m"), coordinator.url(), "" + rate, "" + workMillis));
             try (BufferedReader refusals = worker.inputReader(StandardCharsets.UTF_8)) {
                 rest.awaitAgents(1);
                 Thread.sleep(3000);
@@ -68,8 +68,8 @@ public final class ForecastBenchmark {
                     // Refusals of the earlier holds must not end the next one.
                     var unused = refusals.readLine();
                 }
-                double untilRefusal = Figures.millis(() -> hold(rest, refusals::readLine));
-                Figures.row(
+                double untilRefusal = ResultTable.millis(() -> hold(rest, refusals::readLine));
+                ResultTable.row(
                         rate,
                         workMillis,
                         forecast.path("drainMillis").asDouble(),
@@ -83,7 +83,7 @@ public final class ForecastBenchmark {
         }
     }
 
-    private static JsonNode hold(Rest rest, Figures.Work meanwhile) throws Exception {
+    private static JsonNode hold(FleetOperations rest, ResultTable.Work meanwhile) throws Exception {
         String id = rest.post("/v1/pauses", PAUSE).path("id").asText();
         meanwhile.run();
         return rest.post("/v1/pauses/" + id + "/release", Map.of());

@@ -1,10 +1,12 @@
 package io.fleetpoint.benchmarks.stop;
 
-import io.fleetpoint.benchmarks.lab.Coordinator;
-import io.fleetpoint.benchmarks.lab.Figures;
-import io.fleetpoint.benchmarks.lab.Jvm;
-import io.fleetpoint.benchmarks.lab.Samples;
-import io.fleetpoint.benchmarks.lab.Swarm;
+import io.fleetpoint.benchmarks.measure.InterleavedSampler;
+
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.measure.Samples;
+import io.fleetpoint.benchmarks.fleet.FakeAgents;
 import java.time.Duration;
 import java.util.List;
 
@@ -16,23 +18,23 @@ public final class ScaleBenchmark {
 
     /** The arguments are the fleet sizes to measure. */
     public static void run(List<String> arguments) throws Exception {
-        Figures.heading("Agents", "Stopped", "µs for each agent", "Live heap, MB", "Idle, % of a core");
-        for (int size : Figures.sizes(arguments, 1000, 10_000)) {
-            try (Coordinator coordinator = Coordinator.single("-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
-                    Swarm unused = new Swarm(coordinator.url(), size)) {
+        ResultTable.heading("Agents", "Stopped", "µs for each agent", "Live heap, MB", "Idle, % of a core");
+        for (int size : ResultTable.sizes(arguments, 1000, 10_000)) {
+            try (CoordinatorProcess coordinator = CoordinatorProcess.single("-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
+                    FakeAgents unused = new FakeAgents(coordinator.url(), size)) {
                 coordinator.rest().awaitAgents(size);
-                Turns turns = new Turns();
+                InterleavedSampler turns = new InterleavedSampler();
                 Samples stopped = turns.add(coordinator.rest()::forceSafepoint);
                 turns.run(Math.max(3, 10_000 / size));
-                double heap = Jvm.liveMegabytes(coordinator.handle());
+                double heap = ProcessStats.liveMegabytes(coordinator.handle());
                 // The first spell lets the compilers finish.
                 idleShare(coordinator);
-                Figures.row(size, stopped, 1e3 * stopped.median() / size, heap, 100 * idleShare(coordinator));
+                ResultTable.row(size, stopped, 1e3 * stopped.median() / size, heap, 100 * idleShare(coordinator));
             }
         }
     }
 
-    private static double idleShare(Coordinator coordinator) throws InterruptedException {
+    private static double idleShare(CoordinatorProcess coordinator) throws InterruptedException {
         Duration before = coordinator.handle().info().totalCpuDuration().orElseThrow();
         Thread.sleep(IDLE_SECONDS * 1000L);
         return coordinator

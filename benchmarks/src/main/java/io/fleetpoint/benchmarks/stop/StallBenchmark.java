@@ -4,10 +4,10 @@ import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.GateClosedException;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.benchmarks.lab.Agents;
-import io.fleetpoint.benchmarks.lab.Coordinator;
-import io.fleetpoint.benchmarks.lab.Figures;
-import io.fleetpoint.benchmarks.lab.Samples;
+import io.fleetpoint.benchmarks.fleet.IdleAgents;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.Samples;
 import java.util.List;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
@@ -28,8 +28,8 @@ public final class StallBenchmark {
     }
 
     private void measure() throws Exception {
-        try (Coordinator coordinator = Coordinator.single();
-                Agents agents = new Agents(coordinator.url(), AGENTS)) {
+        try (CoordinatorProcess coordinator = CoordinatorProcess.single();
+                IdleAgents agents = new IdleAgents(coordinator.url(), AGENTS)) {
             coordinator.rest().awaitAgents(AGENTS);
             for (Fleetpoint agent : agents.all()) {
                 Thread worker = new Thread(() -> work(agent.gate("work")));
@@ -55,13 +55,13 @@ public final class StallBenchmark {
                     longer += stall > stopped ? 1 : 0;
                 }
             }
-            Figures.heading(
+            ResultTable.heading(
                     "Reported",
                     "Longest stall",
                     "Stops with a longer stall",
                     "By at most",
                     "Latest wake-up from a plain sleep");
-            Figures.row(reported, seen, longer + " of " + STOPS, beyond.percentile(100), wake.percentile(100));
+            ResultTable.row(reported, seen, longer + " of " + STOPS, beyond.percentile(100), wake.percentile(100));
         }
     }
 

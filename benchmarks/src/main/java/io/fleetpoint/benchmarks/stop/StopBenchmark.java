@@ -1,10 +1,12 @@
 package io.fleetpoint.benchmarks.stop;
 
-import io.fleetpoint.benchmarks.lab.Agents;
-import io.fleetpoint.benchmarks.lab.Coordinator;
-import io.fleetpoint.benchmarks.lab.Figures;
-import io.fleetpoint.benchmarks.lab.Rest;
-import io.fleetpoint.benchmarks.lab.Samples;
+import io.fleetpoint.benchmarks.measure.InterleavedSampler;
+
+import io.fleetpoint.benchmarks.fleet.IdleAgents;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.fleet.FleetOperations;
+import io.fleetpoint.benchmarks.measure.Samples;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +20,7 @@ public final class StopBenchmark {
 
     /** The arguments are the fleet sizes to measure. */
     public static void run(List<String> arguments) throws Exception {
-        Figures.heading(
+        ResultTable.heading(
                 "Agents",
                 "Fleetpoint",
                 "Floor",
@@ -28,32 +30,32 @@ public final class StopBenchmark {
                 "Times faster than ZooKeeper",
                 "First stop",
                 "Times the median");
-        Chart chart = new Chart();
-        for (int size : Figures.sizes(arguments, 10, 100, 1000)) {
+        StopChart chart = new StopChart();
+        for (int size : ResultTable.sizes(arguments, 10, 100, 1000)) {
             measure(size, chart);
         }
         Files.writeString(Path.of("benchmarks/target/stop.svg"), chart.svg());
     }
 
-    private static void measure(int size, Chart chart) throws Exception {
-        try (Coordinator coordinator = Coordinator.single();
-                Agents agents = new Agents(coordinator.url(), size)) {
-            Rest rest = coordinator.rest();
+    private static void measure(int size, StopChart chart) throws Exception {
+        try (CoordinatorProcess coordinator = CoordinatorProcess.single();
+                IdleAgents agents = new IdleAgents(coordinator.url(), size)) {
+            FleetOperations rest = coordinator.rest();
             rest.awaitAgents(agents.all().size());
             // Nobody pauses a fleet in the second in which it starts, while the compilers still have both cores.
             Thread.sleep(5000);
             double first = rest.forceSafepoint();
-            try (Ensemble ensemble = new Ensemble(1);
-                    Peer floor = new TcpFloor(size);
-                    Peer watches = new ZooKeeperWatches(ensemble, size);
-                    Peer barrier = new CuratorBarrier(ensemble, size > MOST_FOR_CURATOR ? 0 : size)) {
-                Turns turns = new Turns();
+            try (ZooKeeperEnsemble ensemble = new ZooKeeperEnsemble(1);
+                    Baseline floor = new TcpFloor(size);
+                    Baseline watches = new ZooKeeperWatches(ensemble, size);
+                    Baseline barrier = new CuratorBarrier(ensemble, size > MOST_FOR_CURATOR ? 0 : size)) {
+                InterleavedSampler turns = new InterleavedSampler();
                 Samples ours = turns.add(rest::forceSafepoint);
                 Samples bare = turns.time(floor::stopAndResume);
                 Samples zooKeeper = turns.time(watches::stopAndResume);
                 Samples curator = size > MOST_FOR_CURATOR ? new Samples() : turns.time(barrier::stopAndResume);
                 turns.run(Math.max(10, Math.min(60, 1500 / size)));
-                Figures.row(
+                ResultTable.row(
                         size,
                         ours,
                         bare,

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The least that any stop can cost: two rounds of one byte out and one byte back, with a thread for each worker. */
-final class TcpFloor implements Peer {
+final class TcpFloor implements Baseline {
     private final List<Socket> links = new ArrayList<>();
 
     TcpFloor(int workers) throws IOException {

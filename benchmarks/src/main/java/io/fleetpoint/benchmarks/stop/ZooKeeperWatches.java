@@ -15,14 +15,14 @@ import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 
 /** The least that ZooKeeper needs: in each of two rounds one write, a persistent watch for each worker, and one write back from each. */
-final class ZooKeeperWatches implements Peer {
+final class ZooKeeperWatches implements Baseline {
     private static final byte[] NOTHING = {};
 
     private final List<ZooKeeper> sessions = new ArrayList<>();
     private final Semaphore acks = new Semaphore(0);
     private final int workers;
 
-    ZooKeeperWatches(Ensemble ensemble, int workers) throws Exception {
+    ZooKeeperWatches(ZooKeeperEnsemble ensemble, int workers) throws Exception {
         this.workers = workers;
         ZooKeeper controller = connect(ensemble);
         create(controller, "/command");
@@ -38,7 +38,7 @@ final class ZooKeeperWatches implements Peer {
         controller.addWatch("/acks", onChange(acks::release), AddWatchMode.PERSISTENT_RECURSIVE);
     }
 
-    private ZooKeeper connect(Ensemble ensemble) throws IOException, InterruptedException {
+    private ZooKeeper connect(ZooKeeperEnsemble ensemble) throws IOException, InterruptedException {
         CountDownLatch connected = new CountDownLatch(1);
         ZooKeeper session = new ZooKeeper(ensemble.addresses(), 600_000, event -> connected.countDown());
         sessions.add(session);

@@ -1,11 +1,11 @@
 package io.fleetpoint.examples.snapshot;
 
 import io.fleetpoint.examples.bank.BankApplication;
-import io.fleetpoint.examples.lab.Coordinator;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Load;
-import io.fleetpoint.examples.lab.Service;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.load.ClosedLoopLoad;
+import io.fleetpoint.examples.support.BootApplication;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -20,19 +20,19 @@ public final class Snapshot {
     private static final int SNAPSHOTS = 20;
     private static final String ROW = "%-16s %-16s %9s %12s %9s%n";
 
-    private final Lab lab;
-    private final Coordinator coordinator;
-    private final List<Service> banks = new ArrayList<>();
+    private final TemporaryWorkspace workspace;
+    private final CoordinatorProcess coordinator;
+    private final List<BootApplication> banks = new ArrayList<>();
 
-    private Snapshot(Lab lab) throws IOException {
-        this.lab = lab;
-        coordinator = new Coordinator(lab);
+    private Snapshot(TemporaryWorkspace workspace) throws IOException {
+        this.workspace = workspace;
+        coordinator = new CoordinatorProcess(workspace);
     }
 
     public static void main(String[] arguments) throws Exception {
         System.out.println("Starting a coordinator and three banks ...");
-        try (Lab lab = new Lab()) {
-            Snapshot example = new Snapshot(lab);
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            Snapshot example = new Snapshot(workspace);
             example.startBanks();
             System.out.printf("%n" + ROW, "calls", "taken", "snapshots", "inconsistent", "transfers");
             example.compare("chain a-b-c", 1, 2);
@@ -41,15 +41,15 @@ public final class Snapshot {
     }
 
     private void startBanks() throws Exception {
-        int[] ports = {Lab.freePort(), Lab.freePort(), Lab.freePort()};
+        int[] ports = {TemporaryWorkspace.freePort(), TemporaryWorkspace.freePort(), TemporaryWorkspace.freePort()};
         for (int i = 0; i < ports.length; i++) {
-            List<String> options = new ArrayList<>(Lab.QUICK_START);
+            List<String> options = new ArrayList<>(TemporaryWorkspace.QUICK_START);
             options.add("-Dfleetpoint.coordinator=" + coordinator.url());
-            options.add("-Dbank.journal=" + Files.createFile(lab.path(BANKS.get(i))));
+            options.add("-Dbank.journal=" + Files.createFile(workspace.path(BANKS.get(i))));
             options.add("-Dbank.next=http://127.0.0.1:" + ports[(i + 1) % ports.length]);
-            banks.add(Service.start(lab, BankApplication.class, "bank", ports[i], options));
+            banks.add(BootApplication.start(workspace, BankApplication.class, "bank", ports[i], options));
         }
-        for (Service bank : banks) {
+        for (BootApplication bank : banks) {
             bank.awaitReady();
         }
         coordinator.awaitAgents("bank", "http", BANKS.size());
@@ -57,17 +57,17 @@ public final class Snapshot {
 
     /** Transfers start at the first banks, as many as there are senders. */
     private void compare(String calls, int senders, int hops) throws Exception {
-        Lab.check(inconsistent(calls, senders, hops, true) == 0, "a snapshot in a pause does not add up");
-        Lab.check(
+        TemporaryWorkspace.check(inconsistent(calls, senders, hops, true) == 0, "a snapshot in a pause does not add up");
+        TemporaryWorkspace.check(
                 inconsistent(calls, senders, hops, false) > 0,
                 "every snapshot without a pause adds up, so this run shows nothing");
     }
 
     private int inconsistent(String calls, int senders, int hops, boolean paused) throws Exception {
         int inconsistent = 0;
-        Load transfers = new Load();
+        ClosedLoopLoad transfers = new ClosedLoopLoad();
         try (transfers) {
-            for (Service bank : banks.subList(0, senders)) {
+            for (BootApplication bank : banks.subList(0, senders)) {
                 transfers.add(6 / senders, Duration.ZERO, () -> transfer(bank, hops));
             }
             for (int i = 0; i < SNAPSHOTS; i++) {
@@ -81,7 +81,7 @@ public final class Snapshot {
         return inconsistent;
     }
 
-    private static Http.Reply transfer(Service bank, int hops) {
+    private static Http.Reply transfer(BootApplication bank, int hops) {
         return Http.post(
                 bank.url() + "/send?hops=" + hops + "&amount="
                         + ThreadLocalRandom.current().nextInt(1, 1_000_000),
@@ -95,7 +95,7 @@ public final class Snapshot {
         }
         List<String> copies = new ArrayList<>();
         for (String bank : BANKS) {
-            copies.add(Files.readString(lab.path(bank)));
+            copies.add(Files.readString(workspace.path(bank)));
         }
         if (withHooks) {
             hook("post-backup.sh");
@@ -104,9 +104,9 @@ public final class Snapshot {
     }
 
     private void hook(String script) throws IOException, InterruptedException {
-        lab.run(
+        workspace.run(
                 Map.of("FLEETPOINT_COORDINATOR", coordinator.url()),
-                List.of(Lab.CHECKOUT
+                List.of(TemporaryWorkspace.CHECKOUT
                         .resolve("examples/snapshot")
                         .resolve(script)
                         .toString()));

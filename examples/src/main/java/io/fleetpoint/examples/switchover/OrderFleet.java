@@ -1,11 +1,10 @@
 package io.fleetpoint.examples.switchover;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.examples.lab.Coordinator;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Link;
-import io.fleetpoint.examples.lab.Service;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.examples.support.BootApplication;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,15 +21,15 @@ import java.util.concurrent.atomic.AtomicLong;
 final class OrderFleet implements AutoCloseable {
     private static final long ORDER_INTERVAL_MILLIS = 50;
 
-    record Worker(String name, Service service, Link link, AtomicLong written) {
+    record Worker(String name, BootApplication service, SilenceableProxy link, AtomicLong written) {
         void awaitWrites() throws Exception {
             long target = written.get() + 5;
             service.program().await("writes", () -> written.get() >= target);
         }
     }
 
-    private final Lab lab;
-    private final Coordinator coordinator;
+    private final TemporaryWorkspace workspace;
+    private final CoordinatorProcess coordinator;
     private final Postgres postgres;
     private final List<Worker> serving = new CopyOnWriteArrayList<>();
     private final AtomicLong lastOrder = new AtomicLong();
@@ -39,8 +38,8 @@ final class OrderFleet implements AutoCloseable {
     private final ExecutorService clients = Executors.newCachedThreadPool();
     private int names;
 
-    OrderFleet(Lab lab, Coordinator coordinator, Postgres postgres) {
-        this.lab = lab;
+    OrderFleet(TemporaryWorkspace workspace, CoordinatorProcess coordinator, Postgres postgres) {
+        this.workspace = workspace;
         this.coordinator = coordinator;
         this.postgres = postgres;
         var unused = clock.scheduleAtFixedRate(
@@ -55,8 +54,8 @@ final class OrderFleet implements AutoCloseable {
     }
 
     Worker launch(String name) throws IOException {
-        Link link = lab.own(new Link(coordinator.port()));
-        List<String> options = new ArrayList<>(Lab.QUICK_START);
+        SilenceableProxy link = workspace.own(new SilenceableProxy(coordinator.port()));
+        List<String> options = new ArrayList<>(TemporaryWorkspace.QUICK_START);
         options.addAll(List.of("-Dfleetpoint.coordinator=" + link.url(), "-Dfleetpoint.name=" + name));
         return new Worker(name, postgres.startWorker(options), link, new AtomicLong());
     }
@@ -83,12 +82,12 @@ final class OrderFleet implements AutoCloseable {
     }
 
     void awaitLost() throws Exception {
-        Lab.await("a worker is lost", () -> states().contains("lost"));
+        TemporaryWorkspace.await("a worker is lost", () -> states().contains("lost"));
     }
 
     /** Waits until the roster has just the running workers, and each of them writes. */
     void awaitCalm() throws Exception {
-        Lab.await("the roster has only the " + serving.size() + " running workers", () -> {
+        TemporaryWorkspace.await("the roster has only the " + serving.size() + " running workers", () -> {
             List<String> states = states();
             return states.size() == serving.size() && states.stream().allMatch("connected"::equals);
         });
@@ -111,7 +110,7 @@ final class OrderFleet implements AutoCloseable {
     private List<String> states() throws IOException {
         List<String> states = new ArrayList<>();
         for (JsonNode agent :
-                Coordinator.json(Http.get(coordinator.url() + "/v1/agents")).path("agents")) {
+                CoordinatorProcess.json(Http.get(coordinator.url() + "/v1/agents")).path("agents")) {
             states.add(agent.path("state").asText());
         }
         return states;

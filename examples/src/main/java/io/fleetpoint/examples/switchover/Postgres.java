@@ -1,7 +1,7 @@
 package io.fleetpoint.examples.switchover;
 
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Service;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.examples.support.BootApplication;
 import io.fleetpoint.examples.orders.OrdersApplication;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ import java.util.Map;
 final class Postgres implements AutoCloseable {
     private record Server(Path data, int port) {}
 
-    private final Lab lab;
+    private final TemporaryWorkspace workspace;
     private final Path bin;
     private final String url;
 
@@ -33,19 +33,19 @@ final class Postgres implements AutoCloseable {
     private Server primary;
     private Server standby;
 
-    Postgres(Lab lab) throws Exception {
-        this.lab = lab;
+    Postgres(TemporaryWorkspace workspace) throws Exception {
+        this.workspace = workspace;
         bin = Path.of(System.getProperty("postgres.bin", ""));
-        Lab.check(
+        TemporaryWorkspace.check(
                 Files.isExecutable(bin.resolve("initdb")),
                 "PostgreSQL's server is not installed; install it, or set PG_BIN to the directory with initdb");
-        Path home = Files.createDirectory(lab.path("postgres"));
+        Path home = Files.createDirectory(workspace.path("postgres"));
         if (!asOwner.isEmpty()) {
             Files.setOwner(
                     home, home.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
         }
-        primary = new Server(home.resolve("a"), Lab.freePort());
-        standby = new Server(home.resolve("b"), Lab.freePort());
+        primary = new Server(home.resolve("a"), TemporaryWorkspace.freePort());
+        standby = new Server(home.resolve("b"), TemporaryWorkspace.freePort());
         url =
                 "jdbc:postgresql://127.0.0.1:%d,127.0.0.1:%d/postgres?targetServerType=primary&hostRecheckSeconds=0&sslmode=disable&user=postgres"
                         .formatted(primary.port, standby.port);
@@ -75,10 +75,10 @@ final class Postgres implements AutoCloseable {
         return this;
     }
 
-    Service startWorker(List<String> options) throws IOException {
+    BootApplication startWorker(List<String> options) throws IOException {
         List<String> all = new ArrayList<>(options);
         all.add("-Dspring.datasource.url=" + url);
-        return Service.start(lab, OrdersApplication.class, "orders", Lab.freePort(), all);
+        return BootApplication.start(workspace, OrdersApplication.class, "orders", TemporaryWorkspace.freePort(), all);
     }
 
     /** What {@code switch-over.sh} needs to know. */
@@ -93,7 +93,7 @@ final class Postgres implements AutoCloseable {
         primary = standby;
         standby = old;
         bootStandby();
-        Lab.check(
+        TemporaryWorkspace.check(
                 numbers("select inet_server_port()").equals(List.of((long) primary.port)),
                 "the standby was not promoted");
     }
@@ -130,7 +130,7 @@ final class Postgres implements AutoCloseable {
 
     private void bootStandby() throws Exception {
         boot(standby);
-        Lab.await(
+        TemporaryWorkspace.await(
                 "the standby is streaming",
                 () -> !numbers("select pid from pg_stat_replication where state = 'streaming'")
                         .isEmpty());
@@ -144,7 +144,7 @@ final class Postgres implements AutoCloseable {
         List<String> command = new ArrayList<>(asOwner);
         command.add(bin.resolve(name).toString());
         command.addAll(List.of(arguments));
-        lab.run(Map.of(), command);
+        workspace.run(Map.of(), command);
     }
 
     @Override

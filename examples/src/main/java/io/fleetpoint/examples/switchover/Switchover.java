@@ -1,9 +1,9 @@
 package io.fleetpoint.examples.switchover;
 
-import io.fleetpoint.examples.lab.Coordinator;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.OpenLoad;
-import io.fleetpoint.examples.lab.Service;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.load.OpenLoopLoad;
+import io.fleetpoint.examples.support.BootApplication;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.HashMap;
@@ -19,39 +19,39 @@ public final class Switchover {
     private static final int PER_SECOND = 250;
     private static final int USUAL_DELAY_SECONDS = 15;
     private static final String SCRIPT =
-            Lab.CHECKOUT.resolve("examples/switchover/switch-over.sh").toString();
+            TemporaryWorkspace.CHECKOUT.resolve("examples/switchover/switch-over.sh").toString();
     private static final Pattern SCRIPT_TIME = Pattern.compile("switched over in (\\d+) ms");
     private static final String ROW = "%-16s %9s %9s %7s %5s %16s %7s %7s %14s%n";
 
-    private final Lab lab;
-    private final Coordinator coordinator;
+    private final TemporaryWorkspace workspace;
+    private final CoordinatorProcess coordinator;
     private final Postgres postgres;
-    private final Service worker;
+    private final BootApplication worker;
     private long firstOrder;
 
-    private record Round(OpenLoad requests, OpenLoad probes, long lost) {
+    private record Round(OpenLoopLoad requests, OpenLoopLoad probes, long lost) {
         boolean wasNoticed() {
             return !requests.failures().isEmpty() || probes.failedAsProbes() > 0;
         }
 
         /** A late probe is only counted, since a busy machine makes those too. */
         void checkNothingFailed() {
-            Lab.check(
+            TemporaryWorkspace.check(
                     requests.failures().isEmpty() && probes.failures().isEmpty(),
                     "a pause was noticed, first by request %s and by probe %s"
                             .formatted(first(requests), first(probes)));
-            Lab.check(lost == 0, lost + " acknowledged orders are not in the database exactly once");
+            TemporaryWorkspace.check(lost == 0, lost + " acknowledged orders are not in the database exactly once");
         }
 
-        private static List<OpenLoad.Outcome> first(OpenLoad load) {
+        private static List<OpenLoopLoad.Outcome> first(OpenLoopLoad load) {
             return load.failures().stream().limit(1).toList();
         }
     }
 
-    private Switchover(Lab lab) throws Exception {
-        this.lab = lab;
-        coordinator = new Coordinator(lab);
-        postgres = lab.own(new Postgres(lab)).start();
+    private Switchover(TemporaryWorkspace workspace) throws Exception {
+        this.workspace = workspace;
+        coordinator = new CoordinatorProcess(workspace);
+        postgres = workspace.own(new Postgres(workspace)).start();
         worker = postgres.startWorker(List.of("-Xmx1g", "-Dfleetpoint.coordinator=" + coordinator.url()));
     }
 
@@ -62,8 +62,8 @@ public final class Switchover {
         }
         System.out.println(
                 "Starting a coordinator, a PostgreSQL primary and standby, and a worker with a 1 GB heap ...");
-        try (Lab lab = new Lab()) {
-            Switchover example = new Switchover(lab);
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            Switchover example = new Switchover(workspace);
             example.warmUp();
             example.compare(arguments.length == 0 ? USUAL_DELAY_SECONDS : Integer.parseInt(arguments[0]));
         }
@@ -72,11 +72,11 @@ public final class Switchover {
     private void warmUp() throws Exception {
         worker.awaitReady();
         coordinator.awaitAgents("orders", "jdbc:orders", 1);
-        OpenLoad requests = requests();
+        OpenLoopLoad requests = requests();
         try (requests;
-                OpenLoad unused = OpenLoad.probes(worker.livenessUrl())) {
+                OpenLoopLoad unused = OpenLoopLoad.probes(worker.livenessUrl())) {
             requests.awaitCaughtUp(2 * PER_SECOND);
-            lab.run(Map.of(), inPause("true"));
+            workspace.run(Map.of(), inPause("true"));
         }
         firstOrder += requests.sent();
     }
@@ -98,11 +98,11 @@ public final class Switchover {
         round("in a pause", 0, inPause(SCRIPT)).checkNothingFailed();
         round("in a pause", delaySeconds, inPause(SCRIPT)).checkNothingFailed();
         Round unpaused = round("without a pause", delaySeconds, List.of(SCRIPT));
-        Lab.check(unpaused.wasNoticed(), "nothing failed without a pause, so this run shows nothing");
+        TemporaryWorkspace.check(unpaused.wasNoticed(), "nothing failed without a pause, so this run shows nothing");
     }
 
     private List<String> inPause(String command) {
-        return Coordinator.fleetpoint(
+        return CoordinatorProcess.fleetpoint(
                 "pause",
                 "--coordinator",
                 coordinator.url(),
@@ -121,18 +121,18 @@ public final class Switchover {
         postgres.execute("checkpoint");
         Map<String, String> environment = new HashMap<>(postgres.scriptEnvironment());
         environment.put("PROMOTION_DELAY", Integer.toString(delaySeconds));
-        OpenLoad requests = requests();
-        OpenLoad probes = OpenLoad.probes(worker.livenessUrl());
+        OpenLoopLoad requests = requests();
+        OpenLoopLoad probes = OpenLoopLoad.probes(worker.livenessUrl());
         String output;
         try (probes;
                 requests) {
             requests.awaitCaughtUp(PER_SECOND);
-            output = lab.run(environment, command);
+            output = workspace.run(environment, command);
             requests.awaitCaughtUp(PER_SECOND);
         }
         postgres.rejoin();
         Matcher time = SCRIPT_TIME.matcher(output);
-        Lab.check(time.find(), "the script did not say how long it took:\n" + output);
+        TemporaryWorkspace.check(time.find(), "the script did not say how long it took:\n" + output);
         Round round = new Round(requests, probes, lost(requests));
         firstOrder += requests.sent();
         System.out.printf(
@@ -149,7 +149,7 @@ public final class Switchover {
         return round;
     }
 
-    private long lost(OpenLoad requests) throws Exception {
+    private long lost(OpenLoopLoad requests) throws Exception {
         Set<Long> stored = new HashSet<>(postgres.numbers("select id from orders group by id having count(*) = 1"));
         return requests.outcomes().stream()
                 .filter(outcome -> isWrite(outcome.number()) && outcome.reply().isOk())
@@ -157,9 +157,9 @@ public final class Switchover {
                 .count();
     }
 
-    private OpenLoad requests() {
+    private OpenLoopLoad requests() {
         long first = firstOrder;
-        return OpenLoad.requests(
+        return OpenLoopLoad.requests(
                 PER_SECOND,
                 number -> isWrite(number)
                         ? order(first + number).POST(HttpRequest.BodyPublishers.noBody())

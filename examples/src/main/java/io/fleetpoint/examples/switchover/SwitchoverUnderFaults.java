@@ -1,8 +1,8 @@
 package io.fleetpoint.examples.switchover;
 
-import io.fleetpoint.examples.lab.Coordinator;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Program;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.examples.switchover.OrderFleet.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +23,7 @@ public final class SwitchoverUnderFaults {
     private static final int NOT_INTACT = 76;
     private static final String ROW = "%-3s %-24s %-12s %14s  %-12s %14s%n";
     private static final String SCRIPT =
-            Lab.CHECKOUT.resolve("examples/switchover/switch-over.sh").toString();
+            TemporaryWorkspace.CHECKOUT.resolve("examples/switchover/switch-over.sh").toString();
 
     /** The rests give a worker that is not held the time to write, to the old primary and to the new one. */
     private static final String COMMAND = """
@@ -80,29 +80,29 @@ public final class SwitchoverUnderFaults {
         }
 
         Pause expect(int wanted) {
-            Lab.check(status == wanted, "the pause exited with " + status + " and not " + wanted + ":\n" + output);
+            TemporaryWorkspace.check(status == wanted, "the pause exited with " + status + " and not " + wanted + ":\n" + output);
             return this;
         }
     }
 
-    private final Lab lab;
-    private final Coordinator coordinator;
+    private final TemporaryWorkspace workspace;
+    private final CoordinatorProcess coordinator;
     private final Postgres postgres;
     private final OrderFleet fleet;
     private final List<Pause> pauses = new ArrayList<>();
 
-    private SwitchoverUnderFaults(Lab lab) throws Exception {
-        this.lab = lab;
-        coordinator = new Coordinator(lab);
-        postgres = lab.own(new Postgres(lab)).start();
+    private SwitchoverUnderFaults(TemporaryWorkspace workspace) throws Exception {
+        this.workspace = workspace;
+        coordinator = new CoordinatorProcess(workspace);
+        postgres = workspace.own(new Postgres(workspace)).start();
         postgres.execute(STAMPS);
-        fleet = lab.own(new OrderFleet(lab, coordinator.awaitReady(), postgres));
+        fleet = workspace.own(new OrderFleet(workspace, coordinator.awaitReady(), postgres));
     }
 
     public static void main(String[] arguments) throws Exception {
         System.out.println("Starting a coordinator, a PostgreSQL primary and standby, and " + WORKERS + " workers ...");
-        try (Lab lab = new Lab()) {
-            new SwitchoverUnderFaults(lab).run();
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            new SwitchoverUnderFaults(workspace).run();
         }
     }
 
@@ -181,19 +181,19 @@ public final class SwitchoverUnderFaults {
 
     /** There is no {@code --expect}: the roster alone must know who may be writing. */
     private Pause pause(boolean switchOver, Step inTheHold) throws Exception {
-        Path signals = Files.createDirectory(lab.path("pause-" + pauses.size()));
-        List<String> command = Coordinator.fleetpoint("pause", "--coordinator", coordinator.url());
+        Path signals = Files.createDirectory(workspace.path("pause-" + pauses.size()));
+        List<String> command = CoordinatorProcess.fleetpoint("pause", "--coordinator", coordinator.url());
         command.addAll(List.of("-l", "app=orders", "--gate", "jdbc:orders", "--drain-timeout", "5s", "--lease", "5s"));
         command.addAll(List.of("--", "sh", "-c", COMMAND, signals.toString(), switchOver ? SCRIPT : "true"));
         postgres.execute("checkpoint");
-        Program caller = lab.start("pause", postgres.scriptEnvironment(), command);
-        Lab.await("the pause holds or fails", () -> Files.exists(signals.resolve("from")) || !caller.isAlive());
+        ChildProcess caller = workspace.start("pause", postgres.scriptEnvironment(), command);
+        TemporaryWorkspace.await("the pause holds or fails", () -> Files.exists(signals.resolve("from")) || !caller.isAlive());
         Pause pause;
         if (Files.exists(signals.resolve("from"))) {
             inTheHold.run();
             Files.createFile(signals.resolve("go"));
             int status = caller.awaitExit();
-            Lab.check(
+            TemporaryWorkspace.check(
                     Files.exists(signals.resolve("to")) && (status == 0 || status == NOT_INTACT),
                     "the command failed:\n" + caller.output());
             pause = new Pause(status, micros(signals.resolve("from")), micros(signals.resolve("to")), caller.output());
@@ -211,15 +211,15 @@ public final class SwitchoverUnderFaults {
         long inSpoiledHolds = 0;
         for (Pause pause : pauses) {
             long writes = writesIn(pause);
-            Lab.check(pause.status != 0 || writes == 0, writes + " writes lie inside an intact hold:\n" + pause.output);
+            TemporaryWorkspace.check(pause.status != 0 || writes == 0, writes + " writes lie inside an intact hold:\n" + pause.output);
             inSpoiledHolds += writes;
         }
-        Lab.check(inSpoiledHolds > 0, "no write lies inside the hold that lapsed, so the stamps show nothing");
+        TemporaryWorkspace.check(inSpoiledHolds > 0, "no write lies inside the hold that lapsed, so the stamps show nothing");
         Set<Long> acknowledged = fleet.acknowledged();
         Set<Long> lost = new HashSet<>(acknowledged);
         postgres.numbers("select id from orders group by id having count(*) = 1")
                 .forEach(lost::remove);
-        Lab.check(lost.isEmpty(), lost.size() + " acknowledged orders are not in the database exactly once");
+        TemporaryWorkspace.check(lost.isEmpty(), lost.size() + " acknowledged orders are not in the database exactly once");
         System.out.printf(
                 "%nNo write lies inside the %d intact holds, and all %d acknowledged orders are in the database once.%n",
                 pauses.stream().filter(pause -> pause.status == 0).count(), acknowledged.size());

@@ -1,10 +1,10 @@
 package io.fleetpoint.examples.switchover;
 
-import io.fleetpoint.examples.lab.Coordinator;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Load;
-import io.fleetpoint.examples.lab.Service;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.load.ClosedLoopLoad;
+import io.fleetpoint.examples.support.BootApplication;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -23,16 +23,16 @@ public final class Throughput {
 
     /** Takes the number of pairs; by default five. */
     public static void main(String[] arguments) throws Exception {
-        Lab.check(arguments.length == 0 || arguments[0].matches("[1-9][0-9]?"), "the number of pairs is from 1 to 99");
+        TemporaryWorkspace.check(arguments.length == 0 || arguments[0].matches("[1-9][0-9]?"), "the number of pairs is from 1 to 99");
         double[] ratios = new double[arguments.length == 0 ? 5 : Integer.parseInt(arguments[0])];
-        try (Lab lab = new Lab()) {
-            Coordinator coordinator = new Coordinator(lab).awaitReady();
-            Postgres postgres = lab.own(new Postgres(lab)).start();
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            CoordinatorProcess coordinator = new CoordinatorProcess(workspace).awaitReady();
+            Postgres postgres = workspace.own(new Postgres(workspace)).start();
             postgres.execute("insert into orders values (1)");
             for (int pair = 0; pair < ratios.length; pair++) {
                 String app = "orders-" + pair;
-                Service plain = postgres.startWorker(List.of("-Xms512m"));
-                Service gated = postgres.startWorker(List.of(
+                BootApplication plain = postgres.startWorker(List.of("-Xms512m"));
+                BootApplication gated = postgres.startWorker(List.of(
                         "-Xms512m", "-Dfleetpoint.coordinator=" + coordinator.url(), "-Dfleetpoint.labels.app=" + app));
                 plain.awaitReady();
                 gated.awaitReady();
@@ -47,9 +47,9 @@ public final class Throughput {
                 median(ratios), ratios.length, ratios[0], ratios[ratios.length - 1]);
     }
 
-    private static double compare(Service plain, Service gated) throws Exception {
-        try (Load first = load(plain);
-                Load second = load(gated)) {
+    private static double compare(BootApplication plain, BootApplication gated) throws Exception {
+        try (ClosedLoopLoad first = load(plain);
+                ClosedLoopLoad second = load(gated)) {
             while (Math.min(first.succeeded(), second.succeeded()) < WARM_UP_REQUESTS) {
                 first.awaitMore(1000);
                 second.awaitMore(1000);
@@ -68,9 +68,9 @@ public final class Throughput {
         return median(ratios);
     }
 
-    private static double rate(Service service) throws InterruptedException {
+    private static double rate(BootApplication service) throws InterruptedException {
         long startNanos = System.nanoTime();
-        Load load = load(service);
+        ClosedLoopLoad load = load(service);
         try (load) {
             Thread.sleep(TURN.toMillis());
         }
@@ -78,8 +78,8 @@ public final class Throughput {
         return load.succeeded() * 1e9 / (double) (System.nanoTime() - startNanos);
     }
 
-    private static Load load(Service service) {
-        return new Load().add(CLIENTS, Duration.ZERO, () -> Http.get(service.url() + "/orders/1"));
+    private static ClosedLoopLoad load(BootApplication service) {
+        return new ClosedLoopLoad().add(CLIENTS, Duration.ZERO, () -> Http.get(service.url() + "/orders/1"));
     }
 
     /** Leaves the values sorted. */

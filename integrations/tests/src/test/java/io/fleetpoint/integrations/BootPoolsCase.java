@@ -2,7 +2,7 @@ package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.examples.lab.Lab;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,7 +62,7 @@ abstract class BootPoolsCase extends PoolsCase {
     void aBorrowThatCannotBeGatedRefusesPauses() throws Exception {
         run("tomcat", "async");
         run("tomcat", "close");
-        Lab.await(
+        TemporaryWorkspace.await(
                 "the gate is incomplete",
                 () -> !fleet.coordinator
                         .gates(fleet.app, gate("tomcat"))

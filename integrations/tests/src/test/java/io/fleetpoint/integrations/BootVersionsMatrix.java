@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.calls.PassExecutor;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Program;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.integrations.boot.Listeners;
 import io.fleetpoint.integrations.boot.ReactiveJob;
 import io.fleetpoint.integrations.boot.Service;
@@ -50,14 +50,14 @@ class BootVersionsMatrix extends FleetCase {
     /** Longer than any work of the application's takes to show. */
     private static final long HOLD_MILLIS = 1000;
 
-    private static Lab brokerLab;
+    private static TemporaryWorkspace brokerWorkspace;
     private static String broker;
     private static KafkaProducer<String, String> producer;
 
     @InjectSoftAssertions
     private SoftAssertions softly;
 
-    private Program service;
+    private ChildProcess service;
     private String url;
 
     static List<String> versions() {
@@ -71,9 +71,9 @@ class BootVersionsMatrix extends FleetCase {
 
     @BeforeAll
     static void startBroker() throws Exception {
-        brokerLab = new Lab();
-        broker = Broker.start(brokerLab);
-        producer = brokerLab.own(new KafkaProducer<>(
+        brokerWorkspace = new TemporaryWorkspace();
+        broker = KafkaBroker.start(brokerWorkspace);
+        producer = brokerWorkspace.own(new KafkaProducer<>(
                 Map.<String, Object>of("bootstrap.servers", broker), new StringSerializer(), new StringSerializer()));
         // Enough that the slowest listener never runs out.
         send(1000);
@@ -81,7 +81,7 @@ class BootVersionsMatrix extends FleetCase {
 
     @AfterAll
     static void stopBroker() {
-        brokerLab.close();
+        brokerWorkspace.close();
     }
 
     @ParameterizedTest
@@ -202,9 +202,9 @@ class BootVersionsMatrix extends FleetCase {
     }
 
     private void start(String version, String variant, String... beans) throws Exception {
-        int port = Lab.freePort();
+        int port = TemporaryWorkspace.freePort();
         url = "http://127.0.0.1:" + port;
-        Files.writeString(fleet.lab.path("application.properties"), """
+        Files.writeString(fleet.workspace.path("application.properties"), """
             spring.application.name=%s
             fleetpoint.coordinator=%s
             fleetpoint.max-pause=1m30s
@@ -228,10 +228,10 @@ class BootVersionsMatrix extends FleetCase {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
                 classPath(version, variant)));
-        command.addAll(Lab.QUICK_START);
+        command.addAll(TemporaryWorkspace.QUICK_START);
         command.add(Service.class.getName());
         command.addAll(List.of(beans));
-        service = fleet.lab.start("Boot-" + version, Map.of(), command);
+        service = fleet.workspace.start("Boot-" + version, Map.of(), command);
         service.await("has started", () -> done("started") > 0);
         assertThat(service.output()).contains("(v" + version + ")");
     }
@@ -239,7 +239,7 @@ class BootVersionsMatrix extends FleetCase {
     private static String classPath(String version, String variant) throws Exception {
         List<String> entries = new ArrayList<>();
         entries.add(
-                Files.readString(Lab.CHECKOUT.resolve("integrations/tests/target/boot/" + version + "/" + variant)));
+                Files.readString(TemporaryWorkspace.CHECKOUT.resolve("integrations/tests/target/boot/" + version + "/" + variant)));
         for (Class<?> part : List.of(
                 Service.class,
                 FleetpointAutoConfiguration.class,
@@ -265,7 +265,7 @@ class BootVersionsMatrix extends FleetCase {
     }
 
     private long done(String kind) {
-        return fleet.lab.path(kind).toFile().length();
+        return fleet.workspace.path(kind).toFile().length();
     }
 
     private Map<String, Long> done(List<String> kinds) {

@@ -6,9 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.GateFigures;
-import io.fleetpoint.examples.lab.Coordinator;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -27,23 +27,23 @@ final class Fleet implements AutoCloseable {
     };
 
     private static final AtomicInteger APPS = new AtomicInteger();
-    private static Coordinator shared;
+    private static CoordinatorProcess shared;
 
     final String app = "app-" + APPS.incrementAndGet();
-    final Lab lab = new Lab();
-    final Coordinator coordinator = coordinator();
+    final TemporaryWorkspace workspace = new TemporaryWorkspace();
+    final CoordinatorProcess coordinator = coordinator();
 
     Fleet() throws Exception {}
 
-    private static synchronized Coordinator coordinator() throws Exception {
+    private static synchronized CoordinatorProcess coordinator() throws Exception {
         if (shared == null) {
-            shared = new Coordinator(new Lab()).awaitReady();
+            shared = new CoordinatorProcess(new TemporaryWorkspace()).awaitReady();
         }
         return shared;
     }
 
     Fleetpoint agent() {
-        return lab.own(Fleetpoint.builder()
+        return workspace.own(Fleetpoint.builder()
                 .coordinator(coordinator.url())
                 .name(app)
                 .label("app", app)
@@ -78,7 +78,7 @@ final class Fleet implements AutoCloseable {
 
     Pause held(Http.Reply reply) throws IOException {
         return new Pause(coordinator.url() + "/v1/pauses/"
-                + Coordinator.json(reply).get("id").asText());
+                + CoordinatorProcess.json(reply).get("id").asText());
     }
 
     /** Returns once the agent's gate has closed, while the pause is still draining. */
@@ -86,14 +86,14 @@ final class Fleet implements AutoCloseable {
         AtomicBoolean closed = new AtomicBoolean();
         gate.onClosing(() -> closed.set(true));
         CompletableFuture<Pause> pause = inBackground(() -> pause(gate.name()));
-        Lab.await(gate + " closes", closed::get);
+        TemporaryWorkspace.await(gate + " closes", closed::get);
         return pause;
     }
 
     void assertWorkIsInside(String gate) throws Exception {
         Http.Reply reply = ask(gate, "100ms");
         assertThat(reply.status()).as(reply.body()).isEqualTo(409);
-        assertThat(Coordinator.json(reply).path("stragglers").findValuesAsText("gate"))
+        assertThat(CoordinatorProcess.json(reply).path("stragglers").findValuesAsText("gate"))
                 .as(reply.body())
                 .contains(gate);
     }
@@ -102,7 +102,7 @@ final class Fleet implements AutoCloseable {
     String refusal(String gate) throws Exception {
         Http.Reply reply = ask(gate, "30s");
         assertThat(reply.status()).as(reply.body()).isEqualTo(409);
-        return Coordinator.json(reply).path("detail").asText();
+        return CoordinatorProcess.json(reply).path("detail").asText();
     }
 
     void assertDrains(String gate) throws Exception {
@@ -111,13 +111,13 @@ final class Fleet implements AutoCloseable {
 
     /** For a worker in another JVM, which reports with each heartbeat. */
     void awaitWaiting(String gate, int count) throws Exception {
-        Lab.await(
+        TemporaryWorkspace.await(
                 count + " wait at " + gate,
                 () -> coordinator.gates(app, gate).get(0).path("waiting").asInt() == count);
     }
 
     static void awaitWaiting(Fleetpoint agent, int count) throws Exception {
-        Lab.await(
+        TemporaryWorkspace.await(
                 count + " wait",
                 () -> agent.gates().stream().mapToInt(GateFigures::waiting).sum() == count);
     }
@@ -138,13 +138,13 @@ final class Fleet implements AutoCloseable {
 
     @Override
     public void close() {
-        lab.close();
+        workspace.close();
     }
 
     record Pause(String url) {
         /** Returns the receipt, which must say that the hold was whole. */
         JsonNode release() throws IOException {
-            JsonNode receipt = Coordinator.json(Http.post(url + "/release", ""));
+            JsonNode receipt = CoordinatorProcess.json(Http.post(url + "/release", ""));
             assertThat(receipt.path("verdict").asText()).as("%s", receipt).isEqualTo("intact");
             assertThat(receipt.at("/agents/0/hookFailures")).isEmpty();
             return receipt;

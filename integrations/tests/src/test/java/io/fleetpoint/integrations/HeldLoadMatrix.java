@@ -2,8 +2,8 @@ package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.OpenLoad;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.load.OpenLoopLoad;
 import io.fleetpoint.integrations.HeldWorker.Order;
 import io.fleetpoint.integrations.HeldWorker.Session;
 import io.fleetpoint.integrations.HeldWorker.Setup;
@@ -106,17 +106,17 @@ class HeldLoadMatrix extends FleetCase {
             assertThat(worker.send(worker.order(firstId++, worker.user)).statusCode())
                     .isEqualTo(200);
         }
-        OpenLoad load = orders();
+        OpenLoopLoad load = orders();
         try (load;
-                OpenLoad unused = OpenLoad.probes(worker.livenessUrl())) {
+                OpenLoopLoad unused = OpenLoopLoad.probes(worker.livenessUrl())) {
             load.awaitCaughtUp(PER_SECOND);
         }
         firstId += load.sent();
     }
 
     private void hold(String title, List<String> gates, int seconds, boolean refuses) throws Exception {
-        OpenLoad load = orders();
-        OpenLoad probes = OpenLoad.probes(worker.livenessUrl());
+        OpenLoopLoad load = orders();
+        OpenLoopLoad probes = OpenLoopLoad.probes(worker.livenessUrl());
         long fromMillis;
         long toMillis;
         long from;
@@ -128,9 +128,9 @@ class HeldLoadMatrix extends FleetCase {
             fromMillis = System.currentTimeMillis();
             from = firstId + load.sent();
             to = from + (long) seconds * PER_SECOND;
-            Lab.await("the hold has lasted", () -> firstId + load.sent() >= to);
+            TemporaryWorkspace.await("the hold has lasted", () -> firstId + load.sent() >= to);
             long probed = probes.sent();
-            Lab.await(
+            TemporaryWorkspace.await(
                     "a probe has passed the whole backlog",
                     () -> probes.outcomes().stream().anyMatch(probe -> probe.number() >= probed));
             toMillis = System.currentTimeMillis();
@@ -175,9 +175,9 @@ class HeldLoadMatrix extends FleetCase {
     }
 
     /** Checks every answer, and returns the orders that were accepted. */
-    private List<Long> acknowledged(OpenLoad load, boolean refuses) {
+    private List<Long> acknowledged(OpenLoopLoad load, boolean refuses) {
         List<Long> accepted = new ArrayList<>();
-        for (OpenLoad.Outcome outcome : load.outcomes()) {
+        for (OpenLoopLoad.Outcome outcome : load.outcomes()) {
             int status = outcome.reply().status();
             if (!refuses || status != 503) {
                 assertThat(status).as("%s", outcome).isIn(Sender.of(outcome.number()).statuses);
@@ -199,9 +199,9 @@ class HeldLoadMatrix extends FleetCase {
     }
 
     private int mostServedAtOnce(int poolSize) throws Exception {
-        OpenLoad crowd = OpenLoad.requests(4 * poolSize, number -> worker.get("/crowd", worker.user));
+        OpenLoopLoad crowd = OpenLoopLoad.requests(4 * poolSize, number -> worker.get("/crowd", worker.user));
         try (crowd) {
-            Lab.await("twice the pool has come", () -> crowd.sent() >= 2L * poolSize);
+            TemporaryWorkspace.await("twice the pool has come", () -> crowd.sent() >= 2L * poolSize);
         }
         return crowd.outcomes().stream()
                 .mapToInt(outcome -> Integer.parseInt(outcome.reply().body()))
@@ -227,9 +227,9 @@ class HeldLoadMatrix extends FleetCase {
         }
     }
 
-    private OpenLoad orders() {
+    private OpenLoopLoad orders() {
         long first = firstId;
-        return OpenLoad.requests(
+        return OpenLoopLoad.requests(
                 PER_SECOND,
                 number -> worker.order(
                         first + number,

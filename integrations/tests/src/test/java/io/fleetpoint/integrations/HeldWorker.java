@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.calls.PassExecutor;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Program;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.integrations.held.HeldShop;
 import io.fleetpoint.integrations.held.PlainWiring;
 import io.fleetpoint.integrations.held.VirtualUndertow;
@@ -71,7 +71,7 @@ final class HeldWorker {
 
     private static final Pattern TOKEN = Pattern.compile("name=\"_csrf\"[^>]* value=\"([^\"]+)\"");
 
-    final Program program;
+    final ChildProcess program;
     final Session stranger;
     final Session user;
     private final String url;
@@ -79,12 +79,12 @@ final class HeldWorker {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     HeldWorker(Fleet fleet, Setup setup) throws Exception {
-        int port = Lab.freePort();
+        int port = TemporaryWorkspace.freePort();
         url = "http://127.0.0.1:" + port;
-        program = fleet.lab.start(
+        program = fleet.workspace.start(
                 "worker",
                 Map.of("FLEETPOINT_COORDINATOR", fleet.coordinator.url(), "FLEETPOINT_LABELS", "app=" + fleet.app),
-                command(setup, port, fleet.lab.path("")));
+                command(setup, port, fleet.workspace.path("")));
         program.await(
                 "is ready", () -> Http.get(url + "/actuator/health/readiness").isOk());
         stranger = session(send(HttpRequest.newBuilder(URI.create(url + "/login"))));
@@ -126,7 +126,7 @@ final class HeldWorker {
     }
 
     private static String classPath(Setup setup) throws Exception {
-        Path all = Lab.CHECKOUT.resolve("integrations/tests/containers/target/classpath");
+        Path all = TemporaryWorkspace.CHECKOUT.resolve("integrations/tests/containers/target/classpath");
         List<String> jars =
                 new ArrayList<>(List.of(Files.readString(all).strip().split(":")));
         for (Container other : Container.values()) {

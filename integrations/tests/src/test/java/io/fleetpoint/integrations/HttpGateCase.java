@@ -6,7 +6,7 @@ import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.GateFigures;
 import io.fleetpoint.agent.Pass;
 import io.fleetpoint.calls.PassHttpClient;
-import io.fleetpoint.examples.lab.Http;
+import io.fleetpoint.harness.load.Http;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;

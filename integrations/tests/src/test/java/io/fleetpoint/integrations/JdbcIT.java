@@ -41,7 +41,7 @@ class JdbcIT extends FleetCase {
     @BeforeEach
     void wrapPool() {
         agent = fleet.agent();
-        pool = fleet.lab.own(new HikariDataSource());
+        pool = fleet.workspace.own(new HikariDataSource());
         pool.setJdbcUrl("jdbc:h2:mem:" + fleet.app + ";DB_CLOSE_DELAY=-1");
         pool.setMaximumPoolSize(2);
         gated = GatedDataSource.wrap(agent, "orders", pool);
@@ -92,7 +92,7 @@ class JdbcIT extends FleetCase {
 
     @Test
     void aSmallPoolBesideALargeOneDoesNotSlowTheBacklog() throws Exception {
-        HikariDataSource large = fleet.lab.own(new HikariDataSource());
+        HikariDataSource large = fleet.workspace.own(new HikariDataSource());
         large.setJdbcUrl(pool.getJdbcUrl());
         large.setMaximumPoolSize(4);
         var lazy = new LazyConnectionDataSourceProxy(large);

@@ -3,7 +3,7 @@ package io.fleetpoint.integrations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
-import io.fleetpoint.examples.lab.Lab;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.kafka.GatedConsumer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ import org.springframework.kafka.annotation.KafkaListener;
 class KafkaIT extends FleetCase {
     private static final int MAX_POLL_INTERVAL_MILLIS = 4000;
 
-    private static Lab brokerLab;
+    private static TemporaryWorkspace brokerWorkspace;
     private static String broker;
 
     private final List<String> seen = new CopyOnWriteArrayList<>();
@@ -48,13 +48,13 @@ class KafkaIT extends FleetCase {
 
     @BeforeAll
     static void startBroker() throws Exception {
-        brokerLab = new Lab();
-        broker = Broker.start(brokerLab);
+        brokerWorkspace = new TemporaryWorkspace();
+        broker = KafkaBroker.start(brokerWorkspace);
     }
 
     @AfterAll
     static void stopBroker() {
-        brokerLab.close();
+        brokerWorkspace.close();
     }
 
     @BeforeEach
@@ -131,7 +131,7 @@ class KafkaIT extends FleetCase {
 
     @Test
     void theStarterGatesAKafkaListener() throws Exception {
-        var context = fleet.lab.own(new SpringApplicationBuilder(Listening.class)
+        var context = fleet.workspace.own(new SpringApplicationBuilder(Listening.class)
                 .web(WebApplicationType.NONE)
                 .run(
                         "--spring.application.name=" + fleet.app,
@@ -144,7 +144,7 @@ class KafkaIT extends FleetCase {
         Fleet.awaitWaiting(context.getBean(Fleetpoint.class), 1);
         assertThat(heard).isEmpty();
         pause.release();
-        Lab.await("all are heard", () -> heard.size() >= sent.size());
+        TemporaryWorkspace.await("all are heard", () -> heard.size() >= sent.size());
         fleet.assertDrains("kafka");
         assertThat(heard).containsExactlyInAnyOrderElementsOf(sent);
     }
@@ -171,7 +171,7 @@ class KafkaIT extends FleetCase {
     }
 
     private void pollUntil(Consumer<String, String> consumer, BooleanSupplier done) throws Exception {
-        Lab.await("the consumer is done", () -> {
+        TemporaryWorkspace.await("the consumer is done", () -> {
             consumer.poll(Duration.ofMillis(50)).forEach(record -> seen.add(record.value()));
             return done.getAsBoolean();
         });

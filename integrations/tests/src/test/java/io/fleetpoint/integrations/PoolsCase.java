@@ -2,10 +2,10 @@ package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.examples.lab.Coordinator;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Program;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.integrations.pools.Worker;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -67,16 +67,16 @@ abstract class PoolsCase {
     @BeforeAll
     void startWorker() throws Exception {
         fleet = new Fleet();
-        hosts = fleet.lab.path("hosts");
+        hosts = fleet.workspace.path("hosts");
         move();
-        int port = Lab.freePort();
+        int port = TemporaryWorkspace.freePort();
         url = "http://127.0.0.1:" + port;
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
-        command.addAll(Lab.QUICK_START);
+        command.addAll(TemporaryWorkspace.QUICK_START);
         command.addAll(options());
         command.addAll(List.of(
                 "-Djdk.net.hosts.file=" + hosts,
-                "-Dpostgres.port=" + Lab.freePort(),
+                "-Dpostgres.port=" + TemporaryWorkspace.freePort(),
                 "-Dsun.net.httpserver.nodelay=true",
                 "-DCoordinatorEnvironmentBean.transactionStatusManagerEnable=false",
                 "-cp",
@@ -87,7 +87,7 @@ abstract class PoolsCase {
                 Worker.class.getName(),
                 "" + port,
                 mode));
-        Program worker = fleet.lab.start(
+        ChildProcess worker = fleet.workspace.start(
                 "worker",
                 Map.of("FLEETPOINT_COORDINATOR", fleet.coordinator.url(), "FLEETPOINT_LABELS", "app=" + fleet.app),
                 command);
@@ -101,7 +101,7 @@ abstract class PoolsCase {
         if (boot == null) {
             return own;
         }
-        String listed = Files.readString(Lab.CHECKOUT.resolve("integrations/tests/target/boot/" + boot + "/full"));
+        String listed = Files.readString(TemporaryWorkspace.CHECKOUT.resolve("integrations/tests/target/boot/" + boot + "/full"));
         return Stream.concat(
                 Stream.of(listed.strip().split(":")), own.filter(entry -> !entry.contains("/org/springframework/")));
     }
@@ -201,7 +201,7 @@ abstract class PoolsCase {
         fleet.assertDrains(gate("agroal"));
         open("agroal", "jta");
         var pause = Fleet.inBackground(() -> fleet.pause(gate("agroal")));
-        Lab.await("new work waits", () -> run("agroal", "queueProbe").equals("1"));
+        TemporaryWorkspace.await("new work waits", () -> run("agroal", "queueProbe").equals("1"));
         assertThat(run("agroal", "insert")).isEqualTo("1");
         boolean heldTooEarly = pause.isDone();
         close();
@@ -216,7 +216,7 @@ abstract class PoolsCase {
         if (reply.status() == 201) {
             held = fleet.held(reply);
         }
-        assertThat(Coordinator.json(reply).path("stragglers").findValuesAsText("gate"))
+        assertThat(CoordinatorProcess.json(reply).path("stragglers").findValuesAsText("gate"))
                 .as(reply.body())
                 .contains(gate(source));
         assertThat(reply.status()).as(reply.body()).isEqualTo(409);

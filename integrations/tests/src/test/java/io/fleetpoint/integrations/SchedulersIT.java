@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.examples.lab.Lab;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.spring.FleetpointAutoConfiguration;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -65,13 +65,13 @@ class SchedulersIT extends FleetCase {
         AtomicInteger ticks = context.getBean(LateConfigurer.class).ticks;
         Fleet.Pause pause = fleet.pause("scheduled");
         int before = ticks.get();
-        Lab.await(
+        TemporaryWorkspace.await(
                 "the task waits or runs",
                 () -> ticks.get() > before
                         || context.getBean(Fleetpoint.class).gates().stream().anyMatch(gate -> gate.waiting() > 0));
         assertThat(ticks).hasValue(before);
         pause.release();
-        Lab.await("it ticks again", () -> ticks.get() > before);
+        TemporaryWorkspace.await("it ticks again", () -> ticks.get() > before);
     }
 
     @Test
@@ -83,10 +83,10 @@ class SchedulersIT extends FleetCase {
         Fleet.Pause pause = fleet.pause("scheduled");
         var unused = context.getBean(ScheduledExecutorService.class)
                 .scheduleAtFixedRate(ticks::incrementAndGet, 0, 10, TimeUnit.MILLISECONDS);
-        Lab.await("a run is refused", () -> agent.gates().stream().anyMatch(gate -> gate.refused() > 0));
+        TemporaryWorkspace.await("a run is refused", () -> agent.gates().stream().anyMatch(gate -> gate.refused() > 0));
         assertThat(ticks).hasValue(0);
         pause.release();
-        Lab.await("it ticks", () -> ticks.get() > 0);
+        TemporaryWorkspace.await("it ticks", () -> ticks.get() > 0);
     }
 
     @ParameterizedTest
@@ -138,7 +138,7 @@ class SchedulersIT extends FleetCase {
     }
 
     private AnnotationConfigApplicationContext start(String excluded, Class<?> beans) {
-        var context = fleet.lab.own(new AnnotationConfigApplicationContext());
+        var context = fleet.workspace.own(new AnnotationConfigApplicationContext());
         TestPropertyValues.of(
                         "spring.application.name=" + fleet.app,
                         "fleetpoint.coordinator=" + fleet.coordinator.url(),

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.servlet.GateFilter;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.DispatcherType;
@@ -37,7 +37,7 @@ class ServletIT extends HttpGateCase {
 
     private int serve(TomcatServletWebServerFactory tomcat, GateFilter gate) {
         tomcat.setAddress(InetAddress.getLoopbackAddress());
-        tomcat.setBaseDirectory(fleet.lab.path("tomcat").toFile());
+        tomcat.setBaseDirectory(fleet.workspace.path("tomcat").toFile());
         WebServer server = tomcat.getWebServer(context -> {
             var filter = context.addFilter("gate", gate);
             filter.setAsyncSupported(true);
@@ -46,7 +46,7 @@ class ServletIT extends HttpGateCase {
             servlet.setAsyncSupported(true);
             servlet.addMapping("/*");
         });
-        fleet.lab.own(server::destroy);
+        fleet.workspace.own(server::destroy);
         server.start();
         return server.getPort();
     }
@@ -104,7 +104,7 @@ class ServletIT extends HttpGateCase {
         assertThat(parked).allMatch(reply -> reply.join().isOk());
         assertThat(ran).hasSize(parked.size() + 1).doesNotHaveDuplicates();
         var threads = (ThreadPoolExecutor) protocol.get().getExecutor();
-        Lab.await("the lent threads have gone", () -> threads.getPoolSize() == 1);
+        TemporaryWorkspace.await("the lent threads have gone", () -> threads.getPoolSize() == 1);
         assertThat(threads.getMaximumPoolSize()).isEqualTo(1);
         assertThat(protocol.get().getMaxConnections()).isEqualTo(8);
     }
@@ -112,7 +112,7 @@ class ServletIT extends HttpGateCase {
     @Test
     void aPoolThatCannotGrowKeepsAThreadForProbes() throws Exception {
         ExecutorService four = Executors.newFixedThreadPool(4);
-        fleet.lab.own(four::shutdownNow);
+        fleet.workspace.own(four::shutdownNow);
         Executor sizeless = Executors.unconfigurableExecutorService(four);
         TomcatServletWebServerFactory tomcat = new TomcatServletWebServerFactory(0);
         tomcat.addProtocolHandlerCustomizers(protocol -> protocol.setExecutor(sizeless));
@@ -122,7 +122,7 @@ class ServletIT extends HttpGateCase {
         var replies = IntStream.range(0, 8)
                 .mapToObj(id -> Fleet.getLater(fixed + "/work?" + id))
                 .toList();
-        Lab.await(
+        TemporaryWorkspace.await(
                 "each waits or is refused",
                 () -> replies.stream().filter(CompletableFuture::isDone).count()
                                 + agent.gates().get(0).waiting()

@@ -8,9 +8,9 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.GateFigures;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.examples.lab.Coordinator;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -44,7 +44,7 @@ class StarterIT extends FleetCase {
     private String url;
 
     private void start(String coordinator, String... more) {
-        context = fleet.lab.own(new SpringApplicationBuilder(Shop.class)
+        context = fleet.workspace.own(new SpringApplicationBuilder(Shop.class)
                 .properties(
                         "spring.application.name=" + fleet.app,
                         "fleetpoint.coordinator=" + coordinator,
@@ -72,16 +72,16 @@ class StarterIT extends FleetCase {
         Fleet.Pause pause = fleet.pause("jdbc:shop");
         var replies =
                 Stream.generate(() -> Fleet.getLater(url + "/query")).limit(12).toList();
-        Lab.await(
+        TemporaryWorkspace.await(
                 "six are refused",
                 () -> replies.stream().filter(CompletableFuture::isDone).count() == 6);
 
-        assertThat(Coordinator.json(Http.get(url + "/actuator/health"))
+        assertThat(CoordinatorProcess.json(Http.get(url + "/actuator/health"))
                         .at("/components/db/status")
                         .asText())
                 .isEqualTo("UP");
         MeterRegistry meters = context.getBean(MeterRegistry.class);
-        Lab.await(
+        TemporaryWorkspace.await(
                 "the meters follow",
                 () -> meters.get("fleetpoint.gate.refused")
                                 .tag("gate", "jdbc:shop")
@@ -116,7 +116,7 @@ class StarterIT extends FleetCase {
         Fleet.awaitWaiting(agent, 1);
         assertThat(ticks).hasValue(before);
         pause.release();
-        Lab.await("it ticks again", () -> ticks.get() > before);
+        TemporaryWorkspace.await("it ticks again", () -> ticks.get() > before);
     }
 
     @Test
@@ -166,14 +166,14 @@ class StarterIT extends FleetCase {
             {"type": "action", "selector": "app=%s,zone=b,tier=web", "mode": "rolling", "params": {"name": "look"}}
             """.formatted(fleet.app));
         assertThat(during).as(rolled.body()).isCompletedWithValue(503);
-        Lab.await(
+        TemporaryWorkspace.await(
                 "it is ready again",
                 () -> Http.get(url + "/actuator/health/readiness").isOk());
     }
 
     @Test
     void itWarnsAboutOpenSessionInView(CapturedOutput output) {
-        fleet.lab.own(new SpringApplicationBuilder(WithJpa.class)
+        fleet.workspace.own(new SpringApplicationBuilder(WithJpa.class)
                 .run(
                         "--fleetpoint.coordinator=" + fleet.coordinator.url(),
                         "--server.address=127.0.0.1",

@@ -3,7 +3,7 @@ package io.fleetpoint.integrations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.fleetpoint.examples.lab.Lab;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -20,10 +20,10 @@ import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 class StarterJpaIT extends FleetCase {
     @Test
     void aFactoryThatHasThePoolItselfRefusesPausesOfThatGateOnly() throws Exception {
-        fleet.lab.own(new SpringApplicationBuilder(TwoFactories.class)
+        fleet.workspace.own(new SpringApplicationBuilder(TwoFactories.class)
                 .web(WebApplicationType.NONE)
                 .run("--spring.application.name=" + fleet.app, "--fleetpoint.coordinator=" + fleet.coordinator.url()));
-        Lab.await(
+        TemporaryWorkspace.await(
                 "the gate is incomplete",
                 () -> !fleet.coordinator.gates(fleet.app, "jdbc:bypassed").isEmpty()
                         && !fleet.coordinator

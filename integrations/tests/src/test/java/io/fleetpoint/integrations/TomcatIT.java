@@ -3,9 +3,9 @@ package io.fleetpoint.integrations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.fleetpoint.examples.lab.Http;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Program;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.integrations.webapp.ShopServlet;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ class TomcatIT extends FleetCase {
     private static final String SERVLET = ShopServlet.class.getName();
 
     private Path ledger;
-    private Program tomcat;
+    private ChildProcess tomcat;
     private String url;
 
     static Stream<String> jdks() {
@@ -51,7 +51,7 @@ class TomcatIT extends FleetCase {
         assertThat(Files.readAllLines(ledger)).containsExactlyInAnyOrder("a", "b", "c", "d", "e", "f");
 
         var later = Fleet.getLater(url + "/later?later");
-        Lab.await("the request has begun", () -> Files.readAllLines(ledger).contains("later"));
+        TemporaryWorkspace.await("the request has begun", () -> Files.readAllLines(ledger).contains("later"));
         fleet.assertWorkIsInside("http");
         Http.get(url + "/healthz/answer");
         assertThat(later.join().status()).isEqualTo(200);
@@ -87,10 +87,10 @@ class TomcatIT extends FleetCase {
     }
 
     private void start(String jdk) throws Exception {
-        int port = Lab.freePort();
+        int port = TemporaryWorkspace.freePort();
         url = "http://127.0.0.1:" + port;
-        ledger = Files.createFile(fleet.lab.path("ledger"));
-        Path base = fleet.lab.path("tomcat");
+        ledger = Files.createFile(fleet.workspace.path("ledger"));
+        Path base = fleet.workspace.path("tomcat");
         Files.createDirectories(base.resolve("temp"));
         Files.writeString(Files.createDirectories(base.resolve("conf")).resolve("server.xml"), """
             <Server port="-1"><Service name="Catalina">
@@ -99,7 +99,7 @@ class TomcatIT extends FleetCase {
             </Service></Server>
             """.formatted(port));
         deploy(base.resolve("webapps/ROOT/WEB-INF"));
-        tomcat = fleet.lab.start(
+        tomcat = fleet.workspace.start(
                 "tomcat",
                 Map.of(
                         "JAVA_HOME",
@@ -109,7 +109,7 @@ class TomcatIT extends FleetCase {
                         "CATALINA_BASE",
                         base.toString(),
                         "CATALINA_OPTS",
-                        String.join(" ", Lab.QUICK_START) + " -Dledger=" + ledger + " " + WeaverIT.FLAG,
+                        String.join(" ", TemporaryWorkspace.QUICK_START) + " -Dledger=" + ledger + " " + WeaverIT.FLAG,
                         "FLEETPOINT_COORDINATOR",
                         fleet.coordinator.url(),
                         "FLEETPOINT_LABELS",

@@ -2,9 +2,9 @@ package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.examples.lab.Coordinator;
-import io.fleetpoint.examples.lab.Lab;
-import io.fleetpoint.examples.lab.Program;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.integrations.webapp.Isolated;
 import io.fleetpoint.integrations.webapp.LateLoader;
 import io.fleetpoint.integrations.webapp.NarrowSource;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.jdbc.datasource.AbstractDataSource;
 
 class WeaverIT extends FleetCase {
-    static final String FLAG = "-javaagent:" + Lab.CHECKOUT.resolve("integrations/weaver/target/fleetpoint-weaver.jar");
+    static final String FLAG = "-javaagent:" + TemporaryWorkspace.CHECKOUT.resolve("integrations/weaver/target/fleetpoint-weaver.jar");
     private static final String ORDERS = "orders=*.Isolated$Orders#pla*";
 
     static Path home(Class<?> type) throws URISyntaxException {
@@ -30,8 +30,8 @@ class WeaverIT extends FleetCase {
 
     @Test
     void aMethodInAnIsolatedLoaderIsPaused() throws Exception {
-        Path ledger = fleet.lab.path("ledger");
-        Program worker = start(fleet.coordinator.url(), ORDERS, Long.MAX_VALUE);
+        Path ledger = fleet.workspace.path("ledger");
+        ChildProcess worker = start(fleet.coordinator.url(), ORDERS, Long.MAX_VALUE);
         worker.await("has begun", () -> Files.exists(ledger));
         awaitIncomplete(worker, "orders", "");
         Fleet.Pause pause = fleet.pause("orders");
@@ -45,7 +45,7 @@ class WeaverIT extends FleetCase {
 
     @Test
     void aPatternThatHasMatchedNothingRefusesPausesOfItsGateAndOfNoOther() throws Exception {
-        Program worker =
+        ChildProcess worker =
                 start(fleet.coordinator.url(), ORDERS + ",com.acme.Typo#run;jdbc;all=*$Orders#*", Long.MAX_VALUE);
         String reason = "nothing has matched com.acme.Typo#run in FLEETPOINT_GATES";
         awaitIncomplete(worker, "orders", reason);
@@ -58,16 +58,16 @@ class WeaverIT extends FleetCase {
 
     @Test
     void aClassThatHasNotLoadedYetRefusesNoPauseAndIsHeldWhenItLoads() throws Exception {
-        Program worker = startMain(LateLoader.class, "orders=" + Isolated.Orders.class.getName() + "#place");
+        ChildProcess worker = startMain(LateLoader.class, "orders=" + Isolated.Orders.class.getName() + "#place");
         worker.await("has begun", () -> worker.output().contains("waiting"));
         Fleet.Pause pause = fleet.pause("orders");
 
-        Files.createFile(fleet.lab.path("go"));
+        Files.createFile(fleet.workspace.path("go"));
 
         fleet.awaitWaiting("orders", 1);
-        assertThat(fleet.lab.path("ledger")).doesNotExist();
+        assertThat(fleet.workspace.path("ledger")).doesNotExist();
         pause.release();
-        worker.await("goes on", () -> Files.exists(fleet.lab.path("ledger")));
+        worker.await("goes on", () -> Files.exists(fleet.workspace.path("ledger")));
     }
 
     @ParameterizedTest
@@ -77,7 +77,7 @@ class WeaverIT extends FleetCase {
         "java.io.File#delete,could not weave java.io.File"
     })
     void aClassThatExistsButWillNotBeWovenRefusesPauses(String pattern, String reason) throws Exception {
-        Program worker = startMain(LateLoader.class, "orders=" + pattern);
+        ChildProcess worker = startMain(LateLoader.class, "orders=" + pattern);
 
         awaitIncomplete(worker, "orders", reason);
 
@@ -91,18 +91,18 @@ class WeaverIT extends FleetCase {
 
     @Test
     void aDataSourceWithItsOwnConnectionTypeIsGatedWhenCalledByItsClass() throws Exception {
-        Program worker = startMain(NarrowSource.class, "jdbc");
+        ChildProcess worker = startMain(NarrowSource.class, "jdbc");
         worker.await("has borrowed", () -> worker.output().contains("borrowed"));
         awaitIncomplete(worker, "jdbc", "");
         fleet.assertWorkIsInside("jdbc");
 
-        Files.createFile(fleet.lab.path("go"));
+        Files.createFile(fleet.workspace.path("go"));
 
         fleet.assertDrains("jdbc");
     }
 
     /** An empty start waits for a gate that is complete. */
-    private void awaitIncomplete(Program worker, String gate, String start) throws Exception {
+    private void awaitIncomplete(ChildProcess worker, String gate, String start) throws Exception {
         worker.await(
                 "reports '" + start + "'",
                 () -> fleet.coordinator.gates(fleet.app, gate).stream()
@@ -110,15 +110,15 @@ class WeaverIT extends FleetCase {
                         .anyMatch(reason -> start.isEmpty() ? reason.isEmpty() : reason.startsWith(start)));
     }
 
-    private Program startMain(Class<?> main, String gates) throws Exception {
+    private ChildProcess startMain(Class<?> main, String gates) throws Exception {
         String path = home(main) + ":" + home(AbstractDataSource.class) + ":" + home(LogFactory.class);
         return launch(fleet.coordinator.url(), gates, List.of("-cp", path, main.getName()));
     }
 
     private String fleetpoint(String command, String... more) throws Exception {
-        List<String> line = Coordinator.fleetpoint(command, "-l", "app=" + fleet.app);
+        List<String> line = CoordinatorProcess.fleetpoint(command, "-l", "app=" + fleet.app);
         line.addAll(List.of(more));
-        return fleet.lab.run(Map.of("FLEETPOINT_COORDINATOR", fleet.coordinator.url()), line);
+        return fleet.workspace.run(Map.of("FLEETPOINT_COORDINATOR", fleet.coordinator.url()), line);
     }
 
     @Test
@@ -143,18 +143,18 @@ class WeaverIT extends FleetCase {
                 .hasLineCount(2);
     }
 
-    private Program start(String coordinator, String gates, long orders, String... more) throws Exception {
+    private ChildProcess start(String coordinator, String gates, long orders, String... more) throws Exception {
         List<String> arguments = new ArrayList<>(List.of(more));
         arguments.addAll(
                 List.of("-cp", home(Isolated.class).toString(), Isolated.class.getName(), "ledger", "" + orders));
         return launch(coordinator, gates, arguments);
     }
 
-    private Program launch(String coordinator, String gates, List<String> arguments) throws Exception {
+    private ChildProcess launch(String coordinator, String gates, List<String> arguments) throws Exception {
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", FLAG));
-        command.addAll(Lab.QUICK_START);
+        command.addAll(TemporaryWorkspace.QUICK_START);
         command.addAll(arguments);
-        return fleet.lab.start(
+        return fleet.workspace.start(
                 "worker",
                 Map.of(
                         "FLEETPOINT_COORDINATOR",

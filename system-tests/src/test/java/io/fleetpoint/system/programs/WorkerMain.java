@@ -25,20 +25,20 @@ public final class WorkerMain {
     private static final String FILES = System.getenv().getOrDefault(FILES_VARIABLE, System.getenv("FLEETPOINT_NAME"));
 
     private final Gate gate;
-    private final Load load;
+    private final GatedWork load;
     private final Set<String> stalled = ConcurrentHashMap.newKeySet();
     private final CountDownLatch proceed = new CountDownLatch(1);
     private volatile boolean veto;
 
     private WorkerMain(Gate gate) {
         this.gate = gate;
-        load = new Load(gate, FILES);
+        load = new GatedWork(gate, FILES);
     }
 
     public static void main(String[] args) throws Exception {
         // Ahead of the agent, which must be able to connect without the pool.
         if (List.of(args).contains(BLOCK_COMMON_POOL)) {
-            Trouble.blockCommonPool();
+            StuckThreads.blockCommonPool();
         }
         WorkerMain worker =
                 new WorkerMain(Fleetpoint.shared().gate(System.getenv().getOrDefault(GATE_VARIABLE, GATE)));
@@ -63,7 +63,7 @@ public final class WorkerMain {
             case "virtual" -> load.virtual();
             case "serve" -> load.serve(Integer.parseInt(words[1]));
             case "call" -> load.call(Integer.parseInt(words[1]));
-            case "actions" -> Chores.offer(Fleetpoint.shared(), FILES);
+            case "actions" -> NoteAction.offer(Fleetpoint.shared(), FILES);
             case "hooks" -> addHooks();
             case "stall" -> stalled.add(words[1]);
             case "veto" -> veto = true;
@@ -76,12 +76,12 @@ public final class WorkerMain {
                     throw new IllegalStateException("the old connections are still open");
                 });
             case "slow-shutdown" ->
-                Runtime.getRuntime().addShutdownHook(new Thread(Daemon.runnable(() -> awaitProceed("shutdown"))));
+                Runtime.getRuntime().addShutdownHook(new Thread(DaemonThreads.runnable(() -> awaitProceed("shutdown"))));
             case "exit" -> System.exit(0);
-            case "deadlock" -> Trouble.deadlock();
-            case "shop" -> Shop.obey(words[1]);
+            case "deadlock" -> StuckThreads.deadlock();
+            case "shop" -> ServiceWithFaults.obey(words[1]);
             case BLOCK_COMMON_POOL -> {}
-            case "idle" -> Trouble.idle(words[1]);
+            case "idle" -> StuckThreads.idle(words[1]);
             default -> throw new IllegalArgumentException("unknown command: " + line);
         }
     }
@@ -116,7 +116,7 @@ public final class WorkerMain {
 
     private void keepPass() throws InterruptedException {
         CountDownLatch inside = new CountDownLatch(1);
-        Daemon.start("pass-keeper", () -> {
+        DaemonThreads.start("pass-keeper", () -> {
             try (Pass unused = gate.enter()) {
                 inside.countDown();
                 lingerInsideTheGate();

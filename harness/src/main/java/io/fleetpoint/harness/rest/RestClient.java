@@ -1,0 +1,174 @@
+package io.fleetpoint.harness.rest;
+
+import io.fleetpoint.harness.Await;
+
+import static io.fleetpoint.harness.Await.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A client of one coordinator's REST API. */
+public final class RestClient {
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final String url;
+    private final String token;
+
+    public RestClient(String url) {
+        this(url, "");
+    }
+
+    public RestClient(String url, String token) {
+        this.url = url;
+        this.token = token;
+    }
+
+    /** A pause of every gate of one app, with times too long to run out in a test. */
+    public static Map<String, Object> pauseOf(String app) {
+        return Map.of("selector", "app=" + app, "gates", List.of("*"), "drainTimeout", "1m", "lease", "10m");
+    }
+
+    /** The same, with these fields added or replaced. */
+    public static Map<String, Object> pauseOf(String app, Map<String, ?> fields) {
+        Map<String, Object> request = new HashMap<>(pauseOf(app));
+        request.putAll(fields);
+        return request;
+    }
+
+    public RestResponse get(String path) {
+        return send("GET", path, "").join();
+    }
+
+    public RestResponse delete(String path) {
+        return send("DELETE", path, "").join();
+    }
+
+    public RestResponse post(String path) {
+        return send("POST", path, "").join();
+    }
+
+    public RestResponse post(String path, Map<String, ?> body) {
+        return send("POST", path, Json.write(body)).join();
+    }
+
+    /** Sends the body as it is. The headers are names and values in turn. */
+    public CompletableFuture<RestResponse> send(String method, String path, String body, String... headers) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path))
+                .timeout(Await.LIMIT)
+                .method(method, HttpRequest.BodyPublishers.ofString(body));
+        if (!body.isEmpty()) {
+            request.header("Content-Type", "application/json");
+        }
+        if (!token.isEmpty()) {
+            request.header("Authorization", "Bearer " + token);
+        }
+        if (headers.length > 0) {
+            request.headers(headers);
+        }
+        long sentNanos = System.nanoTime();
+        return client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
+                .thenApply(response -> new RestResponse(response, sentNanos, System.nanoTime()));
+    }
+
+    public HeldPause pause(Map<String, ?> request) {
+        return HeldPause.of(post("/v1/pauses", request).expect(201));
+    }
+
+    public HeldPause renew(String idOrName) {
+        return HeldPause.of(post("/v1/pauses/" + idOrName + "/renew").expect(200));
+    }
+
+    /** Returns the receipt. */
+    public JsonNode release(String idOrName) {
+        return post("/v1/pauses/" + idOrName + "/release").expect(200).json();
+    }
+
+    public JsonNode releaseIntact(String idOrName) {
+        JsonNode receipt = release(idOrName);
+        assertThat(Json.text(receipt, "verdict"))
+                .as("the verdict of %s", receipt)
+                .isEqualTo("intact");
+        return receipt;
+    }
+
+    /** The receipt as it stands now. */
+    public JsonNode receipt(String id) {
+        return get("/v1/operations/" + id + "/result").expect(200).json();
+    }
+
+    /** Each agent of the app as {@code NAME STATE}. */
+    public List<String> roster(String app) {
+        return Json.elements(get("/v1/agents?selector=app%3D" + app).expect(200).json(), "agents")
+                .map(agent -> Json.text(agent, "name") + " " + Json.text(agent, "state"))
+                .toList();
+    }
+
+    /** Waits until the app's agents are exactly these, each given as {@code NAME STATE}. */
+    public void awaitRoster(String app, String... agents) {
+        List<String> wanted = Stream.of(agents).sorted().toList();
+        until("the roster is " + wanted, () -> roster(app).stream().sorted().toList(), wanted::equals);
+    }
+
+    /** The newest pause of this app, once there is one. */
+    public String awaitPauseOf(String app) {
+        Callable<Optional<JsonNode>> newest =
+                () -> Json.elements(get("/v1/operations?type=pause").expect(200).json(), "operations")
+                        .filter(operation -> Json.text(operation, "selector").equals("app=" + app))
+                        .findFirst();
+        return Json.text(until("a pause of " + app, newest, Optional::isPresent).orElseThrow(), "id");
+    }
+
+    public JsonNode operation(String id) {
+        return get("/v1/operations/" + id).expect(200).json();
+    }
+
+    /** Returns the operation in its final state. */
+    public JsonNode awaitEnd(String id) {
+        Set<String> open = Set.of("queued", "running", "held");
+        return until("operation " + id + " ends", () -> operation(id), op -> !open.contains(Json.text(op, "state")));
+    }
+
+    public Optional<JsonNode> agent(String name) {
+        String selector = URLEncoder.encode("name=" + name, StandardCharsets.UTF_8);
+        RestResponse answer = get("/v1/agents?selector=" + selector).expect(200);
+        return Json.elements(answer.json(), "agents").findFirst();
+    }
+
+    public void awaitAgent(String name, String state) {
+        awaitAgent(name, "is " + state, agent -> Json.text(agent, "state").equals(state));
+    }
+
+    public void awaitAgent(String name, String what, Predicate<JsonNode> condition) {
+        until(
+                name + " " + what,
+                () -> agent(name),
+                agent -> agent.filter(condition).isPresent());
+    }
+
+    /** The sum of a metric's series that carry all these labels, such as {@code state="lost"}. */
+    public double metric(String name, String... labels) {
+        return get("/metrics")
+                .expect(200)
+                .body()
+                .lines()
+                .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
+                .filter(line -> Stream.of(labels).allMatch(line::contains))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                .sum();
+    }
+}
