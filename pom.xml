@@ -30,6 +30,7 @@
     <module>integrations/kafka</module>
     <module>integrations/spring-boot-starter</module>
     <module>integrations/weaver</module>
+    <module>harness</module>
     <module>examples</module>
     <module>integrations/tests</module>
     <module>system-tests</module>
@@ -103,6 +104,11 @@
       <dependency>
         <groupId>io.fleetpoint</groupId>
         <artifactId>fleetpoint-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fleetpoint</groupId>
+        <artifactId>fleetpoint-harness</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -19,6 +19,10 @@
   <dependencies>
     <dependency>
       <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-harness</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
       <artifactId>fleetpoint-agent</artifactId>
     </dependency>
     <dependency>

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 jar=$PWD/examples/target/fleetpoint-examples.jar
-sources=(pom.xml {proto,agent,coordinator,cli,examples}/{pom.xml,src/main}
+sources=(pom.xml {proto,agent,coordinator,cli,harness,examples}/{pom.xml,src/main}
   integrations/{jdbc,calls,servlet,kafka,spring-boot-starter}/{pom.xml,src/main})
 if [[ ! -f $jar || ! -f cli/target/fleetpoint.jar || -n $(find "${sources[@]}" -newer "$jar" -print -quit) ]]; then
   echo "Building ..." >&2

@@ -27,6 +27,10 @@
   <dependencies>
     <dependency>
       <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-harness</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
       <artifactId>fleetpoint-spring-boot-starter</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -18,12 +18,17 @@
     <test.tags>!real-parts &amp; !containers</test.tags>
     <!-- Much of a test is waiting for a deadline, so two classes run side by side. -->
     <test.forks>2</test.forks>
-    <!-- Keeps apart the files and ports of two Maven runs side by side: 0 or 1. -->
+    <!-- Keeps apart the files of two Maven runs side by side. -->
     <test.lane>0</test.lane>
     <host.protobuf.version>3.25.5</host.protobuf.version>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-harness</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.fleetpoint</groupId>
       <artifactId>fleetpoint-agent</artifactId>
@@ -121,15 +126,11 @@
           <summaryFile>${project.build.directory}/failsafe-reports/summary-${test.lane}.xml</summaryFile>
           <groups>${test.tags}</groups>
           <systemPropertyVariables>
-            <test.root>${project.basedir}/..</test.root>
-            <test.cliJar>${project.basedir}/../cli/target/fleetpoint.jar</test.cliJar>
-            <test.agentJar>${project.basedir}/../agent/target/fleetpoint-agent.jar</test.agentJar>
+            <checkout>${project.basedir}/..</checkout>
             <test.protobufJar>${project.build.directory}/host-libs/protobuf-java-${host.protobuf.version}.jar</test.protobufJar>
             <test.classes>${project.build.testOutputDirectory}</test.classes>
-            <test.labs>${project.build.directory}/labs</test.labs>
+            <test.workspaces>${project.build.directory}/workspaces</test.workspaces>
             <test.jdks>${test.jdks}</test.jdks>
-            <test.lane>${test.lane}</test.lane>
-            <test.fork>${surefire.forkNumber}</test.fork>
           </systemPropertyVariables>
         </configuration>
         <executions>

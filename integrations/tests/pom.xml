@@ -24,6 +24,11 @@
   <dependencies>
     <dependency>
       <groupId>io.fleetpoint</groupId>
+      <artifactId>fleetpoint-harness</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fleetpoint</groupId>
       <artifactId>fleetpoint-examples</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -7,12 +7,13 @@ import io.fleetpoint.benchmarks.gate.GateRuns;
 import io.fleetpoint.benchmarks.host.CostBenchmark;
 import io.fleetpoint.benchmarks.host.DumpBenchmark;
 import io.fleetpoint.benchmarks.host.FootprintBenchmark;
-import io.fleetpoint.benchmarks.measure.ProcessStats;
 import io.fleetpoint.benchmarks.stop.ClusterStopBenchmark;
 import io.fleetpoint.benchmarks.stop.ForecastBenchmark;
 import io.fleetpoint.benchmarks.stop.ScaleBenchmark;
 import io.fleetpoint.benchmarks.stop.StallBenchmark;
 import io.fleetpoint.benchmarks.stop.StopBenchmark;
+import io.fleetpoint.harness.Checks;
+import io.fleetpoint.harness.process.Jdk;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +51,9 @@ public final class Benchmarks {
             for (String each : ALL.keySet()) {
                 System.out.println("\n== " + each);
                 // A JVM of its own, so that no benchmark inherits another's threads, heap or compiled code.
-                ProcessStats.finish(ProcessStats.running(Benchmarks.class, List.of(), each).inheritIO());
+                ProcessBuilder jvm =
+                        new ProcessBuilder(Jdk.CURRENT.runOnOwnClassPath(Benchmarks.class.getName(), List.of(), each));
+                Checks.check(jvm.inheritIO().start().waitFor() == 0, "the benchmark " + each + " failed");
             }
         } else if (ALL.containsKey(name)) {
             ALL.get(name).run(List.of(args).subList(1, args.length));
@@ -66,6 +69,7 @@ public final class Benchmarks {
     private static void example(String name, List<String> arguments) throws Exception {
         ProcessBuilder script = new ProcessBuilder("examples/" + name + "/run.sh");
         script.command().addAll(arguments);
-        ProcessStats.finish(script.inheritIO());
+        // Not through Processes, which could kill the example before it has stopped PostgreSQL.
+        Checks.check(script.inheritIO().start().waitFor() == 0, "the example " + name + " failed");
     }
 }

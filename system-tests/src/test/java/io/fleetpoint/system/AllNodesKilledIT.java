@@ -4,13 +4,13 @@ import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +43,8 @@ class AllNodesKilledIT {
     void noAcceptedOperationIsLostOrRunsTwice() throws Exception {
         CoordinatorCluster cluster = CoordinatorCluster.start(workspace, 3);
         List<Worker> workers = List.of(
-                Worker.launch(workspace, cluster, "bank-1", "actions"), Worker.launch(workspace, cluster, "bank-2", "actions"));
+                Worker.launch(workspace, cluster, "bank-1", "actions"),
+                Worker.launch(workspace, cluster, "bank-2", "actions"));
         for (int round = 1; round <= 2; round++) {
             cluster.nodes().forEach(CoordinatorProcess::awaitReady);
             workers.forEach(Worker::awaitJoined);

@@ -2,13 +2,13 @@ package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.harness.process.ChildProcess;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.rest.HeldPause;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.net.URI;
@@ -167,7 +167,8 @@ class BadInputIT {
     }
 
     private static ChildProcess serverOn(Path directory) throws IOException {
-        return workspace.fleetpoint("server", "--listen", Ports.address(Ports.free()), "--data-dir", directory.toString());
+        return workspace.fleetpoint(
+                "server", "--listen", Ports.address(Ports.free()), "--data-dir", directory.toString());
     }
 
     /** A message may be followed by a hint, but not by a page of usage. */

@@ -3,12 +3,12 @@ package io.fleetpoint.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.time.Duration;
@@ -96,7 +96,8 @@ class CallerKilledIT {
         rest.releaseIntact(id);
     }
 
-    private static ChildProcess pause(Worker worker, String drainTimeout, String lease, String script) throws IOException {
+    private static ChildProcess pause(Worker worker, String drainTimeout, String lease, String script)
+            throws IOException {
         return coordinator.pause(worker.app(), script, "--drain-timeout", drainTimeout, "--lease", lease);
     }
 }

@@ -3,13 +3,13 @@ package io.fleetpoint.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.harness.rest.RestResponse;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.io.InputStream;
@@ -183,10 +183,11 @@ class CatalogueIT {
                         .json();
                 assertThat(Json.column(dump, "silent", "name")).contains("cold-2");
             }
-            String histogram = workspace.start(
+            String histogram = workspace
+                    .start(
                             "jcmd",
                             List.of(
-                                    Jdk.CURRENT.home().resolve("bin/jcmd").toString(),
+                                    Jdk.CURRENT.tool("jcmd"),
                                     Long.toString(coordinator.process().pid()),
                                     "GC.class_histogram"))
                     .exits(0)

@@ -9,8 +9,8 @@ import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -64,10 +64,10 @@ class ClusterDisksIT {
         ids.addAll(pauseBriefly(keeper.rest(), 5));
         HeldPause hold = keeper.rest().pause(RestClient.pauseOf("billing"));
         keeper.process().kill();
-        cluster.wipe(emptied);
+        emptied.wipe();
 
         emptied.launch().process().awaitOutput("node a does not answer");
-        cluster.restart(stale);
+        stale.restart();
         emptied.process().awaitOutput("its cluster has data");
         assertNobodyLeads(cluster);
         assertThat(stale.rest().post("/v1/pauses/" + hold.id() + "/release").problem(503))
@@ -95,13 +95,13 @@ class ClusterDisksIT {
             node.launch();
         }
         majority.forEach(node -> node.process().awaitOutput("node c does not answer"));
-        cluster.restart(majority.get(0));
+        majority.get(0).restart();
         assertNobodyLeads(cluster);
         cluster.node("c").launch();
         cluster.nodes().forEach(CoordinatorProcess::awaitReady);
 
         for (CoordinatorProcess node : majority) {
-            cluster.wipe(node);
+            node.wipe();
         }
         for (CoordinatorProcess node : majority) {
             node.launch();
@@ -118,7 +118,8 @@ class ClusterDisksIT {
         try {
             for (CoordinatorProcess node : cluster.nodes()) {
                 String disk = Files.createDirectories(node.dataDirectory()).toString();
-                workspace.start("mount", List.of("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk))
+                workspace
+                        .start("mount", List.of("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk))
                         .exits(0);
                 mounts.add(disk);
             }

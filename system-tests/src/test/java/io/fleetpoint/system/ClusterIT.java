@@ -2,12 +2,12 @@ package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.rest.HeldPause;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +41,7 @@ class ClusterIT {
         assertThat(stopped).anyMatch(process -> process.err().contains("Handed over before stopping"));
 
         CoordinatorProcess emptied = cluster.node("c");
-        cluster.wipe(emptied);
+        emptied.wipe();
         emptied.launch().process().awaitOutput("run 'fleetpoint cluster replace c'");
         assertThat(emptied.rest().get("/readyz").status()).isEqualTo(503);
         cluster.node("a").cli("cluster", "replace", "c").exits(0);

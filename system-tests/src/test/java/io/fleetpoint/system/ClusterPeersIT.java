@@ -4,12 +4,12 @@ import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.process.Ports;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.TestWorkspace;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -112,7 +112,8 @@ class ClusterPeersIT {
             String own = Ports.address(taken.getLocalPort());
             String peers = "a=" + own + ",b=127.0.0.12:" + Ports.free() + ",c=127.0.0.13:" + Ports.free();
 
-            ChildProcess node = workspace.fleetpoint("server", "--listen", Ports.address(0), "--node-id", "a", "--peers", peers);
+            ChildProcess node =
+                    workspace.fleetpoint("server", "--listen", Ports.address(0), "--node-id", "a", "--peers", peers);
 
             node.exits(1).assertNoStackTrace();
             assertThat(node.err()).contains("cannot listen on " + own, "in use");

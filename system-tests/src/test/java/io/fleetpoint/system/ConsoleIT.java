@@ -3,15 +3,15 @@ package io.fleetpoint.system;
 import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.support.Browser;
-import io.fleetpoint.system.support.TestFiles;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.process.Checkout;
 import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.Browser;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The console in a real Chromium. Each test leaves screenshots in its lab. */
+/** The console in a real Chromium. Each test leaves screenshots in its workspace. */
 @Tag("real-parts")
 class ConsoleIT {
     private static final String MARKUP = "<img src=x onerror=alert(1)></script><b>bold</b>";
@@ -152,11 +152,13 @@ class ConsoleIT {
     void aViewerSignsInIsOfferedNoActionAndSeesTheLeaderChange() throws Exception {
         String viewer = "viewer-0123456789abcdef";
         Path tokens = Files.writeString(
-                workspace.directory().resolve("tokens.yaml"), "tokens: [{name: wall, role: viewer, token: " + viewer + "}]");
+                workspace.directory().resolve("tokens.yaml"),
+                "tokens: [{name: wall, role: viewer, token: " + viewer + "}]");
         Path secret = Files.writeString(
                 workspace.directory().resolve("secret"), UUID.randomUUID().toString());
-        CoordinatorCluster cluster =
-                new CoordinatorCluster(workspace, 3, "--tokens", tokens.toString(), "--cluster-secret-file", secret.toString()).launch();
+        CoordinatorCluster cluster = new CoordinatorCluster(
+                        workspace, 3, "--tokens", tokens.toString(), "--cluster-secret-file", secret.toString())
+                .launch();
         cluster.nodes().forEach(CoordinatorProcess::awaitReady);
         Supplier<String> leader = () -> cluster.node("a")
                 .rest()
@@ -192,8 +194,8 @@ class ConsoleIT {
                 "swarm",
                 Jdk.CURRENT.runClass(
                         "io.fleetpoint.benchmarks.fleet.FakeAgents",
-                        List.of(TestFiles.ROOT.resolve("benchmarks/target/benchmarks.jar")),
-                        List.of(),
+                        List.of(Checkout.ROOT.resolve("benchmarks/target/benchmarks.jar")),
+                        Jdk.SMALL_JVM,
                         List.of(coordinator.url(), "1000")));
         browser.open(coordinator.url());
         browser.awaitText(".fleet", "1,000 agents");

@@ -4,12 +4,13 @@ import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.dockerjava.api.DockerClient;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.system.programs.WorkerMain;
 import io.fleetpoint.system.support.CertificateAuthority;
 import io.fleetpoint.system.support.TestFiles;
-import io.fleetpoint.harness.rest.Json;
 import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.harness.Await;
-import io.fleetpoint.system.programs.WorkerMain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -117,8 +118,8 @@ class ContainersIT {
     private void start() throws Exception {
         CertificateAuthority authority = new CertificateAuthority(workspace, "tls").issue("node", "dns:a,dns:b,dns:c");
         ImageFromDockerfile build = new ImageFromDockerfile()
-                .withFileFromPath("Dockerfile", TestFiles.ROOT.resolve("deploy/Dockerfile"))
-                .withFileFromPath("cli/target/fleetpoint.jar", TestFiles.CLI_JAR)
+                .withFileFromPath("Dockerfile", Checkout.ROOT.resolve("deploy/Dockerfile"))
+                .withFileFromPath("cli/target/fleetpoint.jar", Checkout.CLI_JAR)
                 .withBuildArg("PREBUILT", "true");
         String base = System.getenv("BASE_IMAGE");
         String image = build.withBuildArgs(base == null ? Map.of() : Map.of("BASE_IMAGE", base, "BUILD_IMAGE", base))
@@ -154,7 +155,7 @@ class ContainersIT {
         for (String name : List.of("billing-1", "billing-2")) {
             workers.add(container(image, authority)
                     .withCopyFileToContainer(MountableFile.forHostPath(TestFiles.TEST_CLASSES, 0755), "/opt/classes")
-                    .withCopyFileToContainer(MountableFile.forHostPath(TestFiles.AGENT_JAR, 0644), "/opt/agent.jar")
+                    .withCopyFileToContainer(MountableFile.forHostPath(Checkout.AGENT_JAR, 0644), "/opt/agent.jar")
                     .withEnv(Map.of(
                             "FLEETPOINT_COORDINATOR",
                             urls(IDS),

@@ -2,12 +2,12 @@ package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.time.Duration;

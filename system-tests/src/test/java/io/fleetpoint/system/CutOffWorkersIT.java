@@ -1,17 +1,17 @@
 package io.fleetpoint.system;
 
+import static io.fleetpoint.harness.Await.until;
 import static io.fleetpoint.system.PauseAssertions.LONG_ENOUGH_TO_WRITE;
 import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
 import static io.fleetpoint.system.PauseAssertions.assertPausable;
 import static io.fleetpoint.system.PauseAssertions.assertRefusedWhileItWrites;
-import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import io.fleetpoint.harness.rest.HeldPause;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.system.support.LoadBalancer;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.LoadBalancer;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,10 +40,11 @@ class CutOffWorkersIT {
 
     @Test
     void aWorkerThatIsCutOffRefusesPausesUntilItReturnsThoughOthersJoinOnItsHost() throws Exception {
-        LoadBalancer proxy = workspace.proxy(coordinator);
-        Worker cutOff = Worker.setUp(workspace, coordinator, "cut-1").through(proxy).start("enter");
+        LoadBalancer balancer = workspace.loadBalancer(coordinator);
+        Worker cutOff =
+                Worker.setUp(workspace, coordinator, "cut-1").through(balancer).start("enter");
 
-        proxy.cut();
+        balancer.cut();
         rest.awaitAgent("cut-1", "lost");
         Worker neighbour = Worker.start(workspace, coordinator, "cut-2", "enter");
 
@@ -53,22 +54,23 @@ class CutOffWorkersIT {
                 .doesNotContain("cut-2");
         assertThat(coordinator.pause("cut", "touch ran").exits(75).err()).contains("fleetpoint forget cut-1");
         assertThat(workspace.directory().resolve("ran")).doesNotExist();
-        proxy.restore();
+        balancer.restore();
         assertPausable(rest, cutOff.awaitJoined(), neighbour);
     }
 
     @Test
     void aNamesakeInTheSameAppDoesNotStandInForAWorkerThatIsCutOff() throws Exception {
-        LoadBalancer proxy = workspace.proxy(coordinator);
-        Worker cutOff = Worker.setUp(workspace, coordinator, "twin-1").through(proxy).start("enter");
-        proxy.cut();
+        LoadBalancer balancer = workspace.loadBalancer(coordinator);
+        Worker cutOff =
+                Worker.setUp(workspace, coordinator, "twin-1").through(balancer).start("enter");
+        balancer.cut();
         rest.awaitAgent("twin-1", "lost");
 
         Worker namesake =
                 Worker.setUp(workspace, coordinator, "twin-2").calling("twin-1").start("enter");
 
         assertRefusedWhileItWrites(rest, cutOff, LONG_ENOUGH_TO_WRITE);
-        proxy.restore();
+        balancer.restore();
         rest.awaitRoster("twin", "twin-1 connected", "twin-1 connected");
         assertPausable(rest, cutOff, namesake);
     }
@@ -81,19 +83,21 @@ class CutOffWorkersIT {
               - {name: billing, role: agent, token: the-token-of-billing, selector: app=billing}
               - {name: search, role: agent, token: the-token-of-search, selector: app=search}
             """);
-        CoordinatorProcess guarded =
-                new CoordinatorProcess(workspace, "--tokens", tokens.toString()).launch().awaitReady();
+        CoordinatorProcess guarded = new CoordinatorProcess(workspace, "--tokens", tokens.toString())
+                .launch()
+                .awaitReady();
         RestClient admin = new RestClient(guarded.url(), "the-token-of-the-admin");
-        LoadBalancer proxy = workspace.proxy(guarded);
-        Worker.Setup billing =
-                Worker.setUp(workspace, guarded, "billing-1").seenBy(admin).with("FLEETPOINT_TOKEN", "the-token-of-billing");
-        Worker cutOff = billing.calling("web-0").through(proxy).launch("enter");
+        LoadBalancer balancer = workspace.loadBalancer(guarded);
+        Worker.Setup billing = Worker.setUp(workspace, guarded, "billing-1")
+                .seenBy(admin)
+                .with("FLEETPOINT_TOKEN", "the-token-of-billing");
+        Worker cutOff = billing.calling("web-0").through(balancer).launch("enter");
         Worker.setUp(workspace, guarded, "billing-2")
                 .seenBy(admin)
                 .with("FLEETPOINT_TOKEN", "the-token-of-billing")
                 .start();
         cutOff.awaitJoined();
-        proxy.cut();
+        balancer.cut();
         admin.awaitAgent("web-0", "lost");
 
         Worker.setUp(workspace, guarded, "search-1")
@@ -108,19 +112,20 @@ class CutOffWorkersIT {
 
     @Test
     void aWorkerThatLingersAfterSigtermIsNotTakenForGoneWhenItsLoadBalancerRestarts() throws Exception {
-        LoadBalancer proxy = workspace.proxy(coordinator);
+        LoadBalancer balancer = workspace.loadBalancer(coordinator);
         Worker staying = Worker.launch(workspace, coordinator, "linger-1", "enter");
-        Worker leaving =
-                Worker.setUp(workspace, coordinator, "linger-2").through(proxy).start("enter", "slow-shutdown");
+        Worker leaving = Worker.setUp(workspace, coordinator, "linger-2")
+                .through(balancer)
+                .start("enter", "slow-shutdown");
         leaving.process().terminate();
         leaving.process().awaitOutput("shutdown has begun");
         assertPausable(rest, staying.awaitJoined(), leaving);
 
-        proxy.cut();
+        balancer.cut();
         until("the link is missed", () -> !rest.roster("linger").contains("linger-2 connected"));
 
         assertRefusedWhileItWrites(rest, leaving, Duration.ofSeconds(2));
-        proxy.restore();
+        balancer.restore();
         assertPausable(rest, staying, leaving.awaitJoined());
         leaving.process().send("proceed");
         leaving.process().exits(128 + 15);
@@ -141,7 +146,9 @@ class CutOffWorkersIT {
         emptied.wipe();
         RestClient fresh = emptied.withDefaultRedialWait().launch().awaitReady().rest();
         HeldPause hold = HeldPause.of(until(
-                "a hold", () -> fresh.post("/v1/pauses", RestClient.pauseOf("fleet")), answer -> answer.status() == 201));
+                "a hold",
+                () -> fresh.post("/v1/pauses", RestClient.pauseOf("fleet")),
+                answer -> answer.status() == 201));
 
         assertNoWorkSince(hold.fromNanos(), LONG_ENOUGH_TO_WRITE, workers);
         assertThat(hold.participants()).hasSameSizeAs(workers);

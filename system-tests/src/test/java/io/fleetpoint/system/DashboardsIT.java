@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.support.TestFiles;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
-import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.harness.process.Checkout;
 import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.rest.Json;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.TestWorkspace;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -72,7 +72,7 @@ class DashboardsIT {
                     && value("sum(fleetpoint_worker_safepoint_seconds_total)") > 0;
         });
         Set<String> queries = new TreeSet<>();
-        try (Stream<Path> files = Files.list(TestFiles.ROOT.resolve("deploy/grafana/dashboards"))) {
+        try (Stream<Path> files = Files.list(Checkout.ROOT.resolve("deploy/grafana/dashboards"))) {
             for (Path file : files.toList()) {
                 queries.addAll(Json.parse(Files.readString(file)).findValuesAsText("expr"));
             }
@@ -104,11 +104,12 @@ class DashboardsIT {
                 .collect(Collectors.joining(", "));
         Path config = Files.writeString(
                 workspace.directory().resolve("prometheus.yml"),
-                "global: {scrape_interval: 1s}\nrule_files: ['" + TestFiles.ROOT.resolve("deploy/prometheus/alerts.yml")
+                "global: {scrape_interval: 1s}\nrule_files: ['" + Checkout.ROOT.resolve("deploy/prometheus/alerts.yml")
                         + "']\nscrape_configs: [{job_name: fleetpoint, static_configs: [{targets: [" + targets
                         + "]}]}]\n");
         int port = Ports.free();
-        workspace.start(
+        workspace
+                .start(
                         "prometheus",
                         List.of(
                                 requireNonNull(

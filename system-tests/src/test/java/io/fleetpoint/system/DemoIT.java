@@ -3,7 +3,7 @@ package io.fleetpoint.system;
 import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.process.Checkout;
 import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.process.Jdk;
 import io.fleetpoint.system.support.TestWorkspace;
@@ -24,7 +24,7 @@ class DemoIT {
     void theDemoRunsFromTheJarAloneAndCleansUp() throws Exception {
         Path folder = Files.createDirectory(workspace.directory().resolve("some folder"));
         Path temp = Files.createDirectory(workspace.directory().resolve("temp"));
-        Path jar = Files.copy(TestFiles.CLI_JAR, folder.resolve("copy.jar"));
+        Path jar = Files.copy(Checkout.CLI_JAR, folder.resolve("copy.jar"));
         List<String> command = new ArrayList<>(Jdk.CURRENT.runJar(jar, List.of("demo")));
         command.add(1, "-Djava.io.tmpdir=" + temp);
 

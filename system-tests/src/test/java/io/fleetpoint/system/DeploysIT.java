@@ -1,15 +1,15 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.PauseAssertions.assertPausable;
 import static io.fleetpoint.harness.Await.until;
+import static io.fleetpoint.system.PauseAssertions.assertPausable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.system.support.LoadBalancer;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.LoadBalancer;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -100,8 +100,9 @@ class DeploysIT {
         stopped.process().freeze();
         rest.awaitAgent("stopped-1", "lost");
 
-        Worker successor =
-                Worker.setUp(workspace, coordinator, "stopped-2").calling("stopped-1").start("enter");
+        Worker successor = Worker.setUp(workspace, coordinator, "stopped-2")
+                .calling("stopped-1")
+                .start("enter");
 
         assertThat(rest.post("/v1/pauses", RestClient.pauseOf("stopped")).problem(409))
                 .contains("stopped-1", "lost");
@@ -112,14 +113,15 @@ class DeploysIT {
 
     @Test
     void theCommandInARefusalForgetsItsLostWorkersAndASelectorForgetsOnlyLostOnesThatMatch() throws Exception {
-        LoadBalancer proxy = workspace.proxy(coordinator);
-        List<Worker> workers = new ArrayList<>(
-                List.of(Worker.launch(workspace, coordinator, "east-0"), Worker.launch(workspace, coordinator, "west-0")));
+        LoadBalancer balancer = workspace.loadBalancer(coordinator);
+        List<Worker> workers = new ArrayList<>(List.of(
+                Worker.launch(workspace, coordinator, "east-0"), Worker.launch(workspace, coordinator, "west-0")));
         for (String name : List.of("east-1", "east-2", "west-1", "west-2")) {
-            workers.add(Worker.setUp(workspace, coordinator, name).through(proxy).launch());
+            workers.add(
+                    Worker.setUp(workspace, coordinator, name).through(balancer).launch());
         }
         workers.forEach(Worker::awaitJoined);
-        proxy.cut();
+        balancer.cut();
         rest.awaitRoster("east", "east-0 connected", "east-1 lost", "east-2 lost");
         rest.awaitRoster("west", "west-0 connected", "west-1 lost", "west-2 lost");
 
@@ -136,13 +138,15 @@ class DeploysIT {
         coordinator.cli("forget", "west-1", "west-2").exits(0);
 
         for (String app : List.of("east", "west")) {
-            JsonNode receipt = rest.releaseIntact(rest.pause(RestClient.pauseOf(app)).id());
+            JsonNode receipt =
+                    rest.releaseIntact(rest.pause(RestClient.pauseOf(app)).id());
             assertThat(Json.column(receipt, "agents", "name")).containsExactly(app + "-0");
             assertThat(Json.column(receipt, "ignored", "name")).containsExactlyInAnyOrder(app + "-1", app + "-2");
         }
     }
 
     private static String temporaryDirectory(String name) throws IOException {
-        return "-Djava.io.tmpdir=" + Files.createDirectories(workspace.directory().resolve(name));
+        return "-Djava.io.tmpdir="
+                + Files.createDirectories(workspace.directory().resolve(name));
     }
 }

@@ -3,19 +3,19 @@ package io.fleetpoint.system;
 import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.harness.rest.RestResponse;
-import io.fleetpoint.system.support.TestFiles;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.system.support.EventStream;
-import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
-import io.fleetpoint.system.support.Worker;
+import io.fleetpoint.harness.rest.RestResponse;
 import io.fleetpoint.system.programs.ManyAgents;
+import io.fleetpoint.system.support.EventStream;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -50,7 +50,8 @@ class FailoverIT {
 
     @Test
     void theLeaderIsKilledInEveryStepOfAPause() throws Exception {
-        PausesInEveryStep pauses = new PausesInEveryStep((name, commands) -> Worker.launch(workspace, cluster, name, commands));
+        PausesInEveryStep pauses =
+                new PausesInEveryStep((name, commands) -> Worker.launch(workspace, cluster, name, commands));
         HeldPause hold = pauses.reach(follower.rest(), Map.of());
         String term = follower.rest().get("/v1/cluster").text("term");
 
@@ -86,7 +87,8 @@ class FailoverIT {
         }
         next.releaseIntact(hold.id());
         direct.awaitWork();
-        CompletableFuture<RestResponse> staleRenewal = leader.rest().send("POST", "/v1/pauses/" + hold.id() + "/renew", "");
+        CompletableFuture<RestResponse> staleRenewal =
+                leader.rest().send("POST", "/v1/pauses/" + hold.id() + "/renew", "");
 
         leader.process().thaw();
 
@@ -153,7 +155,7 @@ class FailoverIT {
                 "crowd",
                 Jdk.CURRENT.runClass(
                         ManyAgents.class,
-                        List.of(TestFiles.AGENT_JAR),
+                        List.of(Checkout.AGENT_JAR),
                         List.of("-Xmx1g"),
                         List.of(cluster.urls(), Integer.toString(size))));
         List<String> before = awaitConnected(size);

@@ -6,12 +6,12 @@ import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.harness.rest.RestResponse;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.rest.HeldPause;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.util.Map;
@@ -102,8 +102,8 @@ class HoldersIT {
     void aHolderLeftOverFromALapsedPauseNeitherHearsYesNorEndsTheNextPauseOfThatName() throws Exception {
         Worker worker = Worker.start(workspace, coordinator, "lapsing-1", "enter");
         Map<String, Object> hourly = RestClient.pauseOf("lapsing", Map.of("name", "hourly"));
-        HeldPause lapsed =
-                rest.pause(RestClient.pauseOf("lapsing", Map.of("name", "hourly", "drainTimeout", "2s", "lease", "1s")));
+        HeldPause lapsed = rest.pause(
+                RestClient.pauseOf("lapsing", Map.of("name", "hourly", "drainTimeout", "2s", "lease", "1s")));
         worker.awaitWork();
         rest.awaitEnd(lapsed.id());
         HeldPause next = rest.pause(hourly);

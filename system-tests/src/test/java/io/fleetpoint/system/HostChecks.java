@@ -3,20 +3,21 @@ package io.fleetpoint.system;
 import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.support.TestFiles;
-import io.fleetpoint.harness.process.ChildProcess;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.rest.HeldPause;
-import io.fleetpoint.harness.process.Jdk;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.system.support.WorkLog;
 import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Jdk;
 import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.RestClient;
-import io.fleetpoint.system.support.Worker;
 import io.fleetpoint.system.programs.GatedHelloWorld;
 import io.fleetpoint.system.programs.HelloWorld;
 import io.fleetpoint.system.programs.HostWithOwnLibraries;
+import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.WorkLog;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -37,7 +38,7 @@ abstract class HostChecks {
     /** Far below any wait for a coordinator that these hosts are set up with. */
     private static final Duration PROMPTLY = Duration.ofSeconds(5);
 
-    private static final String JAVA_AGENT = "-javaagent:" + TestFiles.AGENT_JAR;
+    private static final String JAVA_AGENT = "-javaagent:" + Checkout.AGENT_JAR;
 
     @RegisterExtension
     static final TestWorkspace workspace = new TestWorkspace();
@@ -71,7 +72,7 @@ abstract class HostChecks {
     @ParameterizedTest
     @MethodSource("jdks")
     void helloWorldWithTheJavaAgentDoesNotWaitForACoordinatorThatNeverAnswers(Jdk jdk) throws Exception {
-        try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getAllByName(Ports.HOST)[0])) {
+        try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getAllByName(Ports.LOOPBACK)[0])) {
             mute.setSoTimeout((int) Await.LIMIT.toMillis());
             ChildProcess host = withJavaAgent(jdk, HelloWorld.class, Ports.url(mute.getLocalPort()), newName());
             try (Socket unused = mute.accept()) {
@@ -103,7 +104,12 @@ abstract class HostChecks {
         String name = newName();
         // With the agent's jar ahead of the host's own, a class that was not relocated would win.
         ChildProcess host = withJavaAgent(
-                jdk, HostWithOwnLibraries.class, coordinator.url(), name, TestFiles.AGENT_JAR, TestFiles.OTHER_PROTOBUF_JAR);
+                jdk,
+                HostWithOwnLibraries.class,
+                coordinator.url(),
+                name,
+                Checkout.AGENT_JAR,
+                TestFiles.OTHER_PROTOBUF_JAR);
         coordinator.rest().awaitAgent(name, "connected");
         assertThat(dump(name)).contains("ParticularHost.main");
 
@@ -163,7 +169,7 @@ abstract class HostChecks {
 
     private static ChildProcess withLibrary(Jdk jdk, String url, String name) throws IOException {
         List<String> command =
-                jdk.runClass(GatedHelloWorld.class, List.of(TestFiles.AGENT_JAR), List.of(), List.of(url, name));
+                jdk.runClass(GatedHelloWorld.class, List.of(Checkout.AGENT_JAR), List.of(), List.of(url, name));
         return workspace.start(name, Map.of("FLEETPOINT_JOIN_TIMEOUT", "200ms"), command);
     }
 

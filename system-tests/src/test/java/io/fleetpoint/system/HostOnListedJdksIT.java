@@ -1,11 +1,11 @@
 package io.fleetpoint.system;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.RestClient;
-import io.fleetpoint.system.support.Worker;
 import io.fleetpoint.system.programs.WorkerMain;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

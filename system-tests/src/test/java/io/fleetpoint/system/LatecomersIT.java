@@ -1,22 +1,22 @@
 package io.fleetpoint.system;
 
+import static io.fleetpoint.harness.Await.until;
 import static io.fleetpoint.system.PauseAssertions.LONG_ENOUGH_TO_WRITE;
 import static io.fleetpoint.system.PauseAssertions.assertNo;
 import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
 import static io.fleetpoint.system.PauseAssertions.assertPausable;
-import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.system.support.EventStream;
 import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.system.support.LoadBalancer;
 import io.fleetpoint.harness.rest.RestClient;
-import io.fleetpoint.system.support.Worker;
 import io.fleetpoint.system.programs.WorkerMain;
+import io.fleetpoint.system.support.EventStream;
+import io.fleetpoint.system.support.LoadBalancer;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -75,10 +75,10 @@ class LatecomersIT {
     void anActionInSafepointModeDoesNotSucceedIfANewcomerWorkedDuringIt() throws Exception {
         Worker first = Worker.start(workspace, coordinator, "spoiled-1", "enter", "slow-action");
         String id = beginSlowAction(first);
-        LoadBalancer proxy = workspace.proxy(coordinator).stall();
-        Worker late = launchUnheard("spoiled-2", proxy);
+        LoadBalancer balancer = workspace.loadBalancer(coordinator).stall();
+        Worker late = launchUnheard("spoiled-2", balancer);
 
-        proxy.restore();
+        balancer.restore();
         late.awaitJoined();
         first.tell("proceed");
 
@@ -92,8 +92,8 @@ class LatecomersIT {
         Worker bystander = Worker.launch(workspace, coordinator, "bystander-1", "enter");
         Worker known = Worker.start(workspace, coordinator, "unheard-1", "enter");
         String before = assertPausable(rest, known);
-        LoadBalancer proxy = workspace.proxy(coordinator).stall();
-        Worker unheard = launchUnheard("unheard-2", proxy);
+        LoadBalancer balancer = workspace.loadBalancer(coordinator).stall();
+        Worker unheard = launchUnheard("unheard-2", balancer);
         String ofAnotherApp = assertPausable(rest, bystander.awaitJoined());
         HeldPause hold = rest.pause(RestClient.pauseOf("unheard"));
         unheard.awaitWork();
@@ -101,7 +101,7 @@ class LatecomersIT {
 
         try (EventStream events = new EventStream(coordinator, "")) {
             events.start();
-            proxy.restore();
+            balancer.restore();
             unheard.awaitJoined();
 
             // The worker reports its earlier work in answer to its welcome, so the correction follows the join.

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.coordinator.NetworkLocation;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.system.support.NetworkNamespaces;
+import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.NetworkNamespaces;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,22 +52,25 @@ class PartitionIT {
         network.heal();
         Path secret = Files.writeString(
                 workspace.directory().resolve("secret"), UUID.randomUUID().toString());
-        CoordinatorCluster cluster = new CoordinatorCluster(workspace, hosts, "--insecure", "--cluster-secret-file", secret.toString()).launch();
+        CoordinatorCluster cluster = new CoordinatorCluster(
+                        workspace, hosts, "--insecure", "--cluster-secret-file", secret.toString())
+                .launch();
         cluster.nodes().forEach(CoordinatorProcess::awaitReady);
-        PausesInEveryStep pauses = new PausesInEveryStep((name, commands) -> Worker.launch(workspace, cluster, name, commands));
+        PausesInEveryStep pauses =
+                new PausesInEveryStep((name, commands) -> Worker.launch(workspace, cluster, name, commands));
         CoordinatorProcess leader = cluster.leader();
         RestClient rest = cluster.except(leader).get(0).rest();
         HeldPause hold = pauses.reach(rest, Map.of());
 
         if (stillReached) {
-            network.cutFromOtherHosts(leader.host());
+            network.cutFromOtherHosts(leader.location());
             // It may not know yet that it is alone, but it cannot commit the end of a hold, so it must not resume one.
             assertThat(leader.rest()
                             .post("/v1/pauses/" + hold.id() + "/release")
                             .problem(503))
                     .contains("leader");
         } else {
-            network.cutFromEverything(leader.host());
+            network.cutFromEverything(leader.location());
         }
 
         pauses.unanswered.forEach(request -> request.join().problem(503));

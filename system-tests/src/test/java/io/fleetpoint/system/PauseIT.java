@@ -4,15 +4,15 @@ import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.harness.rest.RestResponse;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
-import io.fleetpoint.system.support.Worker;
+import io.fleetpoint.harness.rest.RestResponse;
 import io.fleetpoint.system.programs.WorkerMain;
+import io.fleetpoint.system.support.TestWorkspace;
+import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -78,7 +78,8 @@ class PauseIT {
 
     @Test
     void aCancelledHoldIsReportedAsBrokenThoughTheCommandSucceeds() throws Exception {
-        ChildProcess caller = coordinator.pause("billing", "echo running; read line", "--drain-timeout=1m", "--lease=10m");
+        ChildProcess caller =
+                coordinator.pause("billing", "echo running; read line", "--drain-timeout=1m", "--lease=10m");
         caller.awaitOutput("running\n");
 
         String id = rest.awaitPauseOf("billing");
@@ -156,7 +157,9 @@ class PauseIT {
     void aVetoRefusesThePauseBeforeAnythingCloses() throws Exception {
         Worker worker = Worker.start(workspace, coordinator, "replica-1", "hooks", "veto");
 
-        assertThat(rest.post("/v1/pauses", RestClient.pauseOf("replica")).expect(409).text("detail"))
+        assertThat(rest.post("/v1/pauses", RestClient.pauseOf("replica"))
+                        .expect(409)
+                        .text("detail"))
                 .contains("replica-1", "the replica is behind");
 
         assertThat(worker.process().out()).contains("hook prepare").doesNotContain("hook onClosing");

@@ -3,11 +3,11 @@ package io.fleetpoint.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Ports;
 import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.rest.RestClient;
 import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.WorkLog;
-import io.fleetpoint.harness.process.Ports;
-import io.fleetpoint.harness.rest.RestClient;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ class PausesUnderLoadIT {
     static final TestWorkspace workspace = new TestWorkspace();
 
     @Test
-    void noLedgerChangesDuringHundredsOfHoldsAndEachChangesBetweenThem() throws Exception {
+    void noWorkLogChangesDuringHundredsOfHoldsAndEachChangesBetweenThem() throws Exception {
         CoordinatorProcess coordinator = CoordinatorProcess.start(workspace);
         RestClient rest = coordinator.rest();
         List<Worker> workers = ringOfCallers(coordinator, 3);
@@ -63,7 +63,8 @@ class PausesUnderLoadIT {
         for (int i = 0; i < size; i++) {
             ports.add(Ports.free());
             String serve = "serve " + ports.get(i);
-            workers.add(Worker.launch(workspace, coordinator, "bank-" + (i + 1), serve, "enter", "enter", "poll", "async"));
+            workers.add(
+                    Worker.launch(workspace, coordinator, "bank-" + (i + 1), serve, "enter", "enter", "poll", "async"));
         }
         workers.forEach(Worker::awaitJoined);
         for (int i = 0; i < size; i++) {

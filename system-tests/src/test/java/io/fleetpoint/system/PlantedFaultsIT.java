@@ -3,13 +3,13 @@ package io.fleetpoint.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.system.support.TestFiles;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Ports;
 import io.fleetpoint.harness.rest.Json;
 import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.harness.process.Ports;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -173,7 +173,7 @@ class PlantedFaultsIT {
                         "CATALINA_TMPDIR",
                         base.toString(),
                         "CATALINA_OPTS",
-                        "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -javaagent:" + TestFiles.AGENT_JAR,
+                        "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -javaagent:" + Checkout.AGENT_JAR,
                         "FLEETPOINT_COORDINATOR",
                         coordinator.url(),
                         "FLEETPOINT_NAME",

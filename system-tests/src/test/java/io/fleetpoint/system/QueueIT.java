@@ -4,15 +4,15 @@ import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.harness.rest.RestResponse;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.system.support.EventStream;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.system.support.EventStream;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -169,7 +169,8 @@ class QueueIT {
                 .extracting(EventStream.Event::kind)
                 .containsExactly("operation-queued", "operation-running", "operation-held", "operation-succeeded");
 
-        try (EventStream events = new EventStream(cluster.node("c"), whole.get(0).id())) {
+        try (EventStream events =
+                new EventStream(cluster.node("c"), whole.get(0).id())) {
             assertThat(events.until(last)).isEqualTo(whole.subList(1, whole.size()));
         }
     }

@@ -3,13 +3,13 @@ package io.fleetpoint.system;
 import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.harness.rest.RestResponse;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.harness.rest.RestResponse;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -41,7 +41,7 @@ class ResultsIT {
     void anyNodeServesAResultWhateverHappensToItsCollector() throws Exception {
         cluster = new CoordinatorCluster(workspace, 3);
         takeGridPorts();
-        cluster.launch().nodes().forEach(CoordinatorCluster::awaitListening);
+        cluster.launch().nodes().forEach(CoordinatorProcess::awaitListening);
         CoordinatorProcess first = cluster.leader();
         Worker.start(workspace, first, "shop-1", "idle idler", "deadlock");
 

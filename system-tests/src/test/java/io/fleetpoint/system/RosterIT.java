@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.util.List;
@@ -96,7 +96,8 @@ class RosterIT {
         assertThat(coordinator.cli("agents", "-l", "app=ledger").exits(0).out())
                 .containsPattern("ledger-1 .*connected")
                 .containsPattern("ledger-2 .*lost");
-        assertThat(rest.post("/v1/pauses", RestClient.pauseOf("ledger")).problem(409)).contains("ledger-2", "lost");
+        assertThat(rest.post("/v1/pauses", RestClient.pauseOf("ledger")).problem(409))
+                .contains("ledger-2", "lost");
         assertHoldsWithoutTheLostWorker(Map.of("ignoreLost", "name=ledger-2"));
 
         assertThat(rest.delete("/v1/agents/ledger-1").problem(409)).contains("ledger-1");

@@ -1,16 +1,16 @@
 package io.fleetpoint.system;
 
-import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
 import static io.fleetpoint.harness.Await.until;
+import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.system.support.LoadBalancer;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.LoadBalancer;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,17 +39,19 @@ class SpoiledHoldsIT {
     @Test
     void aWorkerWhoseLeaseRunsOutResumesNobodyElseUnderTheRunningCommand() throws Exception {
         Duration lease = Duration.ofSeconds(5);
-        LoadBalancer proxy = workspace.proxy(coordinator);
+        LoadBalancer balancer = workspace.loadBalancer(coordinator);
         Worker steady = Worker.launch(workspace, coordinator, "lapse-1", "enter", "hooks");
-        Worker cutOff = Worker.setUp(workspace, coordinator, "lapse-2").through(proxy).start("enter", "hooks");
+        Worker cutOff = Worker.setUp(workspace, coordinator, "lapse-2")
+                .through(balancer)
+                .start("enter", "hooks");
         steady.awaitJoined();
         ChildProcess caller = coordinator.pause("lapse", "echo running; read line", "--lease=" + lease);
         caller.awaitOutput("running\n");
         long heldNanos = System.nanoTime();
 
-        proxy.cut();
+        balancer.cut();
         cutOff.awaitWork();
-        proxy.restore();
+        balancer.restore();
         cutOff.awaitJoined();
 
         // For longer than a lease, which shows that the caller goes on renewing a hold that it knows is broken.
@@ -66,7 +68,8 @@ class SpoiledHoldsIT {
         Worker worker = Worker.start(workspace, coordinator, "causes-1", "enter", "hooks");
 
         rest.releaseIntact(rest.pause(RestClient.pauseOf("causes")).id());
-        rest.delete("/v1/operations/" + rest.pause(RestClient.pauseOf("causes")).id()).expect(200);
+        rest.delete("/v1/operations/" + rest.pause(RestClient.pauseOf("causes")).id())
+                .expect(200);
         rest.awaitEnd(rest.pause(RestClient.pauseOf("causes", Map.of("drainTimeout", "2s", "lease", "1s")))
                 .id());
         worker.tell("keep-pass");

@@ -2,13 +2,13 @@ package io.fleetpoint.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.support.CertificateAuthority;
-import io.fleetpoint.system.support.TestFiles;
+import io.fleetpoint.harness.process.Checkout;
 import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.process.Jdk;
-import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.harness.process.Ports;
 import io.fleetpoint.system.programs.WorkerMain;
+import io.fleetpoint.system.support.CertificateAuthority;
+import io.fleetpoint.system.support.TestWorkspace;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,9 @@ class TlsIT {
 
     @BeforeAll
     static void issue() throws Exception {
-        authority = new CertificateAuthority(workspace, "ours").issue("node", "ip:127.0.0.1").issue("other", "ip:127.0.0.3");
+        authority = new CertificateAuthority(workspace, "ours")
+                .issue("node", "ip:127.0.0.1")
+                .issue("other", "ip:127.0.0.3");
     }
 
     @Test
@@ -41,7 +43,8 @@ class TlsIT {
 
         assertThat(workspace.fleetpoint("agents", "--coordinator", url).exits(1).err())
                 .contains("not trusted", "--tls-ca");
-        assertThat(workspace.fleetpoint(trusting, List.of("agents", "--coordinator", misnamed))
+        assertThat(workspace
+                        .fleetpoint(trusting, List.of("agents", "--coordinator", misnamed))
                         .exits(1)
                         .err())
                 .contains("localhost")
@@ -49,11 +52,13 @@ class TlsIT {
         worker(url, "").awaitOutput("PKIX");
         worker(misnamed, authority.file("ca.crt")).awaitOutput("matching localhost");
         worker(url, authority.file("ca.crt")).awaitOutput("joined");
-        assertThat(workspace.fleetpoint(trusting, List.of("thread-dump", "--coordinator", url))
+        assertThat(workspace
+                        .fleetpoint(trusting, List.of("thread-dump", "--coordinator", url))
                         .exits(0)
                         .out())
                 .contains("1 of 1 agent answered");
-        assertThat(workspace.fleetpoint(
+        assertThat(workspace
+                        .fleetpoint(
                                 "server",
                                 "--tls-cert",
                                 authority.file("node.crt"),
@@ -98,6 +103,6 @@ class TlsIT {
         return workspace.start(
                 "worker",
                 Map.of("FLEETPOINT_COORDINATOR", url, "FLEETPOINT_TLS_CA", ca, "FLEETPOINT_DEBUG", "true"),
-                Jdk.CURRENT.runClass(WorkerMain.class, List.of(TestFiles.AGENT_JAR), List.of(), List.of()));
+                Jdk.CURRENT.runClass(WorkerMain.class, List.of(Checkout.AGENT_JAR), List.of(), List.of()));
     }
 }

@@ -1,21 +1,21 @@
 package io.fleetpoint.system;
 
+import static io.fleetpoint.harness.Await.until;
 import static io.fleetpoint.system.PauseAssertions.LONG_ENOUGH_TO_WRITE;
 import static io.fleetpoint.system.PauseAssertions.assertNoWorkSince;
 import static io.fleetpoint.system.PauseAssertions.assertPausable;
-import static io.fleetpoint.harness.Await.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.system.support.TestFiles;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.rest.HeldPause;
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.HeldPause;
 import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.system.support.ReleasedBuild;
 import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.system.support.ReleasedBuild;
+import io.fleetpoint.system.support.TestWorkspace;
 import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.util.List;
@@ -123,7 +123,7 @@ class UpgradeIT {
         for (CoordinatorProcess node : List.of(followers.get(0), cluster.leader(), followers.get(1))) {
             node.process().terminate();
             node.process().exits(0).assertNoStackTrace();
-            node.from(TestFiles.CLI_JAR).launch().awaitReady();
+            node.from(Checkout.CLI_JAR).launch().awaitReady();
             old.awaitJoined();
             current.awaitJoined();
             until(

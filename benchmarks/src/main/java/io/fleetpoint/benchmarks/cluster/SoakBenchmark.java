@@ -1,11 +1,15 @@
 package io.fleetpoint.benchmarks.cluster;
 
 import io.fleetpoint.agent.Fleetpoint;
-import io.fleetpoint.benchmarks.fleet.IdleAgents;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.benchmarks.measure.ResultTable;
-import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.fleet.Coordinators;
 import io.fleetpoint.benchmarks.fleet.FleetOperations;
+import io.fleetpoint.benchmarks.fleet.IdleAgents;
+import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.Sizes;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,11 +24,12 @@ public final class SoakBenchmark {
 
     /** The argument is the number of minutes. */
     public static void run(List<String> arguments) throws Exception {
-        long nanos = TimeUnit.MINUTES.toNanos(ResultTable.sizes(arguments, 20).get(0));
-        try (CoordinatorProcess coordinator = CoordinatorProcess.single("-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
-                IdleAgents residents = new IdleAgents(coordinator.url(), RESIDENTS)) {
-            FleetOperations rest = coordinator.rest();
-            rest.awaitAgents(residents.all().size());
+        long nanos = TimeUnit.MINUTES.toNanos(Sizes.of(arguments, 20).get(0));
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            CoordinatorProcess coordinator = Coordinators.single(workspace, "-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
+            IdleAgents residents = workspace.own(new IdleAgents(coordinator.url(), RESIDENTS));
+            FleetOperations fleet = FleetOperations.on(coordinator);
+            fleet.awaitAgents(residents.all().size());
             ResultTable.heading(
                     "Minute",
                     "Operations",
@@ -44,9 +49,11 @@ public final class SoakBenchmark {
                 }
                 List<Object> cells =
                         new ArrayList<>(List.of(Math.round((System.nanoTime() - began) / 6e10), operations, visitors));
-                for (ProcessHandle process : List.of(coordinator.handle(), ProcessHandle.current())) {
+                for (ProcessHandle process : List.of(coordinator.process().handle(), ProcessHandle.current())) {
                     cells.addAll(List.of(
-                            ProcessStats.liveMegabytes(process), ProcessStats.status(process, "Threads"), ProcessStats.openFiles(process)));
+                            ProcessStats.liveMegabytes(process),
+                            ProcessStats.status(process, "Threads"),
+                            ProcessStats.openFiles(process)));
                 }
                 ResultTable.row(cells.toArray());
             }
@@ -55,7 +62,7 @@ public final class SoakBenchmark {
 
     /** Returns how many operations ran meanwhile. */
     private static int visit(CoordinatorProcess coordinator, String name) throws Exception {
-        FleetOperations rest = coordinator.rest();
+        FleetOperations fleet = FleetOperations.on(coordinator);
         int pauses = 30;
         int dumps = 6;
         try (Fleetpoint visitor = Fleetpoint.builder()
@@ -64,18 +71,18 @@ public final class SoakBenchmark {
                 .label("app", "bench")
                 .start()) {
             visitor.gate("work").enter().close();
-            rest.awaitAgents(RESIDENTS + 1);
+            fleet.awaitAgents(RESIDENTS + 1);
             for (int i = 0; i < pauses; i++) {
-                rest.pauseAndRelease();
+                fleet.pauseAndRelease();
             }
             for (int i = 0; i < dumps; i++) {
-                rest.getText("/v1/operations/"
-                        + rest.run("thread-dump", Map.of()).path("id").asText() + "/result?format=text");
+                fleet.getText("/v1/operations/"
+                        + fleet.run("thread-dump", Map.of()).path("id").asText() + "/result?format=text");
             }
         }
-        FleetOperations.await(
+        Await.until(
                 "the visitor to leave",
-                () -> rest.get("/v1/agents").path("agents").size() == RESIDENTS);
+                () -> fleet.get("/v1/agents").path("agents").size() == RESIDENTS);
         return pauses + dumps;
     }
 }

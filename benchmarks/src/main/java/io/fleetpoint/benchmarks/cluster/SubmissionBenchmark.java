@@ -1,8 +1,11 @@
 package io.fleetpoint.benchmarks.cluster;
 
+import io.fleetpoint.benchmarks.fleet.Coordinators;
+import io.fleetpoint.benchmarks.fleet.FleetOperations;
 import io.fleetpoint.benchmarks.fleet.IdleAgents;
 import io.fleetpoint.harness.coordinator.CoordinatorCluster;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import java.io.File;
 import java.util.Arrays;
 import java.util.List;
@@ -25,8 +28,9 @@ public final class SubmissionBenchmark {
     /** The argument is the number of distinct operations. */
     public static void run(List<String> arguments) throws Exception {
         int operations = arguments.isEmpty() ? 200_000 : Integer.parseInt(arguments.get(0));
-        try (CoordinatorCluster cluster = new CoordinatorCluster("-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
-                IdleAgents agents = new IdleAgents(cluster.urls(), 1)) {
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            CoordinatorCluster cluster = Coordinators.threeNodes(workspace, "-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
+            IdleAgents agents = workspace.own(new IdleAgents(cluster.urls(), 1));
             System.out.println("operations  per second  data directories, MB");
             for (int done = STEP; done <= operations; done += STEP) {
                 double rate = Submitters.submit(cluster.leader().url(), DISTINCT, STEP);
@@ -36,21 +40,21 @@ public final class SubmissionBenchmark {
                 System.out.printf(Locale.ROOT, "%10d  %10.0f  %s%n", done, rate, sizes);
             }
             CoordinatorProcess leader = cluster.leader();
-            leader.rest().awaitAgents(agents.all().size());
-            String pause = leader.rest()
+            FleetOperations.on(leader).awaitAgents(agents.all().size());
+            String pause = FleetOperations.on(leader)
                     .post("/v1/pauses", Map.of("selector", "*", "gates", List.of("*"), "lease", "100s"))
                     .path("id")
                     .asText();
             System.out.printf(
                     Locale.ROOT, "merging requests: %.0f per second%n", Submitters.submit(leader.url(), MERGING, STEP));
             System.out.println("a pause afterwards: "
-                    + leader.rest()
+                    + FleetOperations.on(leader)
                             .post("/v1/pauses/" + pause + "/release", Map.of())
                             .path("verdict")
                             .asText());
             for (CoordinatorProcess node : cluster.nodes()) {
                 System.out.println("term seen by " + node.url() + ": "
-                        + node.rest().get("/v1/cluster").path("term"));
+                        + FleetOperations.on(node).get("/v1/cluster").path("term"));
             }
         }
     }

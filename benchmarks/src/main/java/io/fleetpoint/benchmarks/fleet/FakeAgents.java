@@ -48,7 +48,7 @@ public final class FakeAgents implements AutoCloseable {
                 throw new IllegalStateException("only " + (i - DIALLING) + " agents were welcomed");
             }
             links.connect(coordinator.getPort(), coordinator.getHost(), Link.PATH)
-                    .onSuccess(socket -> new Member(number, socket, room::release).greet())
+                    .onSuccess(socket -> new FakeAgent(number, socket, room::release).greet())
                     .onFailure(failure -> System.err.println("an agent cannot connect: " + failure));
         }
     }
@@ -65,7 +65,7 @@ public final class FakeAgents implements AutoCloseable {
         vertx.close().await();
     }
 
-    private final class Member {
+    private final class FakeAgent {
         private final int number;
         private final String name;
         private final WebSocket socket;
@@ -74,7 +74,7 @@ public final class FakeAgents implements AutoCloseable {
         private long dumped;
         private int heartbeatMillis;
 
-        Member(int number, WebSocket socket, Runnable welcomed) {
+        FakeAgent(int number, WebSocket socket, Runnable welcomed) {
             this.number = number;
             this.name = "bench-" + number;
             this.socket = socket;

@@ -3,6 +3,7 @@ package io.fleetpoint.benchmarks.gate;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.Sizes;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -29,7 +30,7 @@ public final class GateRuns {
                 "`poll()`",
                 "Volatile read",
                 "Bytes for each pass");
-        for (int threads : ResultTable.sizes(arguments, 1, 2, 8)) {
+        for (int threads : Sizes.of(arguments, 1, 2, 8)) {
             measure(Integer.toString(threads), threads, "PLATFORM");
         }
         if (arguments.isEmpty() && Runtime.version().feature() >= 21) {

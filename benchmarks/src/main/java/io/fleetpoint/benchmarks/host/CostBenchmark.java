@@ -1,10 +1,17 @@
 package io.fleetpoint.benchmarks.host;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.benchmarks.measure.ResultTable;
-import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.fleet.Coordinators;
 import io.fleetpoint.benchmarks.fleet.FleetOperations;
+import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.Sizes;
+import io.fleetpoint.benchmarks.measure.Stopwatch;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Processes;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.proto.Risky;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,7 +84,8 @@ public final class CostBenchmark {
                 "Stopped, ms",
                 "Took, ms",
                 "Outcome");
-        try (CoordinatorProcess coordinator = CoordinatorProcess.single()) {
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            CoordinatorProcess coordinator = Coordinators.single(workspace);
             if (arguments.isEmpty()) {
                 List<String> dump = List.of("thread-dump");
                 measure(coordinator, new Size(2000, 100, 1000, 0), List.copyOf(OPERATIONS.keySet()));
@@ -88,7 +96,7 @@ public final class CostBenchmark {
                     measure(coordinator, new Size(200, 100, 0, 100_000), dump);
                 }
             } else {
-                List<Integer> numbers = ResultTable.sizes(arguments.subList(0, 4));
+                List<Integer> numbers = Sizes.of(arguments.subList(0, 4));
                 measure(
                         coordinator,
                         new Size(numbers.get(0), numbers.get(1), numbers.get(2), numbers.get(3)),
@@ -106,13 +114,13 @@ public final class CostBenchmark {
             Path log = Files.createTempFile("fleetpoint-benchmark", ".log");
             Process host = start(coordinator, size, log);
             try {
-                FleetOperations rest = coordinator.rest();
-                FleetOperations.await(
+                FleetOperations fleet = FleetOperations.on(coordinator);
+                Await.until(
                         "the host",
-                        () -> !rest.get("/v1/agents?selector=name%3D" + nameOf(log))
+                        () -> !fleet.get("/v1/agents?selector=name%3D" + nameOf(log))
                                 .path("agents")
                                 .isEmpty());
-                measure(rest, host.toHandle(), log, size, operation, requests);
+                measure(fleet, host.toHandle(), log, size, operation, requests);
             } finally {
                 host.destroyForcibly().waitFor();
                 Files.delete(log);
@@ -121,16 +129,16 @@ public final class CostBenchmark {
     }
 
     private static void measure(
-            FleetOperations rest, ProcessHandle host, Path log, Size size, String operation, List<Request> requests)
+            FleetOperations fleet, ProcessHandle host, Path log, Size size, String operation, List<Request> requests)
             throws Exception {
         int earlierLines = Files.readAllLines(log).size();
         // This makes the kernel forget the peak so far.
         Files.writeString(Path.of("/proc", Long.toString(host.pid()), "clear_refs"), "5");
         long beforeKib = ProcessStats.status(host, "VmRSS");
         List<String> states = new ArrayList<>();
-        double took = ResultTable.millis(() -> {
+        double took = Stopwatch.millis(() -> {
             for (Request request : requests) {
-                JsonNode ended = rest.post(
+                JsonNode ended = fleet.post(
                         "/v1/operations?wait=100s",
                         Map.of("type", request.type(), "selector", "name=" + nameOf(log), "params", request.params()));
                 states.add(ended.path("state").asText());
@@ -161,7 +169,7 @@ public final class CostBenchmark {
     /** The heap is small and usually untouched, so an operation's garbage counts, and must fit. */
     private static Process start(CoordinatorProcess coordinator, Size size, Path log) throws IOException {
         int heapMegabytes = SPARE_HEAP_MEGABYTES + size.liveMegabytes() * 5 / 4 + size.virtual() / 250;
-        List<String> command = new ArrayList<>(List.of(ProcessStats.tool("java"), "-cp", "benchmarks/target/classes"));
+        List<String> command = new ArrayList<>(List.of(Jdk.CURRENT.tool("java"), "-cp", "benchmarks/target/classes"));
         command.addAll(SmallHost.agentOf(coordinator.url()));
         command.addAll(List.of(
                 "-Xmx" + heapMegabytes + "m",
@@ -176,7 +184,7 @@ public final class CostBenchmark {
         command.add(LargeHost.class.getName());
         Stream.of(size.threads(), size.frames(), size.liveMegabytes(), size.virtual())
                 .forEach(number -> command.add(number.toString()));
-        Process host = ProcessStats.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
+        Process host = Processes.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
         if (host.getInputStream().read() < 0) {
             throw new IOException("a host did not start");
         }

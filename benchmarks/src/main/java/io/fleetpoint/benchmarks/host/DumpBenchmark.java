@@ -1,17 +1,21 @@
 package io.fleetpoint.benchmarks.host;
 
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.benchmarks.measure.ResultTable;
-import io.fleetpoint.benchmarks.measure.ProcessStats;
-import io.fleetpoint.benchmarks.fleet.FleetOperations;
-import io.fleetpoint.benchmarks.measure.Samples;
+import io.fleetpoint.benchmarks.fleet.Coordinators;
 import io.fleetpoint.benchmarks.fleet.FakeAgents;
+import io.fleetpoint.benchmarks.fleet.FleetOperations;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.Samples;
+import io.fleetpoint.benchmarks.measure.Stopwatch;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A merged dump of real JVMs beside parallel {@code jcmd}, and the merge of a swarm's dumps in a 512 MB heap. */
+/** A merged dump of real JVMs beside parallel {@code jcmd}, and the merge of fake agents' dumps in a 512 MB heap. */
 public final class DumpBenchmark {
     private static final int JVMS = 10;
     private static final int THREADS = 200;
@@ -30,24 +34,26 @@ public final class DumpBenchmark {
 
     private static void besideJcmd() throws Exception {
         List<Process> hosts = new ArrayList<>();
-        try (CoordinatorProcess coordinator = CoordinatorProcess.single()) {
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            CoordinatorProcess coordinator = Coordinators.single(workspace);
             for (int i = 0; i < JVMS; i++) {
                 hosts.add(SmallHost.start(SmallHost.agentOf(coordinator.url()), THREADS));
             }
-            FleetOperations rest = coordinator.rest();
-            FleetOperations.await("the hosts", () -> rest.get("/v1/agents").path("agents").size() == JVMS);
+            FleetOperations fleet = FleetOperations.on(coordinator);
+            Await.until(
+                    "the hosts", () -> fleet.get("/v1/agents").path("agents").size() == JVMS);
             Thread.sleep(5000);
-            ResultTable.Work dump = () -> {
-                if (rest.post("/v1/thread-dumps", Map.of()).path("agents").size() != JVMS) {
+            Stopwatch.Work dump = () -> {
+                if (fleet.post("/v1/thread-dumps", Map.of()).path("agents").size() != JVMS) {
                     throw new IOException("a JVM was silent");
                 }
             };
-            double first = ResultTable.millis(dump);
+            double first = Stopwatch.millis(dump);
             Samples ours = new Samples();
             Samples jcmd = new Samples();
             for (int round = 0; round < ROUNDS; round++) {
-                jcmd.add(ResultTable.millis(() -> jcmd(hosts)));
-                ours.add(ResultTable.millis(dump));
+                jcmd.add(Stopwatch.millis(() -> jcmd(hosts)));
+                ours.add(Stopwatch.millis(dump));
             }
             ResultTable.heading("First dump, ms", "Later dumps, ms", "Parallel `jcmd`, ms", "Times faster");
             ResultTable.row(first, ours.median(), jcmd.median(), jcmd.median() / ours.median());
@@ -59,7 +65,7 @@ public final class DumpBenchmark {
     private static void jcmd(List<Process> hosts) throws IOException, InterruptedException {
         List<Process> tools = new ArrayList<>();
         for (Process host : hosts) {
-            tools.add(new ProcessBuilder(ProcessStats.tool("jcmd"), Long.toString(host.pid()), "Thread.print")
+            tools.add(new ProcessBuilder(Jdk.CURRENT.tool("jcmd"), Long.toString(host.pid()), "Thread.print")
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .start());
         }
@@ -71,17 +77,19 @@ public final class DumpBenchmark {
     }
 
     private static void merge(int size) throws Exception {
-        try (CoordinatorProcess coordinator = CoordinatorProcess.single("-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
-                FakeAgents unused = new FakeAgents(coordinator.url(), size)) {
-            FleetOperations rest = coordinator.rest();
-            rest.awaitAgents(size);
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            CoordinatorProcess coordinator = Coordinators.single(workspace, "-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
+            workspace.own(new FakeAgents(coordinator.url(), size));
+            FleetOperations fleet = FleetOperations.on(coordinator);
+            fleet.awaitAgents(size);
             long began = System.nanoTime();
-            String id =
-                    rest.run("thread-dump", Map.of("timeout", "90s")).path("id").asText();
+            String id = fleet.run("thread-dump", Map.of("timeout", "90s"))
+                    .path("id")
+                    .asText();
             double collected = (System.nanoTime() - began) / 1e6;
             Samples merged = new Samples();
             for (int round = 0; round < 7; round++) {
-                merged.add(ResultTable.millis(() -> rest.getText("/v1/operations/" + id + "/result")));
+                merged.add(Stopwatch.millis(() -> fleet.getText("/v1/operations/" + id + "/result")));
             }
             ResultTable.row(size, collected, merged.median(), merged.median() / size);
         }

@@ -1,10 +1,15 @@
 package io.fleetpoint.benchmarks.host;
 
+import io.fleetpoint.benchmarks.fleet.Coordinators;
+import io.fleetpoint.benchmarks.fleet.FleetOperations;
 import io.fleetpoint.benchmarks.fleet.IdleAgents;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.benchmarks.measure.ResultTable;
 import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.measure.ResultTable;
 import io.fleetpoint.benchmarks.measure.Samples;
+import io.fleetpoint.benchmarks.measure.Stopwatch;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Processes;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import java.io.IOException;
 import java.util.List;
 
@@ -16,7 +21,8 @@ public final class FootprintBenchmark {
     private FootprintBenchmark() {}
 
     public static void run(List<String> unused) throws Exception {
-        try (CoordinatorProcess coordinator = CoordinatorProcess.single()) {
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            CoordinatorProcess coordinator = Coordinators.single(workspace);
             Thread.sleep(5000);
             ResultTable.heading("Host", "Until `main`, ms", "Resident, MB", "Threads");
             host("Alone", List.of());
@@ -25,13 +31,13 @@ public final class FootprintBenchmark {
             Samples hello = new Samples();
             Samples listing = new Samples();
             try (IdleAgents agents = new IdleAgents(coordinator.url(), 3)) {
-                coordinator.rest().awaitAgents(agents.all().size());
+                FleetOperations.on(coordinator).awaitAgents(agents.all().size());
                 ProcessBuilder command = new ProcessBuilder(
                         "./fleetpoint", "agents", "-l", "name=bench-1", "--coordinator", coordinator.url());
                 command.environment().put("JAVA_HOME", System.getProperty("java.home"));
                 for (int round = 0; round < ROUNDS; round++) {
-                    hello.add(ResultTable.millis(() -> end(SmallHost.start(List.of(), 0))));
-                    listing.add(ResultTable.millis(() -> ProcessStats.finish(command)));
+                    hello.add(Stopwatch.millis(() -> end(SmallHost.start(List.of(), 0))));
+                    listing.add(Stopwatch.millis(() -> Processes.run(command)));
                 }
             }
             System.out.println();

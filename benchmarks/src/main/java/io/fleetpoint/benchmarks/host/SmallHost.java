@@ -1,7 +1,8 @@
 package io.fleetpoint.benchmarks.host;
 
-import io.fleetpoint.benchmarks.measure.ProcessStats;
-
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,14 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A service that says when it has reached {@code main}, starts some waiting threads, and ends with its input. */
 public final class SmallHost {
-    public static final Path AGENT_JAR = Path.of("agent/target/fleetpoint-agent.jar");
 
     private SmallHost() {}
 
     /** The options of a host with the agent. */
     public static List<String> agentOf(String coordinator) {
         return List.of(
-                "-javaagent:" + AGENT_JAR, "-Dfleetpoint.coordinator=" + coordinator, "-Dfleetpoint.labels=app=bench");
+                "-javaagent:" + Checkout.AGENT_JAR,
+                "-Dfleetpoint.coordinator=" + coordinator,
+                "-Dfleetpoint.labels=app=bench");
     }
 
     /** The options of a host with an agent that does nothing, which shows what the JVM takes for any. */
@@ -39,10 +41,10 @@ public final class SmallHost {
     /** Returns once it has reached {@code main}. */
     public static Process start(List<String> options, int threads) throws IOException {
         List<String> command =
-                new ArrayList<>(List.of(ProcessStats.tool("java"), "-cp", "benchmarks/target/classes", "-Xmx128m"));
+                new ArrayList<>(List.of(Jdk.CURRENT.tool("java"), "-cp", "benchmarks/target/classes", "-Xmx128m"));
         command.addAll(options);
         command.addAll(List.of(SmallHost.class.getName(), Integer.toString(threads)));
-        Process process = ProcessStats.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
+        Process process = Processes.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
         if (process.getInputStream().read() < 0) {
             throw new IOException("a host did not start");
         }

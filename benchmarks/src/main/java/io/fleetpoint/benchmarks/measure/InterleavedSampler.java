@@ -5,24 +5,24 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** Measures several things in alternating turns, so that all meet the same noise, after each has had the same time to warm up. */
-final class InterleavedSampler {
+public final class InterleavedSampler {
     private static final int ROUNDS_A_TURN = 10;
     private static final long WARM_UP_NANOS = 20_000_000_000L;
 
     private final Map<Callable<Double>, Samples> contenders = new LinkedHashMap<>();
 
     /** The samples fill when {@link #run} does. */
-    Samples add(Callable<Double> millis) {
+    public Samples add(Callable<Double> millis) {
         Samples samples = new Samples();
         contenders.put(millis, samples);
         return samples;
     }
 
-    Samples time(ResultTable.Work work) {
-        return add(() -> ResultTable.millis(work));
+    public Samples time(Stopwatch.Work work) {
+        return add(() -> Stopwatch.millis(work));
     }
 
-    void run(int turns) throws Exception {
+    public void run(int turns) throws Exception {
         for (Callable<Double> contender : contenders.keySet()) {
             for (long began = System.nanoTime(); System.nanoTime() - began < WARM_UP_NANOS; ) {
                 contender.call();

@@ -1,6 +1,5 @@
 package io.fleetpoint.benchmarks.measure;
 
-import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,22 +21,5 @@ public final class ResultTable {
 
     public static String of(double value) {
         return String.format(Locale.ROOT, value < 10 ? "%.2f" : value < 100 ? "%.1f" : "%,.0f", value);
-    }
-
-    /** The arguments as numbers or, if there are none, these. */
-    public static List<Integer> sizes(List<String> arguments, Integer... usual) {
-        return arguments.isEmpty()
-                ? List.of(usual)
-                : arguments.stream().map(Integer::valueOf).toList();
-    }
-
-    public interface Work {
-        void run() throws Exception;
-    }
-
-    public static double millis(Work work) throws Exception {
-        long start = System.nanoTime();
-        work.run();
-        return (System.nanoTime() - start) / 1e6;
     }
 }

@@ -5,10 +5,15 @@ import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.GateClosedException;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.benchmarks.measure.ResultTable;
-import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.benchmarks.fleet.Coordinators;
 import io.fleetpoint.benchmarks.fleet.FleetOperations;
+import io.fleetpoint.benchmarks.measure.ResultTable;
+import io.fleetpoint.benchmarks.measure.Sizes;
+import io.fleetpoint.benchmarks.measure.Stopwatch;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Processes;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import java.io.BufferedReader;
 import java.lang.ref.Reference;
 import java.nio.charset.StandardCharsets;
@@ -37,30 +42,36 @@ public final class ForecastBenchmark {
                 "Safe hold foreseen, s",
                 "First refusal, s",
                 "Refused in a hold of the foreseen length");
-        for (int rate : ResultTable.sizes(arguments, 50, 250, 1000)) {
+        for (int rate : Sizes.of(arguments, 50, 250, 1000)) {
             measure(rate, Math.max(5, 10_000 / rate));
         }
     }
 
     private static void measure(int rate, int workMillis) throws Exception {
-        try (CoordinatorProcess coordinator = CoordinatorProcess.single()) {
-            FleetOperations rest = coordinator.rest();
-            Process worker = ProcessStats.start(
-                    ProcessStats.running(Service.class, List.of("-Xmx256m"), coordinator.url(), "" + rate, "" + workMillis));
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            CoordinatorProcess coordinator = Coordinators.single(workspace);
+            FleetOperations fleet = FleetOperations.on(coordinator);
+            Process worker = Processes.start(new ProcessBuilder(Jdk.CURRENT.runOnOwnClassPath(
+                            Service.class.getName(),
+                            List.of("-Xmx256m"),
+                            coordinator.url(),
+                            "" + rate,
+                            "" + workMillis))
+                    .redirectError(ProcessBuilder.Redirect.INHERIT));
             try (BufferedReader refusals = worker.inputReader(StandardCharsets.UTF_8)) {
-                rest.awaitAgents(1);
+                fleet.awaitAgents(1);
                 Thread.sleep(3000);
-                JsonNode forecast = rest.post("/v1/pauses/dry-run", PAUSE);
+                JsonNode forecast = fleet.post("/v1/pauses/dry-run", PAUSE);
                 double drains = 0;
                 for (int i = 0; i < DRAINS; i++) {
-                    drains += hold(rest, () -> {})
+                    drains += hold(fleet, () -> {})
                             .path("timings")
                             .path("reachingMillis")
                             .asDouble();
                     Thread.sleep(500);
                 }
                 long safeMillis = forecast.required("safeForMillis").asLong();
-                long refused = hold(rest, () -> Thread.sleep(safeMillis))
+                long refused = hold(fleet, () -> Thread.sleep(safeMillis))
                         .path("refused")
                         .asLong();
                 Thread.sleep(5000);
@@ -68,7 +79,7 @@ public final class ForecastBenchmark {
                     // Refusals of the earlier holds must not end the next one.
                     var unused = refusals.readLine();
                 }
-                double untilRefusal = ResultTable.millis(() -> hold(rest, refusals::readLine));
+                double untilRefusal = Stopwatch.millis(() -> hold(fleet, refusals::readLine));
                 ResultTable.row(
                         rate,
                         workMillis,
@@ -83,10 +94,10 @@ public final class ForecastBenchmark {
         }
     }
 
-    private static JsonNode hold(FleetOperations rest, ResultTable.Work meanwhile) throws Exception {
-        String id = rest.post("/v1/pauses", PAUSE).path("id").asText();
+    private static JsonNode hold(FleetOperations fleet, Stopwatch.Work meanwhile) throws Exception {
+        String id = fleet.post("/v1/pauses", PAUSE).path("id").asText();
         meanwhile.run();
-        return rest.post("/v1/pauses/" + id + "/release", Map.of());
+        return fleet.post("/v1/pauses/" + id + "/release", Map.of());
     }
 
     /** Work arrives at random, takes a thread and 100 KB each, and prints a line when it is refused. */

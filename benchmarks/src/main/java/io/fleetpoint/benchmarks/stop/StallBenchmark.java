@@ -4,10 +4,13 @@ import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.GateClosedException;
 import io.fleetpoint.agent.Pass;
+import io.fleetpoint.benchmarks.fleet.Coordinators;
+import io.fleetpoint.benchmarks.fleet.FleetOperations;
 import io.fleetpoint.benchmarks.fleet.IdleAgents;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import io.fleetpoint.benchmarks.measure.ResultTable;
 import io.fleetpoint.benchmarks.measure.Samples;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import java.util.List;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
@@ -28,9 +31,10 @@ public final class StallBenchmark {
     }
 
     private void measure() throws Exception {
-        try (CoordinatorProcess coordinator = CoordinatorProcess.single();
-                IdleAgents agents = new IdleAgents(coordinator.url(), AGENTS)) {
-            coordinator.rest().awaitAgents(AGENTS);
+        try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
+            CoordinatorProcess coordinator = Coordinators.single(workspace);
+            IdleAgents agents = workspace.own(new IdleAgents(coordinator.url(), AGENTS));
+            FleetOperations.on(coordinator).awaitAgents(AGENTS);
             for (Fleetpoint agent : agents.all()) {
                 Thread worker = new Thread(() -> work(agent.gate("work")));
                 worker.setDaemon(true);
@@ -42,7 +46,7 @@ public final class StallBenchmark {
             Samples wake = new Samples();
             int longer = 0;
             for (int stop = -STOPS; stop < STOPS; stop++) {
-                double stopped = coordinator.rest().forceSafepoint();
+                double stopped = FleetOperations.on(coordinator).forceSafepoint();
                 // Every worker is past its wait by then.
                 Thread.sleep(10);
                 double stall = longestNanos.getThenReset() / 1e6;

@@ -1,19 +1,18 @@
 package io.fleetpoint.benchmarks.stop;
 
-import io.fleetpoint.benchmarks.measure.ProcessStats;
+import io.fleetpoint.harness.process.Jdk;
 import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import org.apache.zookeeper.server.quorum.QuorumPeerMain;
 
 /** ZooKeeper servers in processes of their own, on loopback. They do not flush their logs, which is their fastest. */
 final class ZooKeeperEnsemble implements AutoCloseable {
-    private final Path folder = Files.createTempDirectory("fleetpoint-zookeeper");
-    private final List<Process> servers = new ArrayList<>();
+    private final TemporaryWorkspace workspace = new TemporaryWorkspace();
     private final StringJoiner addresses = new StringJoiner(",");
 
     ZooKeeperEnsemble(int size) throws IOException {
@@ -26,24 +25,25 @@ final class ZooKeeperEnsemble implements AutoCloseable {
  clientPortAddress=127.0.0.1
  """);
         for (int id = 1; size > 1 && id <= size; id++) {
-            int port = Ports.freePair();
-            shared.append("server." + id + "=127.0.0.1:" + port + ":" + (port + 1) + "\n");
+            shared.append("server." + id + "=" + Ports.address(Ports.free()) + ":" + Ports.free() + "\n");
         }
         for (int id = 1; id <= size; id++) {
-            Path data = Files.createDirectory(folder.resolve("data-" + id));
+            Path data = Files.createDirectory(workspace.path("data-" + id));
             Files.writeString(data.resolve("myid"), Integer.toString(id));
-            int port = Ports.freePair();
+            int port = Ports.free();
             addresses.add("127.0.0.1:" + port);
             Path config = Files.writeString(
                     data.resolve("zoo.cfg"), shared + "dataDir=" + data + "\nclientPort=" + port + "\n");
-            servers.add(ProcessStats.start(ProcessStats.running(
-                    QuorumPeerMain.class,
-                    List.of(
-                            "-Dzookeeper.admin.enableServer=false",
-                            "-Dzookeeper.forceSync=no",
-                            "-Dzookeeper.digest.enabled=false",
-                            "-Dzookeeper.clientPortListenBacklog=4096"),
-                    config.toString())));
+            workspace.start(
+                    "zookeeper",
+                    Jdk.CURRENT.runOnOwnClassPath(
+                            QuorumPeerMain.class.getName(),
+                            List.of(
+                                    "-Dzookeeper.admin.enableServer=false",
+                                    "-Dzookeeper.forceSync=no",
+                                    "-Dzookeeper.digest.enabled=false",
+                                    "-Dzookeeper.clientPortListenBacklog=4096"),
+                            config.toString()));
         }
     }
 
@@ -52,8 +52,7 @@ final class ZooKeeperEnsemble implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
-        servers.forEach(server -> server.destroyForcibly().onExit().join());
-        ProcessStats.delete(folder);
+    public void close() {
+        workspace.close();
     }
 }

@@ -1,11 +1,16 @@
 package io.fleetpoint.examples.snapshot;
 
 import io.fleetpoint.examples.bank.BankApplication;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.load.Http;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
-import io.fleetpoint.harness.load.ClosedLoopLoad;
 import io.fleetpoint.examples.support.BootApplication;
+import io.fleetpoint.harness.Checks;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.load.ClosedLoopLoad;
+import io.fleetpoint.harness.load.Http;
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -20,13 +25,13 @@ public final class Snapshot {
     private static final int SNAPSHOTS = 20;
     private static final String ROW = "%-16s %-16s %9s %12s %9s%n";
 
-    private final TemporaryWorkspace workspace;
+    private final Workspace workspace;
     private final CoordinatorProcess coordinator;
     private final List<BootApplication> banks = new ArrayList<>();
 
-    private Snapshot(TemporaryWorkspace workspace) throws IOException {
+    private Snapshot(Workspace workspace) throws IOException {
         this.workspace = workspace;
-        coordinator = new CoordinatorProcess(workspace);
+        coordinator = new CoordinatorProcess(workspace).launch();
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -41,9 +46,9 @@ public final class Snapshot {
     }
 
     private void startBanks() throws Exception {
-        int[] ports = {TemporaryWorkspace.freePort(), TemporaryWorkspace.freePort(), TemporaryWorkspace.freePort()};
+        int[] ports = {Ports.free(), Ports.free(), Ports.free()};
         for (int i = 0; i < ports.length; i++) {
-            List<String> options = new ArrayList<>(TemporaryWorkspace.QUICK_START);
+            List<String> options = new ArrayList<>(Jdk.QUICK_START);
             options.add("-Dfleetpoint.coordinator=" + coordinator.url());
             options.add("-Dbank.journal=" + Files.createFile(workspace.path(BANKS.get(i))));
             options.add("-Dbank.next=http://127.0.0.1:" + ports[(i + 1) % ports.length]);
@@ -57,8 +62,8 @@ public final class Snapshot {
 
     /** Transfers start at the first banks, as many as there are senders. */
     private void compare(String calls, int senders, int hops) throws Exception {
-        TemporaryWorkspace.check(inconsistent(calls, senders, hops, true) == 0, "a snapshot in a pause does not add up");
-        TemporaryWorkspace.check(
+        Checks.check(inconsistent(calls, senders, hops, true) == 0, "a snapshot in a pause does not add up");
+        Checks.check(
                 inconsistent(calls, senders, hops, false) > 0,
                 "every snapshot without a pause adds up, so this run shows nothing");
     }
@@ -106,7 +111,7 @@ public final class Snapshot {
     private void hook(String script) throws IOException, InterruptedException {
         workspace.run(
                 Map.of("FLEETPOINT_COORDINATOR", coordinator.url()),
-                List.of(TemporaryWorkspace.CHECKOUT
+                List.of(Checkout.ROOT
                         .resolve("examples/snapshot")
                         .resolve(script)
                         .toString()));

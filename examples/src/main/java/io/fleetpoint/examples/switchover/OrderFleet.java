@@ -1,10 +1,12 @@
 package io.fleetpoint.examples.switchover;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.examples.support.BootApplication;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import io.fleetpoint.harness.load.Http;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
-import io.fleetpoint.examples.support.BootApplication;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Workspace;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,14 +23,14 @@ import java.util.concurrent.atomic.AtomicLong;
 final class OrderFleet implements AutoCloseable {
     private static final long ORDER_INTERVAL_MILLIS = 50;
 
-    record Worker(String name, BootApplication service, SilenceableProxy link, AtomicLong written) {
+    record Worker(String name, BootApplication service, SilenceableProxy proxy, AtomicLong written) {
         void awaitWrites() throws Exception {
             long target = written.get() + 5;
-            service.program().await("writes", () -> written.get() >= target);
+            service.process().await("writes", () -> written.get() >= target);
         }
     }
 
-    private final TemporaryWorkspace workspace;
+    private final Workspace workspace;
     private final CoordinatorProcess coordinator;
     private final Postgres postgres;
     private final List<Worker> serving = new CopyOnWriteArrayList<>();
@@ -38,7 +40,7 @@ final class OrderFleet implements AutoCloseable {
     private final ExecutorService clients = Executors.newCachedThreadPool();
     private int names;
 
-    OrderFleet(TemporaryWorkspace workspace, CoordinatorProcess coordinator, Postgres postgres) {
+    OrderFleet(Workspace workspace, CoordinatorProcess coordinator, Postgres postgres) {
         this.workspace = workspace;
         this.coordinator = coordinator;
         this.postgres = postgres;
@@ -54,10 +56,10 @@ final class OrderFleet implements AutoCloseable {
     }
 
     Worker launch(String name) throws IOException {
-        SilenceableProxy link = workspace.own(new SilenceableProxy(coordinator.port()));
-        List<String> options = new ArrayList<>(TemporaryWorkspace.QUICK_START);
-        options.addAll(List.of("-Dfleetpoint.coordinator=" + link.url(), "-Dfleetpoint.name=" + name));
-        return new Worker(name, postgres.startWorker(options), link, new AtomicLong());
+        SilenceableProxy proxy = workspace.own(new SilenceableProxy(coordinator.port()));
+        List<String> options = new ArrayList<>(Jdk.QUICK_START);
+        options.addAll(List.of("-Dfleetpoint.coordinator=" + proxy.url(), "-Dfleetpoint.name=" + name));
+        return new Worker(name, postgres.startWorker(options), proxy, new AtomicLong());
     }
 
     /** Sends it orders once it is ready, as a load balancer would. */
@@ -71,23 +73,23 @@ final class OrderFleet implements AutoCloseable {
     }
 
     void stop(Worker worker) throws Exception {
-        worker.service.program().terminate();
-        worker.service.program().awaitExit();
+        worker.service.process().terminate();
+        worker.service.process().awaitExit();
         serving.remove(worker);
     }
 
     void kill(Worker worker) {
-        worker.service.program().close();
+        worker.service.process().kill();
         serving.remove(worker);
     }
 
     void awaitLost() throws Exception {
-        TemporaryWorkspace.await("a worker is lost", () -> states().contains("lost"));
+        Await.until("a worker is lost", () -> states().contains("lost"));
     }
 
     /** Waits until the roster has just the running workers, and each of them writes. */
     void awaitCalm() throws Exception {
-        TemporaryWorkspace.await("the roster has only the " + serving.size() + " running workers", () -> {
+        Await.until("the roster has only the " + serving.size() + " running workers", () -> {
             List<String> states = states();
             return states.size() == serving.size() && states.stream().allMatch("connected"::equals);
         });
@@ -107,10 +109,9 @@ final class OrderFleet implements AutoCloseable {
         clients.shutdownNow();
     }
 
-    private List<String> states() throws IOException {
+    private List<String> states() {
         List<String> states = new ArrayList<>();
-        for (JsonNode agent :
-                CoordinatorProcess.json(Http.get(coordinator.url() + "/v1/agents")).path("agents")) {
+        for (JsonNode agent : coordinator.rest().get("/v1/agents").json().path("agents")) {
             states.add(agent.path("state").asText());
         }
         return states;

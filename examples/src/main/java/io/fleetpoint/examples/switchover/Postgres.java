@@ -1,8 +1,11 @@
 package io.fleetpoint.examples.switchover;
 
-import io.fleetpoint.harness.process.TemporaryWorkspace;
-import io.fleetpoint.examples.support.BootApplication;
 import io.fleetpoint.examples.orders.OrdersApplication;
+import io.fleetpoint.examples.support.BootApplication;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.Checks;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.process.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +24,7 @@ import java.util.Map;
 final class Postgres implements AutoCloseable {
     private record Server(Path data, int port) {}
 
-    private final TemporaryWorkspace workspace;
+    private final Workspace workspace;
     private final Path bin;
     private final String url;
 
@@ -33,10 +36,10 @@ final class Postgres implements AutoCloseable {
     private Server primary;
     private Server standby;
 
-    Postgres(TemporaryWorkspace workspace) throws Exception {
+    Postgres(Workspace workspace) throws Exception {
         this.workspace = workspace;
         bin = Path.of(System.getProperty("postgres.bin", ""));
-        TemporaryWorkspace.check(
+        Checks.check(
                 Files.isExecutable(bin.resolve("initdb")),
                 "PostgreSQL's server is not installed; install it, or set PG_BIN to the directory with initdb");
         Path home = Files.createDirectory(workspace.path("postgres"));
@@ -44,8 +47,8 @@ final class Postgres implements AutoCloseable {
             Files.setOwner(
                     home, home.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
         }
-        primary = new Server(home.resolve("a"), TemporaryWorkspace.freePort());
-        standby = new Server(home.resolve("b"), TemporaryWorkspace.freePort());
+        primary = new Server(home.resolve("a"), Ports.free());
+        standby = new Server(home.resolve("b"), Ports.free());
         url =
                 "jdbc:postgresql://127.0.0.1:%d,127.0.0.1:%d/postgres?targetServerType=primary&hostRecheckSeconds=0&sslmode=disable&user=postgres"
                         .formatted(primary.port, standby.port);
@@ -78,7 +81,7 @@ final class Postgres implements AutoCloseable {
     BootApplication startWorker(List<String> options) throws IOException {
         List<String> all = new ArrayList<>(options);
         all.add("-Dspring.datasource.url=" + url);
-        return BootApplication.start(workspace, OrdersApplication.class, "orders", TemporaryWorkspace.freePort(), all);
+        return BootApplication.start(workspace, OrdersApplication.class, "orders", Ports.free(), all);
     }
 
     /** What {@code switch-over.sh} needs to know. */
@@ -93,7 +96,7 @@ final class Postgres implements AutoCloseable {
         primary = standby;
         standby = old;
         bootStandby();
-        TemporaryWorkspace.check(
+        Checks.check(
                 numbers("select inet_server_port()").equals(List.of((long) primary.port)),
                 "the standby was not promoted");
     }
@@ -130,7 +133,7 @@ final class Postgres implements AutoCloseable {
 
     private void bootStandby() throws Exception {
         boot(standby);
-        TemporaryWorkspace.await(
+        Await.until(
                 "the standby is streaming",
                 () -> !numbers("select pid from pg_stat_replication where state = 'streaming'")
                         .isEmpty());

@@ -6,11 +6,11 @@ import java.net.ServerSocket;
 import java.net.Socket;
 
 /** A way to a port on loopback that can go silent, as a network does: nothing is closed, and nothing arrives. */
-public final class SilenceableProxy implements AutoCloseable {
+final class SilenceableProxy implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private boolean cut;
 
-    public SilenceableProxy(int port) throws IOException {
+    SilenceableProxy(int port) throws IOException {
         inBackground(() -> {
             while (true) {
                 Socket near = listener.accept();
@@ -21,16 +21,16 @@ public final class SilenceableProxy implements AutoCloseable {
         });
     }
 
-    public String url() {
+    String url() {
         return "http://127.0.0.1:" + listener.getLocalPort();
     }
 
-    public synchronized void cut() {
+    synchronized void cut() {
         cut = true;
     }
 
     /** What was sent meanwhile arrives now. */
-    public synchronized void restore() {
+    synchronized void restore() {
         cut = false;
         notifyAll();
     }
@@ -70,7 +70,7 @@ public final class SilenceableProxy implements AutoCloseable {
                         // One end has gone, and the other hears of it by its socket.
                     }
                 },
-                "link");
+                "proxy");
         thread.setDaemon(true);
         thread.start();
     }

@@ -1,9 +1,12 @@
 package io.fleetpoint.examples.switchover;
 
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
-import io.fleetpoint.harness.load.OpenLoopLoad;
 import io.fleetpoint.examples.support.BootApplication;
+import io.fleetpoint.harness.Checks;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.load.OpenLoopLoad;
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.Workspace;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.HashMap;
@@ -19,11 +22,11 @@ public final class Switchover {
     private static final int PER_SECOND = 250;
     private static final int USUAL_DELAY_SECONDS = 15;
     private static final String SCRIPT =
-            TemporaryWorkspace.CHECKOUT.resolve("examples/switchover/switch-over.sh").toString();
+            Checkout.ROOT.resolve("examples/switchover/switch-over.sh").toString();
     private static final Pattern SCRIPT_TIME = Pattern.compile("switched over in (\\d+) ms");
     private static final String ROW = "%-16s %9s %9s %7s %5s %16s %7s %7s %14s%n";
 
-    private final TemporaryWorkspace workspace;
+    private final Workspace workspace;
     private final CoordinatorProcess coordinator;
     private final Postgres postgres;
     private final BootApplication worker;
@@ -36,11 +39,11 @@ public final class Switchover {
 
         /** A late probe is only counted, since a busy machine makes those too. */
         void checkNothingFailed() {
-            TemporaryWorkspace.check(
+            Checks.check(
                     requests.failures().isEmpty() && probes.failures().isEmpty(),
                     "a pause was noticed, first by request %s and by probe %s"
                             .formatted(first(requests), first(probes)));
-            TemporaryWorkspace.check(lost == 0, lost + " acknowledged orders are not in the database exactly once");
+            Checks.check(lost == 0, lost + " acknowledged orders are not in the database exactly once");
         }
 
         private static List<OpenLoopLoad.Outcome> first(OpenLoopLoad load) {
@@ -48,9 +51,9 @@ public final class Switchover {
         }
     }
 
-    private Switchover(TemporaryWorkspace workspace) throws Exception {
+    private Switchover(Workspace workspace) throws Exception {
         this.workspace = workspace;
-        coordinator = new CoordinatorProcess(workspace);
+        coordinator = new CoordinatorProcess(workspace).launch();
         postgres = workspace.own(new Postgres(workspace)).start();
         worker = postgres.startWorker(List.of("-Xmx1g", "-Dfleetpoint.coordinator=" + coordinator.url()));
     }
@@ -98,11 +101,11 @@ public final class Switchover {
         round("in a pause", 0, inPause(SCRIPT)).checkNothingFailed();
         round("in a pause", delaySeconds, inPause(SCRIPT)).checkNothingFailed();
         Round unpaused = round("without a pause", delaySeconds, List.of(SCRIPT));
-        TemporaryWorkspace.check(unpaused.wasNoticed(), "nothing failed without a pause, so this run shows nothing");
+        Checks.check(unpaused.wasNoticed(), "nothing failed without a pause, so this run shows nothing");
     }
 
     private List<String> inPause(String command) {
-        return CoordinatorProcess.fleetpoint(
+        return Checkout.fleetpoint(
                 "pause",
                 "--coordinator",
                 coordinator.url(),
@@ -132,7 +135,7 @@ public final class Switchover {
         }
         postgres.rejoin();
         Matcher time = SCRIPT_TIME.matcher(output);
-        TemporaryWorkspace.check(time.find(), "the script did not say how long it took:\n" + output);
+        Checks.check(time.find(), "the script did not say how long it took:\n" + output);
         Round round = new Round(requests, probes, lost(requests));
         firstOrder += requests.sent();
         System.out.printf(

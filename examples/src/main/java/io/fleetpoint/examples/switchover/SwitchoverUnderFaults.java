@@ -1,9 +1,13 @@
 package io.fleetpoint.examples.switchover;
 
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
-import io.fleetpoint.harness.process.ChildProcess;
 import io.fleetpoint.examples.switchover.OrderFleet.Worker;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.Checks;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +27,7 @@ public final class SwitchoverUnderFaults {
     private static final int NOT_INTACT = 76;
     private static final String ROW = "%-3s %-24s %-12s %14s  %-12s %14s%n";
     private static final String SCRIPT =
-            TemporaryWorkspace.CHECKOUT.resolve("examples/switchover/switch-over.sh").toString();
+            Checkout.ROOT.resolve("examples/switchover/switch-over.sh").toString();
 
     /** The rests give a worker that is not held the time to write, to the old primary and to the new one. */
     private static final String COMMAND = """
@@ -80,20 +84,20 @@ public final class SwitchoverUnderFaults {
         }
 
         Pause expect(int wanted) {
-            TemporaryWorkspace.check(status == wanted, "the pause exited with " + status + " and not " + wanted + ":\n" + output);
+            Checks.check(status == wanted, "the pause exited with " + status + " and not " + wanted + ":\n" + output);
             return this;
         }
     }
 
-    private final TemporaryWorkspace workspace;
+    private final Workspace workspace;
     private final CoordinatorProcess coordinator;
     private final Postgres postgres;
     private final OrderFleet fleet;
     private final List<Pause> pauses = new ArrayList<>();
 
-    private SwitchoverUnderFaults(TemporaryWorkspace workspace) throws Exception {
+    private SwitchoverUnderFaults(Workspace workspace) throws Exception {
         this.workspace = workspace;
-        coordinator = new CoordinatorProcess(workspace);
+        coordinator = new CoordinatorProcess(workspace).launch();
         postgres = workspace.own(new Postgres(workspace)).start();
         postgres.execute(STAMPS);
         fleet = workspace.own(new OrderFleet(workspace, coordinator.awaitReady(), postgres));
@@ -153,25 +157,25 @@ public final class SwitchoverUnderFaults {
                 yield pause;
             }
             case CUT_OFF -> {
-                victim.link().cut();
+                victim.proxy().cut();
                 Pause pause = pause(true, () -> {});
-                victim.link().restore();
+                victim.proxy().restore();
                 yield pause;
             }
             case CUT_OFF_IN_THE_HOLD ->
                 pause(true, () -> {
-                    victim.link().cut();
+                    victim.proxy().cut();
                     victim.awaitWrites();
-                    victim.link().restore();
+                    victim.proxy().restore();
                 });
             case CUT_OFF_WITH_A_NAMESAKE -> {
-                victim.link().cut();
+                victim.proxy().cut();
                 Worker namesake = fleet.launch(victim.name());
                 fleet.awaitLost();
                 fleet.serve(namesake);
                 namesake.awaitWrites();
                 Pause pause = pause(true, () -> {});
-                victim.link().restore();
+                victim.proxy().restore();
                 fleet.awaitCalm();
                 fleet.stop(victim);
                 yield pause;
@@ -182,18 +186,18 @@ public final class SwitchoverUnderFaults {
     /** There is no {@code --expect}: the roster alone must know who may be writing. */
     private Pause pause(boolean switchOver, Step inTheHold) throws Exception {
         Path signals = Files.createDirectory(workspace.path("pause-" + pauses.size()));
-        List<String> command = CoordinatorProcess.fleetpoint("pause", "--coordinator", coordinator.url());
+        List<String> command = Checkout.fleetpoint("pause", "--coordinator", coordinator.url());
         command.addAll(List.of("-l", "app=orders", "--gate", "jdbc:orders", "--drain-timeout", "5s", "--lease", "5s"));
         command.addAll(List.of("--", "sh", "-c", COMMAND, signals.toString(), switchOver ? SCRIPT : "true"));
         postgres.execute("checkpoint");
         ChildProcess caller = workspace.start("pause", postgres.scriptEnvironment(), command);
-        TemporaryWorkspace.await("the pause holds or fails", () -> Files.exists(signals.resolve("from")) || !caller.isAlive());
+        Await.until("the pause holds or fails", () -> Files.exists(signals.resolve("from")) || !caller.isAlive());
         Pause pause;
         if (Files.exists(signals.resolve("from"))) {
             inTheHold.run();
             Files.createFile(signals.resolve("go"));
             int status = caller.awaitExit();
-            TemporaryWorkspace.check(
+            Checks.check(
                     Files.exists(signals.resolve("to")) && (status == 0 || status == NOT_INTACT),
                     "the command failed:\n" + caller.output());
             pause = new Pause(status, micros(signals.resolve("from")), micros(signals.resolve("to")), caller.output());
@@ -211,15 +215,16 @@ public final class SwitchoverUnderFaults {
         long inSpoiledHolds = 0;
         for (Pause pause : pauses) {
             long writes = writesIn(pause);
-            TemporaryWorkspace.check(pause.status != 0 || writes == 0, writes + " writes lie inside an intact hold:\n" + pause.output);
+            Checks.check(
+                    pause.status != 0 || writes == 0, writes + " writes lie inside an intact hold:\n" + pause.output);
             inSpoiledHolds += writes;
         }
-        TemporaryWorkspace.check(inSpoiledHolds > 0, "no write lies inside the hold that lapsed, so the stamps show nothing");
+        Checks.check(inSpoiledHolds > 0, "no write lies inside the hold that lapsed, so the stamps show nothing");
         Set<Long> acknowledged = fleet.acknowledged();
         Set<Long> lost = new HashSet<>(acknowledged);
         postgres.numbers("select id from orders group by id having count(*) = 1")
                 .forEach(lost::remove);
-        TemporaryWorkspace.check(lost.isEmpty(), lost.size() + " acknowledged orders are not in the database exactly once");
+        Checks.check(lost.isEmpty(), lost.size() + " acknowledged orders are not in the database exactly once");
         System.out.printf(
                 "%nNo write lies inside the %d intact holds, and all %d acknowledged orders are in the database once.%n",
                 pauses.stream().filter(pause -> pause.status == 0).count(), acknowledged.size());

@@ -1,10 +1,11 @@
 package io.fleetpoint.examples.switchover;
 
+import io.fleetpoint.examples.support.BootApplication;
+import io.fleetpoint.harness.Checks;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.load.ClosedLoopLoad;
 import io.fleetpoint.harness.load.Http;
 import io.fleetpoint.harness.process.TemporaryWorkspace;
-import io.fleetpoint.harness.load.ClosedLoopLoad;
-import io.fleetpoint.examples.support.BootApplication;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -23,10 +24,11 @@ public final class Throughput {
 
     /** Takes the number of pairs; by default five. */
     public static void main(String[] arguments) throws Exception {
-        TemporaryWorkspace.check(arguments.length == 0 || arguments[0].matches("[1-9][0-9]?"), "the number of pairs is from 1 to 99");
+        Checks.check(
+                arguments.length == 0 || arguments[0].matches("[1-9][0-9]?"), "the number of pairs is from 1 to 99");
         double[] ratios = new double[arguments.length == 0 ? 5 : Integer.parseInt(arguments[0])];
         try (TemporaryWorkspace workspace = new TemporaryWorkspace()) {
-            CoordinatorProcess coordinator = new CoordinatorProcess(workspace).awaitReady();
+            CoordinatorProcess coordinator = CoordinatorProcess.start(workspace);
             Postgres postgres = workspace.own(new Postgres(workspace)).start();
             postgres.execute("insert into orders values (1)");
             for (int pair = 0; pair < ratios.length; pair++) {
@@ -38,8 +40,8 @@ public final class Throughput {
                 gated.awaitReady();
                 coordinator.awaitAgents(app, "jdbc:orders", 1);
                 ratios[pair] = compare(plain, gated);
-                plain.program().close();
-                gated.program().close();
+                plain.process().kill();
+                gated.process().kill();
             }
         }
         System.out.printf(

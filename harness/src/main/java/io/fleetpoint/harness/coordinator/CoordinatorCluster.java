@@ -1,12 +1,12 @@
 package io.fleetpoint.harness.coordinator;
 
-import io.fleetpoint.harness.rest.RestResponse;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.harness.process.Ports;
-
 import static io.fleetpoint.harness.Await.until;
 
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.process.Workspace;
+import io.fleetpoint.harness.rest.RestResponse;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -25,38 +24,39 @@ public final class CoordinatorCluster {
     private final String gridPeers;
 
     /** Starts nothing yet. Every node gets the options. */
-    public CoordinatorCluster(TestWorkspace workspace, int size, String... options) throws IOException {
+    public CoordinatorCluster(Workspace workspace, int size, String... options) throws IOException {
         this(workspace, Collections.nCopies(size, NetworkLocation.LOOPBACK), options);
     }
 
-    public CoordinatorCluster(TestWorkspace workspace, List<NetworkLocation> hosts, String... options) throws IOException {
-        List<String> ids = List.of("a", "b", "c", "d", "e").subList(0, hosts.size());
-        gridPeers = addresses(ids, hosts);
-        List<String> shared = new ArrayList<>(List.of("--peers", addresses(ids, hosts), "--grid-peers", gridPeers));
+    public CoordinatorCluster(Workspace workspace, List<NetworkLocation> locations, String... options)
+            throws IOException {
+        List<String> ids = List.of("a", "b", "c", "d", "e").subList(0, locations.size());
+        gridPeers = addresses(ids, locations);
+        List<String> shared = new ArrayList<>(List.of("--peers", addresses(ids, locations), "--grid-peers", gridPeers));
         shared.addAll(List.of(options));
         for (String id : ids) {
             nodes.put(
                     id,
                     new CoordinatorProcess(
                             workspace,
-                            hosts.get(ids.indexOf(id)),
+                            locations.get(ids.indexOf(id)),
                             Stream.concat(Stream.of("--node-id", id), shared.stream())
                                     .toArray(String[]::new)));
         }
     }
 
-    private static String addresses(List<String> ids, List<NetworkLocation> hosts) throws IOException {
+    private static String addresses(List<String> ids, List<NetworkLocation> locations) throws IOException {
         List<String> entries = new ArrayList<>();
         for (String id : ids) {
-            entries.add(id + "=" + hosts.get(ids.indexOf(id)).address() + ":" + Ports.free());
+            entries.add(id + "=" + locations.get(ids.indexOf(id)).address() + ":" + Ports.free());
         }
         return String.join(",", entries);
     }
 
     /** Returns once they have a leader. */
-    public static CoordinatorCluster start(TestWorkspace workspace, int size, String... options) throws IOException {
+    public static CoordinatorCluster start(Workspace workspace, int size, String... options) throws IOException {
         CoordinatorCluster cluster = new CoordinatorCluster(workspace, size, options).launch();
-        cluster.nodes().forEach(CoordinatorCluster::awaitListening);
+        cluster.nodes().forEach(CoordinatorProcess::awaitListening);
         cluster.leader();
         return cluster;
     }
@@ -66,11 +66,6 @@ public final class CoordinatorCluster {
             node.launch();
         }
         return this;
-    }
-
-    public static CoordinatorProcess awaitListening(CoordinatorProcess node) {
-        node.process().awaitOutput("Fleetpoint is listening on " + node.url());
-        return node;
     }
 
     public List<CoordinatorProcess> nodes() {
@@ -113,7 +108,7 @@ public final class CoordinatorCluster {
     }
 
     public boolean leads(CoordinatorProcess node) {
-        if (node.process() == null || !node.process().isAlive()) {
+        if (!node.isRunning()) {
             return false;
         }
         try {
@@ -121,19 +116,8 @@ public final class CoordinatorCluster {
             return view.status() == 200
                     && view.json().path("leader").asText().equals(id(node))
                     && node.rest().get("/readyz").status() == 200;
-        } catch (CompletionException notListening) {
+        } catch (UncheckedIOException notListening) {
             return false;
         }
-    }
-
-    /** Kills the node if it still runs, and returns once it listens again. */
-    public CoordinatorProcess restart(CoordinatorProcess node) throws IOException {
-        node.process().kill();
-        return awaitListening(node.launch());
-    }
-
-    /** Kills the node and deletes its data directory. */
-    public void wipe(CoordinatorProcess node) throws IOException {
-        node.wipe();
     }
 }

@@ -1,54 +1,54 @@
 package io.fleetpoint.harness.coordinator;
 
-import io.fleetpoint.system.support.TestFiles;
-import io.fleetpoint.harness.rest.RestClient;
-import io.fleetpoint.harness.process.Jdk;
-import io.fleetpoint.system.support.TestWorkspace;
-import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.Checks;
+import io.fleetpoint.harness.process.Checkout;
 import io.fleetpoint.harness.process.ChildProcess;
-
-import static io.fleetpoint.harness.Await.until;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.fleetpoint.harness.process.Directories;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.process.Workspace;
+import io.fleetpoint.harness.rest.RestClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code fleetpoint server} that keeps its port and its data directory across restarts. */
 public final class CoordinatorProcess {
-    private final TestWorkspace workspace;
-    private final NetworkLocation host;
+    private final Workspace workspace;
+    private final NetworkLocation location;
     private final int port;
     private final Path dataDirectory;
     private final List<String> options;
 
-    /** No agent of an earlier cluster is on its way to a test's new one. */
+    /** No agent of an earlier cluster is on its way to this new one. */
     private final Map<String, String> environment = new HashMap<>(Map.of("FLEETPOINT_REDIAL_WAIT", "0s"));
 
-    private Path jar = TestFiles.CLI_JAR;
-    private ChildProcess process;
-    private RestClient rest;
+    private Path jar = Checkout.CLI_JAR;
+    private List<String> jvmOptions = Jdk.SMALL_JVM;
+    private @Nullable ChildProcess process;
+    private @Nullable RestClient rest;
 
     /** Starts nothing yet, so that the nodes of a cluster can be launched together and awaited afterwards. */
-    public CoordinatorProcess(TestWorkspace workspace, String... options) throws IOException {
+    public CoordinatorProcess(Workspace workspace, String... options) throws IOException {
         this(workspace, NetworkLocation.LOOPBACK, options);
     }
 
-    public CoordinatorProcess(TestWorkspace workspace, NetworkLocation host, String... options) throws IOException {
-        this.host = host;
+    public CoordinatorProcess(Workspace workspace, NetworkLocation location, String... options) throws IOException {
+        this.location = location;
         this.workspace = workspace;
         this.options = List.of(options);
         port = Ports.free();
         dataDirectory = workspace.directory().resolve("data-" + port);
     }
 
-    public static CoordinatorProcess start(TestWorkspace workspace) throws IOException {
+    public static CoordinatorProcess start(Workspace workspace) throws IOException {
         return new CoordinatorProcess(workspace).launch().awaitReady();
     }
 
@@ -62,6 +62,12 @@ public final class CoordinatorProcess {
         return this;
     }
 
+    /** Its next launch has no JVM options but these, instead of those of a {@link Jdk#SMALL_JVM}. */
+    public CoordinatorProcess withJvmOptions(String... all) {
+        jvmOptions = List.of(all);
+        return this;
+    }
+
     /** The build that its next launch runs. */
     public CoordinatorProcess from(Path cliJar) {
         jar = cliJar;
@@ -69,34 +75,56 @@ public final class CoordinatorProcess {
     }
 
     public CoordinatorProcess launch() throws IOException {
+        if (!Files.exists(jar)) {
+            throw new IOException(jar + " is missing; build it, and run this from the top of the checkout");
+        }
         List<String> arguments = new ArrayList<>(
-                List.of("server", "--listen", host.address() + ":" + port, "--data-dir", dataDirectory.toString()));
+                List.of("server", "--listen", location.address() + ":" + port, "--data-dir", dataDirectory.toString()));
         arguments.addAll(options);
         process = workspace.start(
                 "server",
                 environment,
-                Stream.concat(host.prefix().stream(), Jdk.CURRENT.runJar(jar, arguments).stream())
+                Stream.concat(location.prefix().stream(), Jdk.CURRENT.runJar(jar, jvmOptions, arguments).stream())
                         .toList());
         // The old client's pooled connections died with the old process.
         rest = new RestClient(url());
         return this;
     }
 
-    public CoordinatorProcess awaitReady() {
-        process.awaitOutput("Fleetpoint is listening on " + url());
-        until("the coordinator is ready", () -> rest.get("/readyz").status() == 200);
+    public CoordinatorProcess awaitListening() {
+        process().awaitOutput("Fleetpoint is listening on " + url());
         return this;
+    }
+
+    public CoordinatorProcess awaitReady() {
+        awaitListening().process().await("is ready", () -> rest().get("/readyz").status() == 200);
+        return this;
+    }
+
+    /** Waits until this many agents of the app have declared the gate. */
+    public void awaitAgents(String app, String gate, int count) {
+        awaitReady()
+                .process()
+                .await(
+                        "knows " + count + " of " + app + " with the gate " + gate,
+                        () -> rest().gates(app, gate).size() == count);
+    }
+
+    /** Kills it if it still runs, and returns once it listens again. */
+    public CoordinatorProcess restart() throws IOException {
+        process().kill();
+        return launch().awaitListening();
+    }
+
+    boolean isRunning() {
+        return process != null && process.isAlive();
     }
 
     /** Kills it and deletes its data directory. */
     public void wipe() throws IOException {
-        process.kill();
-        assertThat(dataDirectory).isDirectory();
-        try (Stream<Path> files = Files.walk(dataDirectory)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        process().kill();
+        Checks.check(Files.isDirectory(dataDirectory), dataDirectory + " does not exist");
+        Directories.delete(dataDirectory);
     }
 
     /** Starts a client command that talks to this coordinator. */
@@ -113,11 +141,11 @@ public final class CoordinatorProcess {
     }
 
     public RestClient rest() {
-        return rest;
+        return Objects.requireNonNull(rest, "the coordinator was never launched");
     }
 
     public ChildProcess process() {
-        return process;
+        return Objects.requireNonNull(process, "the coordinator was never launched");
     }
 
     public int port() {
@@ -125,11 +153,11 @@ public final class CoordinatorProcess {
     }
 
     public String url() {
-        return "http://" + host.address() + ":" + port;
+        return "http://" + location.address() + ":" + port;
     }
 
-    public NetworkLocation host() {
-        return host;
+    public NetworkLocation location() {
+        return location;
     }
 
     public Path dataDirectory() {

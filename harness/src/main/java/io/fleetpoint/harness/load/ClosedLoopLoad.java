@@ -1,7 +1,7 @@
 package io.fleetpoint.harness.load;
 
-import io.fleetpoint.harness.process.TemporaryWorkspace;
-
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.Checks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class ClosedLoopLoad implements AutoCloseable {
 
     public void awaitMore(int successes) throws Exception {
         long target = succeeded.get() + successes;
-        TemporaryWorkspace.await(successes + " more requests have succeeded", () -> succeeded.get() >= target);
+        Await.until(successes + " more requests have succeeded", () -> succeeded.get() >= target);
     }
 
     public long succeeded() {
@@ -61,7 +61,7 @@ public final class ClosedLoopLoad implements AutoCloseable {
     }
 
     public void checkNoneFailed(String what) {
-        TemporaryWorkspace.check(failed() == 0, failed() + " " + what + " failed, the first with " + firstFailure.get());
+        Checks.check(failed() == 0, failed() + " " + what + " failed, the first with " + firstFailure.get());
     }
 
     /** Lets the requests that are under way finish. */

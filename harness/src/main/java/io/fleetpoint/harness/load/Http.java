@@ -1,7 +1,6 @@
 package io.fleetpoint.harness.load;
 
-import io.fleetpoint.harness.process.TemporaryWorkspace;
-
+import io.fleetpoint.harness.Await;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -42,7 +41,7 @@ public final class Http {
     private static Reply call(String url, @Nullable String json) {
         try {
             var call = (HttpURLConnection) URI.create(url).toURL().openConnection(Proxy.NO_PROXY);
-            call.setReadTimeout((int) TemporaryWorkspace.PATIENCE.toMillis());
+            call.setReadTimeout((int) Await.LIMIT.toMillis());
             call.setRequestProperty("Accept", "*/*");
             if (json != null) {
                 call.setDoOutput(true);

@@ -1,7 +1,7 @@
 package io.fleetpoint.harness.load;
 
-import io.fleetpoint.harness.process.TemporaryWorkspace;
-
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.HttpClients;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -23,11 +23,6 @@ public final class OpenLoopLoad implements AutoCloseable {
     private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
     private static final int PROBES_PER_SECOND = 10;
 
-    static {
-        System.setProperty("jdk.httpclient.allowRestrictedHeaders", "connection");
-        System.setProperty("jdk.httpclient.disableRetryConnect", "true");
-    }
-
     /**
      * How one request went.
      *
@@ -36,11 +31,8 @@ public final class OpenLoopLoad implements AutoCloseable {
      */
     public record Outcome(long number, Http.Reply reply, long millis) {}
 
-    private final HttpClient client = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .executor(Runnable::run)
-            .build();
+    private final HttpClient client =
+            HttpClients.builder().executor(Runnable::run).build();
     private final Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
     private final AtomicLong sent = new AtomicLong();
     private final AtomicLong ended = new AtomicLong();
@@ -94,7 +86,7 @@ public final class OpenLoopLoad implements AutoCloseable {
     /** Waits until this many more have been sent, and all but a few of those sent so far have ended. */
     public void awaitCaughtUp(int more) throws Exception {
         long target = sent.get() + more;
-        TemporaryWorkspace.await("the load has caught up", () -> sent.get() >= target && sent.get() - ended.get() < 10);
+        Await.until("the load has caught up", () -> sent.get() >= target && sent.get() - ended.get() < 10);
     }
 
     public long sent() {
@@ -125,6 +117,6 @@ public final class OpenLoopLoad implements AutoCloseable {
     public void close() throws Exception {
         stopping = true;
         sender.join();
-        TemporaryWorkspace.await("every request has ended", () -> ended.get() == sent.get());
+        Await.until("every request has ended", () -> ended.get() == sent.get());
     }
 }

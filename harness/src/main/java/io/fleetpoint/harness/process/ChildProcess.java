@@ -1,12 +1,11 @@
 package io.fleetpoint.harness.process;
 
-import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.harness.Await;
-
 import static io.fleetpoint.harness.Await.until;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.Checks;
+import io.fleetpoint.harness.rest.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -14,32 +13,41 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 
-/** A process that a test started. Its output goes to two files. */
-public final class ChildProcess {
+/** A process of a {@link Workspace}. Its output goes to two files there. */
+public final class ChildProcess implements AutoCloseable {
     private static final Pattern STACK_TRACE = Pattern.compile("(?m)^\\s+at \\S+\\(.*\\)$|^Exception in thread");
     private static final int SHOWN_LINES = 40;
+    private static final AtomicInteger STARTED = new AtomicInteger();
+
+    /**
+     * The user's own settings must not lead a child to a real fleet or database. A JVM would also announce its options
+     * variables on standard error, which tests read.
+     */
+    private static final Pattern NOT_INHERITED =
+            Pattern.compile("(FLEETPOINT_|PG|SPRING_).*|.*JAVA.*_OPTIONS|(?i:.*_proxy)");
 
     private final String name;
     private final Path out;
     private final Path err;
     private final Process process;
 
-    ChildProcess(String name, Path directory, Map<String, String> environment, List<String> command) throws IOException {
-        this.name = name;
-        out = directory.resolve(name + ".out");
-        err = directory.resolve(name + ".err");
+    ChildProcess(String name, Path directory, Map<String, String> environment, List<String> command)
+            throws IOException {
+        this.name = STARTED.incrementAndGet() + "-" + name;
+        out = directory.resolve(this.name + ".out");
+        err = directory.resolve(this.name + ".err");
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(directory.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
-        // The JVM announces its options variables on standard error, which the tests read.
-        builder.environment().keySet().removeIf(key -> key.matches("FLEETPOINT_.*|.*JAVA.*_OPTIONS"));
+        builder.environment().keySet().removeIf(NOT_INHERITED.asMatchPredicate());
         builder.environment().putAll(environment);
-        process = builder.start();
-        Processes.watch(process);
+        process = Processes.start(builder);
     }
 
     public String out() {
@@ -50,6 +58,7 @@ public final class ChildProcess {
         return read(err);
     }
 
+    /** Its standard output, and then its standard error. */
     public String output() {
         return out() + err();
     }
@@ -67,28 +76,45 @@ public final class ChildProcess {
     /** Waits for the text on either stream, and fails at once if the process ends without it. */
     public void awaitOutput(String text) {
         until(name + " prints " + text, () -> !process.isAlive() || output().contains(text));
-        assertThat(output()).as("the output of %s", name).contains(text);
+        require(output().contains(text), "ended without printing " + text);
+    }
+
+    /** Waits for the condition, and fails at once if the process ends first. */
+    public void await(String what, Callable<Boolean> condition) {
+        until(name + " " + what, () -> {
+            require(process.isAlive(), "has ended");
+            return condition.call();
+        });
     }
 
     public int awaitExit() throws InterruptedException {
-        assertThat(process.waitFor(Await.LIMIT.toSeconds(), TimeUnit.SECONDS))
-                .as("%s exits", name)
-                .isTrue();
+        require(process.waitFor(Await.LIMIT.toSeconds(), TimeUnit.SECONDS), "did not end");
         return process.exitValue();
     }
 
     /** Waits for it to exit with this status. */
     public ChildProcess exits(int status) throws InterruptedException {
-        assertThat(awaitExit()).as("the exit status of %s", name).isEqualTo(status);
+        int actual = awaitExit();
+        require(actual == status, "exited with " + actual + " and not " + status);
         return this;
     }
 
+    /** Waits for it to exit with 0, and returns its output. */
+    public String awaitSuccess() throws InterruptedException {
+        return exits(0).output();
+    }
+
     public void assertNoStackTrace() {
-        assertThat(output()).as("the output of %s", name).doesNotContainPattern(STACK_TRACE);
+        String output = output();
+        Checks.check(!STACK_TRACE.matcher(output).find(), name + " printed a stack trace:\n" + output);
     }
 
     public long pid() {
         return process.pid();
+    }
+
+    public ProcessHandle handle() {
+        return process.toHandle();
     }
 
     public boolean isAlive() {
@@ -109,29 +135,39 @@ public final class ChildProcess {
         }
     }
 
+    @Override
+    public void close() {
+        kill();
+    }
+
     /** SIGTERM. Unlike {@link Process#destroy}, it leaves standard input open. */
     public void terminate() {
         process.toHandle().destroy();
     }
 
     /** SIGSTOP: its sockets stay open, and it answers nothing. */
-    public void freeze() throws IOException, InterruptedException {
+    public void freeze() throws IOException {
         signal("STOP");
     }
 
-    public void thaw() throws IOException, InterruptedException {
+    public void thaw() throws IOException {
         signal("CONT");
     }
 
     /** The end of its output, for a failure's report. */
-    String tail() {
+    public String tail() {
         return tailOf(out) + tailOf(err);
     }
 
-    private void signal(String signal) throws IOException, InterruptedException {
-        assertThat(process.isAlive()).as("%s is alive", name).isTrue();
-        Process kill = new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + process.pid()).start();
-        assertThat(kill.waitFor()).as("kill -s %s", signal).isZero();
+    private void signal(String signal) throws IOException {
+        require(process.isAlive(), "has ended");
+        Processes.run(new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + process.pid()));
+    }
+
+    private void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new AssertionError(name + " " + otherwise + "\n" + tail());
+        }
     }
 
     private static String tailOf(Path file) {

@@ -1,11 +1,9 @@
 package io.fleetpoint.harness.process;
 
-import io.fleetpoint.system.support.TestFiles;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.fleetpoint.harness.Checks;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,12 +13,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A JDK that processes can be started on. */
+/** A JDK, and the command lines that start processes on it. The caller may add to a command line. */
 public record Jdk(Path home) {
     public static final Jdk CURRENT = new Jdk(Path.of(System.getProperty("java.home")));
 
-    private static final List<String> QUICK_START =
-            List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m");
+    /** For a short life, the optimising compiler costs more than it saves. */
+    public static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+    /** A quick start and a heap of 256 MB. Later options override these. */
+    public static final List<String> SMALL_JVM =
+            List.copyOf(join(List.of(QUICK_START, List.of("-XX:-UsePerfData", "-Xmx256m"))));
 
     /** The JDKs in {@code -Dtest.jdks}. One that is missing is an error. */
     public static List<Jdk> listed() {
@@ -28,47 +30,64 @@ public record Jdk(Path home) {
                 .filter(home -> !home.isBlank())
                 .map(home -> new Jdk(Path.of(home)))
                 .toList();
-        jdks.forEach(jdk -> assertThat(jdk.java()).as("a JDK in test.jdks").isExecutable());
+        for (Jdk jdk : jdks) {
+            Checks.check(Files.isExecutable(Path.of(jdk.tool("java"))), jdk.home + " in test.jdks is not a JDK");
+        }
         return jdks;
     }
 
     /** The feature release, such as 17. */
     public int feature() throws IOException {
         Matcher version = Pattern.compile("JAVA_VERSION=\"(\\d+)").matcher(Files.readString(home.resolve("release")));
-        assertThat(version.find()).as("%s names its version", home).isTrue();
+        Checks.check(version.find(), home + " does not name its version");
         return Integer.parseInt(version.group(1));
     }
 
+    /** The path of a program such as {@code jcmd}. */
+    public String tool(String name) {
+        return home.resolve("bin").resolve(name).toString();
+    }
+
+    /** Runs the jar in a {@link #SMALL_JVM}. */
     public List<String> runJar(Path jar, List<String> arguments) {
-        return command(List.of("-jar", jar.toString()), arguments);
+        return runJar(jar, SMALL_JVM, arguments);
     }
 
-    /** Runs a class of these tests with nothing on its class path but the given jars. */
+    /** Runs the jar with no options but these. */
+    public List<String> runJar(Path jar, List<String> options, List<String> arguments) {
+        return join(List.of(List.of(tool("java")), options, List.of("-jar", jar.toString()), arguments));
+    }
+
+    /** Runs the class in a {@link #SMALL_JVM} that sees only the folder or jar that the class came from, and the jars. */
     public List<String> runClass(Class<?> main, List<Path> jars, List<String> options, List<String> arguments) {
-        return runClass(main.getName(), jars, options, arguments);
+        Path origin = Path.of(URI.create(
+                main.getProtectionDomain().getCodeSource().getLocation().toString()));
+        return runClass(
+                main.getName(), join(List.of(List.of(origin), jars)), join(List.of(SMALL_JVM, options)), arguments);
     }
 
-    public List<String> runClass(String main, List<Path> jars, List<String> options, List<String> arguments) {
-        String classPath = Stream.concat(Stream.of(TestFiles.TEST_CLASSES), jars.stream())
-                .map(Path::toString)
+    /** Runs the class with no options but these. */
+    public List<String> runClass(String main, List<Path> classPath, List<String> options, List<String> arguments) {
+        String entries = classPath.stream()
+                .map(entry -> entry.toAbsolutePath().toString())
                 .collect(Collectors.joining(File.pathSeparator));
-        List<String> launch = new ArrayList<>(options);
-        launch.addAll(List.of("-cp", classPath, main));
-        return command(launch, arguments);
+        return join(List.of(List.of(tool("java")), options, List.of("-cp", entries, main), arguments));
     }
 
-    private List<String> command(List<String> launch, List<String> arguments) {
-        return Stream.of(List.of(java().toString()), QUICK_START, launch, arguments)
-                .flatMap(List::stream)
+    /** Runs a class on this JVM's class path, with no options but these. */
+    public List<String> runOnOwnClassPath(String main, List<String> options, String... arguments) {
+        List<Path> classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .map(Path::of)
                 .toList();
+        return runClass(main, classPath, options, List.of(arguments));
     }
 
-    private Path java() {
-        return home.resolve("bin/java");
+    private static <T> List<T> join(List<List<T>> parts) {
+        return parts.stream().flatMap(List::stream).collect(Collectors.toCollection(ArrayList::new));
     }
 
     @Override
     public String toString() {
-        return home.getFileName().toString();
+        return home.toFile().getName();
     }
 }

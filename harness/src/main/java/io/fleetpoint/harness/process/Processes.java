@@ -9,10 +9,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Kills the children that are left when the test JVM ends, however it ends. A shutdown hook would miss
- * SIGKILL, so this is a shell that is told the live process ids and acts when its input closes.
+ * Starts processes that are killed when this JVM ends, however it ends. A shutdown hook would miss SIGKILL, so a shell
+ * is told the live process ids and acts when its input closes. {@link Workspace#start} is the usual way in.
  */
-final class Processes {
+public final class Processes {
     private static final String SCRIPT =
             "trap '' HUP INT TERM; while read -r line; do pids=$line; done; [ -z \"$pids\" ] || kill -9 $pids";
     private static final Set<Long> LIVE = new HashSet<>();
@@ -20,7 +20,24 @@ final class Processes {
 
     private Processes() {}
 
-    static synchronized void watch(Process process) {
+    public static Process start(ProcessBuilder builder) throws IOException {
+        Process process = builder.start();
+        watch(process);
+        return process;
+    }
+
+    /** Runs it to its end, which must be a success, and returns its standard output. */
+    public static String run(ProcessBuilder builder) throws IOException {
+        Process process = start(builder);
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        int status = process.onExit().join().exitValue();
+        if (status != 0) {
+            throw new IOException(builder.command() + " exited with " + status + ": " + output);
+        }
+        return output;
+    }
+
+    private static synchronized void watch(Process process) {
         LIVE.add(process.pid());
         publish();
         var unused = process.onExit().thenRun(() -> forget(process));

@@ -1,17 +1,20 @@
 package io.fleetpoint.harness.rest;
 
-import io.fleetpoint.harness.Await;
-
 import static io.fleetpoint.harness.Await.until;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.Checks;
+import io.fleetpoint.harness.HttpClients;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +25,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A client of one coordinator's REST API. */
+/** A client of one coordinator's REST API. A blocking call that gets no response throws {@link UncheckedIOException}. */
 public final class RestClient {
-    private final HttpClient client =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient client = HttpClients.builder().build();
     private final String url;
     private final String token;
 
@@ -51,23 +53,45 @@ public final class RestClient {
     }
 
     public RestResponse get(String path) {
-        return send("GET", path, "").join();
+        return call("GET", path, "");
     }
 
     public RestResponse delete(String path) {
-        return send("DELETE", path, "").join();
+        return call("DELETE", path, "");
     }
 
     public RestResponse post(String path) {
-        return send("POST", path, "").join();
+        return call("POST", path, "");
     }
 
     public RestResponse post(String path, Map<String, ?> body) {
-        return send("POST", path, Json.write(body)).join();
+        return call("POST", path, Json.write(body));
     }
 
     /** Sends the body as it is. The headers are names and values in turn. */
     public CompletableFuture<RestResponse> send(String method, String path, String body, String... headers) {
+        HttpRequest request = request(method, path, body, headers);
+        long sentNanos = System.nanoTime();
+        return client.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+                .thenApply(response -> new RestResponse(response, sentNanos, System.nanoTime()));
+    }
+
+    /** Unlike {@link #send} it needs no thread of the common pool, whose start a benchmark would measure. */
+    private RestResponse call(String method, String path, String body) {
+        HttpRequest request = request(method, path, body);
+        long sentNanos = System.nanoTime();
+        try {
+            return new RestResponse(
+                    client.send(request, HttpResponse.BodyHandlers.ofString()), sentNanos, System.nanoTime());
+        } catch (IOException e) {
+            throw new UncheckedIOException(request + " got no response", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(request + " was interrupted", e);
+        }
+    }
+
+    private HttpRequest request(String method, String path, String body, String... headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path))
                 .timeout(Await.LIMIT)
                 .method(method, HttpRequest.BodyPublishers.ofString(body));
@@ -80,9 +104,7 @@ public final class RestClient {
         if (headers.length > 0) {
             request.headers(headers);
         }
-        long sentNanos = System.nanoTime();
-        return client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
-                .thenApply(response -> new RestResponse(response, sentNanos, System.nanoTime()));
+        return request.build();
     }
 
     public HeldPause pause(Map<String, ?> request) {
@@ -100,9 +122,7 @@ public final class RestClient {
 
     public JsonNode releaseIntact(String idOrName) {
         JsonNode receipt = release(idOrName);
-        assertThat(Json.text(receipt, "verdict"))
-                .as("the verdict of %s", receipt)
-                .isEqualTo("intact");
+        Checks.check(Json.text(receipt, "verdict").equals("intact"), "the pause was not intact: " + receipt);
         return receipt;
     }
 
@@ -122,6 +142,19 @@ public final class RestClient {
     public void awaitRoster(String app, String... agents) {
         List<String> wanted = Stream.of(agents).sorted().toList();
         until("the roster is " + wanted, () -> roster(app).stream().sorted().toList(), wanted::equals);
+    }
+
+    /** The gate's state on each agent of the app that has it. It is empty while there is no leader. */
+    public List<JsonNode> gates(String app, String gate) {
+        List<JsonNode> found = new ArrayList<>();
+        for (JsonNode agent : get("/v1/agents?selector=app%3D" + app).json().path("agents")) {
+            for (JsonNode state : agent.path("gates")) {
+                if (state.path("name").asText().equals(gate)) {
+                    found.add(state);
+                }
+            }
+        }
+        return found;
     }
 
     /** The newest pause of this app, once there is one. */

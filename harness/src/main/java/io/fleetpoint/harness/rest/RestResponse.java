@@ -1,17 +1,23 @@
 package io.fleetpoint.harness.rest;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.http.HttpResponse;
+import java.util.stream.Stream;
 
 /** An HTTP response, with the times at which its request was about to be sent and it had arrived. */
 public record RestResponse(HttpResponse<String> response, long sentNanos, long receivedNanos) {
     public RestResponse expect(int status) {
-        assertThat(response.statusCode())
-                .as("the status of %s, which answered %s", response.request(), body())
-                .isEqualTo(status);
+        require(status() == status, "the status " + status);
         return this;
+    }
+
+    public RestResponse expectSuccess() {
+        require(isSuccess(), "a success");
+        return this;
+    }
+
+    public boolean isSuccess() {
+        return status() / 100 == 2;
     }
 
     public int status() {
@@ -37,8 +43,19 @@ public record RestResponse(HttpResponse<String> response, long sentNanos, long r
     /** Checks that this is a problem with one line of detail, and returns the line. */
     public String problem(int status) {
         expect(status);
-        assertThat(header("Content-Type")).startsWith("application/problem+json");
-        assertThat(text("detail")).hasLineCount(1).doesNotContain("Exception", "io.fleetpoint", "com.fasterxml");
-        return text("detail");
+        require(header("Content-Type").startsWith("application/problem+json"), "the content type of a problem");
+        String detail = text("detail");
+        require(detail.lines().count() == 1, "one line of detail");
+        require(
+                Stream.of("Exception", "io.fleetpoint", "com.fasterxml").noneMatch(detail::contains),
+                "no Java name in the detail");
+        return detail;
+    }
+
+    private void require(boolean holds, String expected) {
+        if (!holds) {
+            throw new AssertionError(
+                    "expected " + expected + ", but " + response.request() + " answered " + status() + ": " + body());
+        }
     }
 }

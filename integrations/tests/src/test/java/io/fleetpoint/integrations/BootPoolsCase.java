@@ -2,7 +2,7 @@ package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.Await;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,9 +62,10 @@ abstract class BootPoolsCase extends PoolsCase {
     void aBorrowThatCannotBeGatedRefusesPauses() throws Exception {
         run("tomcat", "async");
         run("tomcat", "close");
-        TemporaryWorkspace.await(
+        Await.until(
                 "the gate is incomplete",
                 () -> !fleet.coordinator
+                        .rest()
                         .gates(fleet.app, gate("tomcat"))
                         .get(0)
                         .path("incomplete")

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.calls.PassExecutor;
 import io.fleetpoint.harness.load.Http;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.Checkout;
 import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.integrations.boot.Listeners;
 import io.fleetpoint.integrations.boot.ReactiveJob;
 import io.fleetpoint.integrations.boot.Service;
@@ -193,7 +196,7 @@ class BootVersionsMatrix extends FleetCase {
     }
 
     private boolean isKafkaIncomplete() throws Exception {
-        return fleet.coordinator.gates(fleet.app, "kafka").toString().contains("is not gated");
+        return fleet.coordinator.rest().gates(fleet.app, "kafka").toString().contains("is not gated");
     }
 
     private void control(String listener, String verb) {
@@ -202,7 +205,7 @@ class BootVersionsMatrix extends FleetCase {
     }
 
     private void start(String version, String variant, String... beans) throws Exception {
-        int port = TemporaryWorkspace.freePort();
+        int port = Ports.free();
         url = "http://127.0.0.1:" + port;
         Files.writeString(fleet.workspace.path("application.properties"), """
             spring.application.name=%s
@@ -228,7 +231,7 @@ class BootVersionsMatrix extends FleetCase {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
                 classPath(version, variant)));
-        command.addAll(TemporaryWorkspace.QUICK_START);
+        command.addAll(Jdk.QUICK_START);
         command.add(Service.class.getName());
         command.addAll(List.of(beans));
         service = fleet.workspace.start("Boot-" + version, Map.of(), command);
@@ -239,7 +242,7 @@ class BootVersionsMatrix extends FleetCase {
     private static String classPath(String version, String variant) throws Exception {
         List<String> entries = new ArrayList<>();
         entries.add(
-                Files.readString(TemporaryWorkspace.CHECKOUT.resolve("integrations/tests/target/boot/" + version + "/" + variant)));
+                Files.readString(Checkout.ROOT.resolve("integrations/tests/target/boot/" + version + "/" + variant)));
         for (Class<?> part : List.of(
                 Service.class,
                 FleetpointAutoConfiguration.class,

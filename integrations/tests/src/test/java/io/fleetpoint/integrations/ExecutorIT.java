@@ -7,7 +7,7 @@ import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
 import io.fleetpoint.calls.PassExecutor;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.Await;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -72,7 +72,7 @@ class ExecutorIT extends FleetCase {
         try (Pass submitter = gate.enter()) {
             PassExecutor.wrap(dropped -> {}, gate).execute(() -> {});
         }
-        TemporaryWorkspace.await("the pass is closed", () -> {
+        Await.until("the pass is closed", () -> {
             System.gc();
             return agent.gates().get(0).inside() == 0;
         });

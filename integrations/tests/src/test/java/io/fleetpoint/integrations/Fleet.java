@@ -6,11 +6,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.GateFigures;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
 import io.fleetpoint.harness.load.Http;
 import io.fleetpoint.harness.process.TemporaryWorkspace;
-import java.io.IOException;
+import io.fleetpoint.harness.rest.RestClient;
+import io.fleetpoint.harness.rest.RestResponse;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -37,7 +40,7 @@ final class Fleet implements AutoCloseable {
 
     private static synchronized CoordinatorProcess coordinator() throws Exception {
         if (shared == null) {
-            shared = new CoordinatorProcess(new TemporaryWorkspace()).awaitReady();
+            shared = CoordinatorProcess.start(new TemporaryWorkspace());
         }
         return shared;
     }
@@ -71,14 +74,13 @@ final class Fleet implements AutoCloseable {
     }
 
     Pause pause(List<String> gates) throws Exception {
-        Http.Reply reply = ask(gates, "30s");
+        RestResponse reply = ask(gates, "30s");
         assertThat(reply.status()).as(reply.body()).isEqualTo(201);
         return held(reply);
     }
 
-    Pause held(Http.Reply reply) throws IOException {
-        return new Pause(coordinator.url() + "/v1/pauses/"
-                + CoordinatorProcess.json(reply).get("id").asText());
+    Pause held(RestResponse reply) {
+        return new Pause(coordinator.rest(), reply.text("id"));
     }
 
     /** Returns once the agent's gate has closed, while the pause is still draining. */
@@ -86,23 +88,23 @@ final class Fleet implements AutoCloseable {
         AtomicBoolean closed = new AtomicBoolean();
         gate.onClosing(() -> closed.set(true));
         CompletableFuture<Pause> pause = inBackground(() -> pause(gate.name()));
-        TemporaryWorkspace.await(gate + " closes", closed::get);
+        Await.until(gate + " closes", closed::get);
         return pause;
     }
 
     void assertWorkIsInside(String gate) throws Exception {
-        Http.Reply reply = ask(gate, "100ms");
+        RestResponse reply = ask(gate, "100ms");
         assertThat(reply.status()).as(reply.body()).isEqualTo(409);
-        assertThat(CoordinatorProcess.json(reply).path("stragglers").findValuesAsText("gate"))
+        assertThat(reply.json().path("stragglers").findValuesAsText("gate"))
                 .as(reply.body())
                 .contains(gate);
     }
 
     /** Returns why a pause of the gate is refused. */
     String refusal(String gate) throws Exception {
-        Http.Reply reply = ask(gate, "30s");
+        RestResponse reply = ask(gate, "30s");
         assertThat(reply.status()).as(reply.body()).isEqualTo(409);
-        return CoordinatorProcess.json(reply).path("detail").asText();
+        return reply.json().path("detail").asText();
     }
 
     void assertDrains(String gate) throws Exception {
@@ -111,29 +113,30 @@ final class Fleet implements AutoCloseable {
 
     /** For a worker in another JVM, which reports with each heartbeat. */
     void awaitWaiting(String gate, int count) throws Exception {
-        TemporaryWorkspace.await(
+        Await.until(
                 count + " wait at " + gate,
-                () -> coordinator.gates(app, gate).get(0).path("waiting").asInt() == count);
+                () -> coordinator.rest().gates(app, gate).get(0).path("waiting").asInt() == count);
     }
 
     static void awaitWaiting(Fleetpoint agent, int count) throws Exception {
-        TemporaryWorkspace.await(
+        Await.until(
                 count + " wait",
                 () -> agent.gates().stream().mapToInt(GateFigures::waiting).sum() == count);
     }
 
-    Http.Reply ask(String gate, String drainTimeout) throws Exception {
+    RestResponse ask(String gate, String drainTimeout) throws Exception {
         return ask(List.of(gate), drainTimeout);
     }
 
-    private Http.Reply ask(List<String> gates, String drainTimeout) throws Exception {
+    private RestResponse ask(List<String> gates, String drainTimeout) throws Exception {
         for (String gate : gates) {
             coordinator.awaitAgents(app, gate, 1);
         }
-        return Http.post(
-                coordinator.url() + "/v1/pauses",
-                "{\"selector\": \"app=%s\", \"gates\": [\"%s\"], \"drainTimeout\": \"%s\", \"lease\": \"60s\"}"
-                        .formatted(app, String.join("\", \"", gates), drainTimeout));
+        return coordinator
+                .rest()
+                .post(
+                        "/v1/pauses",
+                        Map.of("selector", "app=" + app, "gates", gates, "drainTimeout", drainTimeout, "lease", "60s"));
     }
 
     @Override
@@ -141,11 +144,10 @@ final class Fleet implements AutoCloseable {
         workspace.close();
     }
 
-    record Pause(String url) {
+    record Pause(RestClient rest, String id) {
         /** Returns the receipt, which must say that the hold was whole. */
-        JsonNode release() throws IOException {
-            JsonNode receipt = CoordinatorProcess.json(Http.post(url + "/release", ""));
-            assertThat(receipt.path("verdict").asText()).as("%s", receipt).isEqualTo("intact");
+        JsonNode release() {
+            JsonNode receipt = rest.releaseIntact(id);
             assertThat(receipt.at("/agents/0/hookFailures")).isEmpty();
             return receipt;
         }

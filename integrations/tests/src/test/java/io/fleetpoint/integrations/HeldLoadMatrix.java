@@ -2,7 +2,7 @@ package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.load.OpenLoopLoad;
 import io.fleetpoint.integrations.HeldWorker.Order;
 import io.fleetpoint.integrations.HeldWorker.Session;
@@ -94,7 +94,7 @@ class HeldLoadMatrix extends FleetCase {
             hold(words[0] + " | " + parts[2], gates, seconds, expected[0].equals("refuses"));
         }
         int poolSize = expected.length > 1 ? Integer.parseInt(expected[1]) : 0;
-        worker.program.await("has given its threads back", () -> worker.threads() <= threadsBefore + poolSize + 20);
+        worker.process.await("has given its threads back", () -> worker.threads() <= threadsBefore + poolSize + 20);
         if (poolSize > 0) {
             assertThat(mostServedAtOnce(poolSize)).isBetween(poolSize / 2, poolSize);
         }
@@ -128,9 +128,9 @@ class HeldLoadMatrix extends FleetCase {
             fromMillis = System.currentTimeMillis();
             from = firstId + load.sent();
             to = from + (long) seconds * PER_SECOND;
-            TemporaryWorkspace.await("the hold has lasted", () -> firstId + load.sent() >= to);
+            Await.until("the hold has lasted", () -> firstId + load.sent() >= to);
             long probed = probes.sent();
-            TemporaryWorkspace.await(
+            Await.until(
                     "a probe has passed the whole backlog",
                     () -> probes.outcomes().stream().anyMatch(probe -> probe.number() >= probed));
             toMillis = System.currentTimeMillis();
@@ -201,7 +201,7 @@ class HeldLoadMatrix extends FleetCase {
     private int mostServedAtOnce(int poolSize) throws Exception {
         OpenLoopLoad crowd = OpenLoopLoad.requests(4 * poolSize, number -> worker.get("/crowd", worker.user));
         try (crowd) {
-            TemporaryWorkspace.await("twice the pool has come", () -> crowd.sent() >= 2L * poolSize);
+            Await.until("twice the pool has come", () -> crowd.sent() >= 2L * poolSize);
         }
         return crowd.outcomes().stream()
                 .mapToInt(outcome -> Integer.parseInt(outcome.reply().body()))

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.calls.PassExecutor;
 import io.fleetpoint.harness.load.Http;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.Checkout;
 import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Ports;
 import io.fleetpoint.integrations.held.HeldShop;
 import io.fleetpoint.integrations.held.PlainWiring;
 import io.fleetpoint.integrations.held.VirtualUndertow;
@@ -71,7 +72,7 @@ final class HeldWorker {
 
     private static final Pattern TOKEN = Pattern.compile("name=\"_csrf\"[^>]* value=\"([^\"]+)\"");
 
-    final ChildProcess program;
+    final ChildProcess process;
     final Session stranger;
     final Session user;
     private final String url;
@@ -79,13 +80,13 @@ final class HeldWorker {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     HeldWorker(Fleet fleet, Setup setup) throws Exception {
-        int port = TemporaryWorkspace.freePort();
+        int port = Ports.free();
         url = "http://127.0.0.1:" + port;
-        program = fleet.workspace.start(
+        process = fleet.workspace.start(
                 "worker",
                 Map.of("FLEETPOINT_COORDINATOR", fleet.coordinator.url(), "FLEETPOINT_LABELS", "app=" + fleet.app),
                 command(setup, port, fleet.workspace.path("")));
-        program.await(
+        process.await(
                 "is ready", () -> Http.get(url + "/actuator/health/readiness").isOk());
         stranger = session(send(HttpRequest.newBuilder(URI.create(url + "/login"))));
         Session visitor = session(send(HttpRequest.newBuilder(URI.create(url + "/login"))));
@@ -126,7 +127,7 @@ final class HeldWorker {
     }
 
     private static String classPath(Setup setup) throws Exception {
-        Path all = TemporaryWorkspace.CHECKOUT.resolve("integrations/tests/containers/target/classpath");
+        Path all = Checkout.ROOT.resolve("integrations/tests/containers/target/classpath");
         List<String> jars =
                 new ArrayList<>(List.of(Files.readString(all).strip().split(":")));
         for (Container other : Container.values()) {

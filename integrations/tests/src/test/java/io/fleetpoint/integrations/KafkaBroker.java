@@ -1,11 +1,14 @@
 package io.fleetpoint.integrations;
 
-import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.process.Workspace;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
+import java.util.Map;
 import org.apache.kafka.common.Uuid;
 
 /** A real Kafka broker. */
@@ -13,8 +16,8 @@ final class KafkaBroker {
     private KafkaBroker() {}
 
     /** Returns its address once it listens. */
-    static String start(TemporaryWorkspace workspace) throws Exception {
-        int port = TemporaryWorkspace.freePort();
+    static String start(Workspace workspace) throws Exception {
+        int port = Ports.free();
         String broker = "127.0.0.1:" + port;
         String settings = Files.writeString(
                         workspace.path("broker.properties"), """
@@ -28,18 +31,19 @@ final class KafkaBroker {
             offsets.topic.replication.factor=1
             offsets.topic.num.partitions=1
             group.initial.rebalance.delay.ms=0
-            """.formatted(broker, TemporaryWorkspace.freePort(), workspace.path("log")))
+            """.formatted(broker, Ports.free(), workspace.path("log")))
                 .toString();
-        workspace.java(
-                        "format",
-                        TemporaryWorkspace.QUICK_START,
+        workspace.run(
+                Map.of(),
+                Jdk.CURRENT.runOnOwnClassPath(
                         "kafka.tools.StorageTool",
+                        Jdk.QUICK_START,
                         "format",
                         "-c",
                         settings,
-                        "--cluster-id=" + Uuid.randomUuid())
-                .awaitSuccess();
-        ChildProcess server = workspace.java("broker", TemporaryWorkspace.QUICK_START, "kafka.Kafka", settings);
+                        "--cluster-id=" + Uuid.randomUuid()));
+        ChildProcess server =
+                workspace.start("broker", Jdk.CURRENT.runOnOwnClassPath("kafka.Kafka", Jdk.QUICK_START, settings));
         server.await("listens", () -> {
             try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
                 return probe.isConnected();

@@ -3,6 +3,7 @@ package io.fleetpoint.integrations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.kafka.GatedConsumer;
 import java.time.Duration;
@@ -144,7 +145,7 @@ class KafkaIT extends FleetCase {
         Fleet.awaitWaiting(context.getBean(Fleetpoint.class), 1);
         assertThat(heard).isEmpty();
         pause.release();
-        TemporaryWorkspace.await("all are heard", () -> heard.size() >= sent.size());
+        Await.until("all are heard", () -> heard.size() >= sent.size());
         fleet.assertDrains("kafka");
         assertThat(heard).containsExactlyInAnyOrderElementsOf(sent);
     }
@@ -171,7 +172,7 @@ class KafkaIT extends FleetCase {
     }
 
     private void pollUntil(Consumer<String, String> consumer, BooleanSupplier done) throws Exception {
-        TemporaryWorkspace.await("the consumer is done", () -> {
+        Await.until("the consumer is done", () -> {
             consumer.poll(Duration.ofMillis(50)).forEach(record -> seen.add(record.value()));
             return done.getAsBoolean();
         });

@@ -2,10 +2,13 @@ package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.load.Http;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.Checkout;
 import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.rest.RestResponse;
 import io.fleetpoint.integrations.pools.Worker;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -69,14 +72,14 @@ abstract class PoolsCase {
         fleet = new Fleet();
         hosts = fleet.workspace.path("hosts");
         move();
-        int port = TemporaryWorkspace.freePort();
+        int port = Ports.free();
         url = "http://127.0.0.1:" + port;
-        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
-        command.addAll(TemporaryWorkspace.QUICK_START);
+        List<String> command = new ArrayList<>(List.of(Jdk.CURRENT.tool("java")));
+        command.addAll(Jdk.QUICK_START);
         command.addAll(options());
         command.addAll(List.of(
                 "-Djdk.net.hosts.file=" + hosts,
-                "-Dpostgres.port=" + TemporaryWorkspace.freePort(),
+                "-Dpostgres.port=" + Ports.free(),
                 "-Dsun.net.httpserver.nodelay=true",
                 "-DCoordinatorEnvironmentBean.transactionStatusManagerEnable=false",
                 "-cp",
@@ -101,7 +104,7 @@ abstract class PoolsCase {
         if (boot == null) {
             return own;
         }
-        String listed = Files.readString(TemporaryWorkspace.CHECKOUT.resolve("integrations/tests/target/boot/" + boot + "/full"));
+        String listed = Files.readString(Checkout.ROOT.resolve("integrations/tests/target/boot/" + boot + "/full"));
         return Stream.concat(
                 Stream.of(listed.strip().split(":")), own.filter(entry -> !entry.contains("/org/springframework/")));
     }
@@ -201,7 +204,7 @@ abstract class PoolsCase {
         fleet.assertDrains(gate("agroal"));
         open("agroal", "jta");
         var pause = Fleet.inBackground(() -> fleet.pause(gate("agroal")));
-        TemporaryWorkspace.await("new work waits", () -> run("agroal", "queueProbe").equals("1"));
+        Await.until("new work waits", () -> run("agroal", "queueProbe").equals("1"));
         assertThat(run("agroal", "insert")).isEqualTo("1");
         boolean heldTooEarly = pause.isDone();
         close();
@@ -212,11 +215,11 @@ abstract class PoolsCase {
     void assertInsideUntilClosed(String source, String way) throws Exception {
         fleet.assertDrains(gate(source)); // Replaces the connections that an earlier test has killed.
         open(source, way);
-        Http.Reply reply = fleet.ask(gate(source), "100ms");
+        RestResponse reply = fleet.ask(gate(source), "100ms");
         if (reply.status() == 201) {
             held = fleet.held(reply);
         }
-        assertThat(CoordinatorProcess.json(reply).path("stragglers").findValuesAsText("gate"))
+        assertThat(reply.json().path("stragglers").findValuesAsText("gate"))
                 .as(reply.body())
                 .contains(gate(source));
         assertThat(reply.status()).as(reply.body()).isEqualTo(409);

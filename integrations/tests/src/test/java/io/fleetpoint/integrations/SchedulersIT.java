@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.spring.FleetpointAutoConfiguration;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -65,13 +65,13 @@ class SchedulersIT extends FleetCase {
         AtomicInteger ticks = context.getBean(LateConfigurer.class).ticks;
         Fleet.Pause pause = fleet.pause("scheduled");
         int before = ticks.get();
-        TemporaryWorkspace.await(
+        Await.until(
                 "the task waits or runs",
                 () -> ticks.get() > before
                         || context.getBean(Fleetpoint.class).gates().stream().anyMatch(gate -> gate.waiting() > 0));
         assertThat(ticks).hasValue(before);
         pause.release();
-        TemporaryWorkspace.await("it ticks again", () -> ticks.get() > before);
+        Await.until("it ticks again", () -> ticks.get() > before);
     }
 
     @Test
@@ -83,10 +83,10 @@ class SchedulersIT extends FleetCase {
         Fleet.Pause pause = fleet.pause("scheduled");
         var unused = context.getBean(ScheduledExecutorService.class)
                 .scheduleAtFixedRate(ticks::incrementAndGet, 0, 10, TimeUnit.MILLISECONDS);
-        TemporaryWorkspace.await("a run is refused", () -> agent.gates().stream().anyMatch(gate -> gate.refused() > 0));
+        Await.until("a run is refused", () -> agent.gates().stream().anyMatch(gate -> gate.refused() > 0));
         assertThat(ticks).hasValue(0);
         pause.release();
-        TemporaryWorkspace.await("it ticks", () -> ticks.get() > 0);
+        Await.until("it ticks", () -> ticks.get() > 0);
     }
 
     @ParameterizedTest

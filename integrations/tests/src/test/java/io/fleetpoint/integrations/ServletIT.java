@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.Gate;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.load.Http;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.servlet.GateFilter;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.DispatcherType;
@@ -104,7 +104,7 @@ class ServletIT extends HttpGateCase {
         assertThat(parked).allMatch(reply -> reply.join().isOk());
         assertThat(ran).hasSize(parked.size() + 1).doesNotHaveDuplicates();
         var threads = (ThreadPoolExecutor) protocol.get().getExecutor();
-        TemporaryWorkspace.await("the lent threads have gone", () -> threads.getPoolSize() == 1);
+        Await.until("the lent threads have gone", () -> threads.getPoolSize() == 1);
         assertThat(threads.getMaximumPoolSize()).isEqualTo(1);
         assertThat(protocol.get().getMaxConnections()).isEqualTo(8);
     }
@@ -122,7 +122,7 @@ class ServletIT extends HttpGateCase {
         var replies = IntStream.range(0, 8)
                 .mapToObj(id -> Fleet.getLater(fixed + "/work?" + id))
                 .toList();
-        TemporaryWorkspace.await(
+        Await.until(
                 "each waits or is refused",
                 () -> replies.stream().filter(CompletableFuture::isDone).count()
                                 + agent.gates().get(0).waiting()

@@ -8,9 +8,9 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.fleetpoint.agent.Fleetpoint;
 import io.fleetpoint.agent.GateFigures;
 import io.fleetpoint.agent.Pass;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.load.Http;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.rest.Json;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -72,16 +72,16 @@ class StarterIT extends FleetCase {
         Fleet.Pause pause = fleet.pause("jdbc:shop");
         var replies =
                 Stream.generate(() -> Fleet.getLater(url + "/query")).limit(12).toList();
-        TemporaryWorkspace.await(
+        Await.until(
                 "six are refused",
                 () -> replies.stream().filter(CompletableFuture::isDone).count() == 6);
 
-        assertThat(CoordinatorProcess.json(Http.get(url + "/actuator/health"))
+        assertThat(Json.parse(Http.get(url + "/actuator/health").body())
                         .at("/components/db/status")
                         .asText())
                 .isEqualTo("UP");
         MeterRegistry meters = context.getBean(MeterRegistry.class);
-        TemporaryWorkspace.await(
+        Await.until(
                 "the meters follow",
                 () -> meters.get("fleetpoint.gate.refused")
                                 .tag("gate", "jdbc:shop")
@@ -116,7 +116,7 @@ class StarterIT extends FleetCase {
         Fleet.awaitWaiting(agent, 1);
         assertThat(ticks).hasValue(before);
         pause.release();
-        TemporaryWorkspace.await("it ticks again", () -> ticks.get() > before);
+        Await.until("it ticks again", () -> ticks.get() > before);
     }
 
     @Test
@@ -166,7 +166,7 @@ class StarterIT extends FleetCase {
             {"type": "action", "selector": "app=%s,zone=b,tier=web", "mode": "rolling", "params": {"name": "look"}}
             """.formatted(fleet.app));
         assertThat(during).as(rolled.body()).isCompletedWithValue(503);
-        TemporaryWorkspace.await(
+        Await.until(
                 "it is ready again",
                 () -> Http.get(url + "/actuator/health/readiness").isOk());
     }

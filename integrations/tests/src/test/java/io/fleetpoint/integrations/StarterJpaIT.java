@@ -3,7 +3,7 @@ package io.fleetpoint.integrations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.Await;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -23,10 +23,14 @@ class StarterJpaIT extends FleetCase {
         fleet.workspace.own(new SpringApplicationBuilder(TwoFactories.class)
                 .web(WebApplicationType.NONE)
                 .run("--spring.application.name=" + fleet.app, "--fleetpoint.coordinator=" + fleet.coordinator.url()));
-        TemporaryWorkspace.await(
+        Await.until(
                 "the gate is incomplete",
-                () -> !fleet.coordinator.gates(fleet.app, "jdbc:bypassed").isEmpty()
+                () -> !fleet.coordinator
+                                .rest()
+                                .gates(fleet.app, "jdbc:bypassed")
+                                .isEmpty()
                         && !fleet.coordinator
+                                .rest()
                                 .gates(fleet.app, "jdbc:bypassed")
                                 .get(0)
                                 .path("incomplete")

@@ -3,9 +3,11 @@ package io.fleetpoint.integrations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.load.Http;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Ports;
 import io.fleetpoint.integrations.webapp.ShopServlet;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +53,7 @@ class TomcatIT extends FleetCase {
         assertThat(Files.readAllLines(ledger)).containsExactlyInAnyOrder("a", "b", "c", "d", "e", "f");
 
         var later = Fleet.getLater(url + "/later?later");
-        TemporaryWorkspace.await("the request has begun", () -> Files.readAllLines(ledger).contains("later"));
+        Await.until("the request has begun", () -> Files.readAllLines(ledger).contains("later"));
         fleet.assertWorkIsInside("http");
         Http.get(url + "/healthz/answer");
         assertThat(later.join().status()).isEqualTo(200);
@@ -87,7 +89,7 @@ class TomcatIT extends FleetCase {
     }
 
     private void start(String jdk) throws Exception {
-        int port = TemporaryWorkspace.freePort();
+        int port = Ports.free();
         url = "http://127.0.0.1:" + port;
         ledger = Files.createFile(fleet.workspace.path("ledger"));
         Path base = fleet.workspace.path("tomcat");
@@ -109,7 +111,7 @@ class TomcatIT extends FleetCase {
                         "CATALINA_BASE",
                         base.toString(),
                         "CATALINA_OPTS",
-                        String.join(" ", TemporaryWorkspace.QUICK_START) + " -Dledger=" + ledger + " " + WeaverIT.FLAG,
+                        String.join(" ", Jdk.QUICK_START) + " -Dledger=" + ledger + " " + WeaverIT.FLAG,
                         "FLEETPOINT_COORDINATOR",
                         fleet.coordinator.url(),
                         "FLEETPOINT_LABELS",

@@ -3,8 +3,8 @@ package io.fleetpoint.integrations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetpoint.agent.Fleetpoint;
+import io.fleetpoint.harness.Await;
 import io.fleetpoint.harness.load.Http;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
 import io.fleetpoint.vertx.GateHandler;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -60,7 +60,7 @@ class VertxIT extends HttpGateCase {
         try (Socket client = new Socket(InetAddress.getLoopbackAddress(), port)) {
             client.getOutputStream()
                     .write("GET /deaf?a HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.UTF_8));
-            TemporaryWorkspace.await("it runs", () -> ran.contains("a"));
+            Await.until("it runs", () -> ran.contains("a"));
         }
         answers.take().run();
         fleet.assertDrains("http");
@@ -71,12 +71,12 @@ class VertxIT extends HttpGateCase {
         try (Socket client = new Socket(InetAddress.getLoopbackAddress(), port)) {
             client.getOutputStream()
                     .write("GET /later?a HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(StandardCharsets.UTF_8));
-            TemporaryWorkspace.await("it runs", () -> !answers.isEmpty());
+            Await.until("it runs", () -> !answers.isEmpty());
         }
         System.gc();
         fleet.assertWorkIsInside("http");
         answers.clear();
-        TemporaryWorkspace.await("its pass is closed", () -> {
+        Await.until("its pass is closed", () -> {
             System.gc();
             return agent.gates().get(0).inside() == 0;
         });

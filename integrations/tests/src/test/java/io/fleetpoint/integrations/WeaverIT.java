@@ -2,9 +2,9 @@ package io.fleetpoint.integrations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.process.TemporaryWorkspace;
+import io.fleetpoint.harness.process.Checkout;
 import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Jdk;
 import io.fleetpoint.integrations.webapp.Isolated;
 import io.fleetpoint.integrations.webapp.LateLoader;
 import io.fleetpoint.integrations.webapp.NarrowSource;
@@ -21,7 +21,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.jdbc.datasource.AbstractDataSource;
 
 class WeaverIT extends FleetCase {
-    static final String FLAG = "-javaagent:" + TemporaryWorkspace.CHECKOUT.resolve("integrations/weaver/target/fleetpoint-weaver.jar");
+    static final String FLAG =
+            "-javaagent:" + Checkout.ROOT.resolve("integrations/weaver/target/fleetpoint-weaver.jar");
     private static final String ORDERS = "orders=*.Isolated$Orders#pla*";
 
     static Path home(Class<?> type) throws URISyntaxException {
@@ -105,7 +106,7 @@ class WeaverIT extends FleetCase {
     private void awaitIncomplete(ChildProcess worker, String gate, String start) throws Exception {
         worker.await(
                 "reports '" + start + "'",
-                () -> fleet.coordinator.gates(fleet.app, gate).stream()
+                () -> fleet.coordinator.rest().gates(fleet.app, gate).stream()
                         .map(state -> state.path("incomplete").asText())
                         .anyMatch(reason -> start.isEmpty() ? reason.isEmpty() : reason.startsWith(start)));
     }
@@ -116,7 +117,7 @@ class WeaverIT extends FleetCase {
     }
 
     private String fleetpoint(String command, String... more) throws Exception {
-        List<String> line = CoordinatorProcess.fleetpoint(command, "-l", "app=" + fleet.app);
+        List<String> line = Checkout.fleetpoint(command, "-l", "app=" + fleet.app);
         line.addAll(List.of(more));
         return fleet.workspace.run(Map.of("FLEETPOINT_COORDINATOR", fleet.coordinator.url()), line);
     }
@@ -137,10 +138,11 @@ class WeaverIT extends FleetCase {
     @CsvSource({"orders,orders' is not http", "http;http,the gate http is given twice", "a=b.C,b.C' is not CLASS#METHOD"
     })
     void aWrongSettingIsNamedAndTheApplicationRunsOn(String gates, String why) throws Exception {
-        assertThat(start(fleet.coordinator.url(), gates, 1).awaitSuccess())
+        ChildProcess worker = start(fleet.coordinator.url(), gates, 1);
+        assertThat(worker.awaitSuccess()).hasLineCount(2);
+        assertThat(worker.err())
                 .startsWith("fleetpoint: no gates are woven: FLEETPOINT_GATES: ")
-                .contains(why)
-                .hasLineCount(2);
+                .contains(why);
     }
 
     private ChildProcess start(String coordinator, String gates, long orders, String... more) throws Exception {
@@ -151,8 +153,8 @@ class WeaverIT extends FleetCase {
     }
 
     private ChildProcess launch(String coordinator, String gates, List<String> arguments) throws Exception {
-        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", FLAG));
-        command.addAll(TemporaryWorkspace.QUICK_START);
+        List<String> command = new ArrayList<>(List.of(Jdk.CURRENT.tool("java"), FLAG));
+        command.addAll(Jdk.QUICK_START);
         command.addAll(arguments);
         return fleet.workspace.start(
                 "worker",

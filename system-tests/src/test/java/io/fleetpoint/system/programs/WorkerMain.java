@@ -76,7 +76,8 @@ public final class WorkerMain {
                     throw new IllegalStateException("the old connections are still open");
                 });
             case "slow-shutdown" ->
-                Runtime.getRuntime().addShutdownHook(new Thread(DaemonThreads.runnable(() -> awaitProceed("shutdown"))));
+                Runtime.getRuntime()
+                        .addShutdownHook(new Thread(DaemonThreads.runnable(() -> awaitProceed("shutdown"))));
             case "exit" -> System.exit(0);
             case "deadlock" -> StuckThreads.deadlock();
             case "shop" -> ServiceWithFaults.obey(words[1]);

@@ -1,12 +1,11 @@
 package io.fleetpoint.system.support;
 
-import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.harness.rest.RestClient;
-import io.fleetpoint.harness.process.Ports;
-
 import static io.fleetpoint.harness.Await.until;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.harness.rest.RestClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +24,9 @@ public final class Browser {
     public Browser(TestWorkspace workspace) throws IOException {
         int port = Ports.free();
         folder = workspace.directory();
-        workspace.start("chromedriver", List.of("chromedriver", "--port=" + port)).awaitOutput("started successfully");
+        workspace
+                .start("chromedriver", List.of("chromedriver", "--port=" + port))
+                .awaitOutput("started successfully");
         driver = new RestClient(Ports.url(port));
         Map<String, ?> chromium = Map.of(
                 "args",
@@ -38,7 +39,7 @@ public final class Browser {
                         "--no-proxy-server",
                         "--disable-background-networking",
                         "--disable-component-update",
-                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE " + Ports.HOST,
+                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE " + Ports.LOOPBACK,
                         "--user-data-dir=" + folder.resolve("profile")),
                 "prefs",
                 Map.of("download.default_directory", folder.toString()));

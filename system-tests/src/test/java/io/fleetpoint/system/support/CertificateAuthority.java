@@ -1,7 +1,6 @@
 package io.fleetpoint.system.support;
 
 import io.fleetpoint.harness.process.Jdk;
-
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +40,7 @@ public final class CertificateAuthority {
 
     private void generate(String name, String... options) throws Exception {
         List<String> command = new ArrayList<>(List.of(
-                Jdk.CURRENT.home().resolve("bin/keytool").toString(),
+                Jdk.CURRENT.tool("keytool"),
                 "-J-XX:TieredStopAtLevel=1",
                 "-genkeypair",
                 "-keystore",

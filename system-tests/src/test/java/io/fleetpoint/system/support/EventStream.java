@@ -1,14 +1,13 @@
 package io.fleetpoint.system.support;
 
-import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.Await;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.harness.Await;
+import io.fleetpoint.harness.HttpClients;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.rest.Json;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
@@ -28,10 +27,10 @@ public final class EventStream implements AutoCloseable {
 
     /** {@code lastEventId} is empty to start from now. */
     public EventStream(CoordinatorProcess node, String lastEventId) {
-        HttpResponse<Stream<String>> response = HttpClient.newHttpClient()
+        HttpResponse<Stream<String>> response = HttpClients.builder()
+                .build()
                 .sendAsync(
                         HttpRequest.newBuilder(URI.create(node.url() + "/v1/events"))
-                                .version(HttpClient.Version.HTTP_1_1)
                                 .header("Last-Event-ID", lastEventId)
                                 .build(),
                         HttpResponse.BodyHandlers.ofLines())

@@ -1,7 +1,6 @@
 package io.fleetpoint.system.support;
 
 import io.fleetpoint.harness.process.Ports;
-
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,10 +1,7 @@
 package io.fleetpoint.system.support;
 
 import io.fleetpoint.harness.coordinator.NetworkLocation;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.fleetpoint.harness.process.Processes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +27,8 @@ public final class NetworkNamespaces implements AutoCloseable {
 
     public NetworkLocation addHost() throws IOException {
         String namespace = name + "-" + hosts.size();
-        NetworkLocation host = new NetworkLocation(subnet + (10 + hosts.size()), List.of("ip", "netns", "exec", namespace));
+        NetworkLocation host =
+                new NetworkLocation(subnet + (10 + hosts.size()), List.of("ip", "netns", "exec", namespace));
         run("ip netns add " + namespace);
         hosts.add(host);
         run("ip link add " + namespace + " type veth peer name eth0 netns " + namespace);
@@ -85,11 +83,6 @@ public final class NetworkNamespaces implements AutoCloseable {
     }
 
     private static void run(String command) throws IOException {
-        Process process =
-                new ProcessBuilder(command.split(" ")).redirectErrorStream(true).start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        assertThat(process.onExit().join().exitValue())
-                .as("%s: %s", command, output)
-                .isZero();
+        Processes.run(new ProcessBuilder(command.split(" ")).redirectErrorStream(true));
     }
 }

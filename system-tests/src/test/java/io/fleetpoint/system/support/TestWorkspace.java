@@ -1,11 +1,10 @@
 package io.fleetpoint.system.support;
 
 import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.process.Jdk;
-import io.fleetpoint.harness.process.Ports;
 import io.fleetpoint.harness.process.ChildProcess;
-
-import java.io.Closeable;
+import io.fleetpoint.harness.process.Directories;
+import io.fleetpoint.harness.process.Ports;
+import io.fleetpoint.harness.process.Workspace;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -13,12 +12,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -28,64 +22,44 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /**
  * The processes and files of one test class; register it in a static field. What a test starts is killed
  * after that test, and what {@code @BeforeAll} starts, after the class. Everything that they print stays
- * under {@code target/labs}, and a failed test shows the end of it.
+ * under {@code target/workspaces}, and a failed test shows the end of it.
  */
-public final class TestWorkspace implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback, AfterAllCallback {
+public final class TestWorkspace
+        implements Workspace, BeforeAllCallback, BeforeEachCallback, AfterEachCallback, AfterAllCallback {
     private final Deque<Scope> scopes = new ArrayDeque<>();
     private int tests;
 
-    private record Scope(Path directory, List<ChildProcess> children, List<Closeable> sockets) {}
+    private record Scope(Path directory, Deque<AutoCloseable> owned) {}
 
     /** The running test's own directory, which is also its children's working directory. */
+    @Override
     public Path directory() {
         return scopes.element().directory();
     }
 
-    public ChildProcess start(String name, List<String> command) throws IOException {
-        return start(name, Map.of(), command);
-    }
-
-    public ChildProcess start(String name, Map<String, String> environment, List<String> command) throws IOException {
-        List<ChildProcess> children = scopes.element().children();
-        ChildProcess child = new ChildProcess((children.size() + 1) + "-" + name, directory(), environment, command);
-        children.add(child);
-        return child;
-    }
-
-    /** Starts {@code fleetpoint ARGUMENTS}. */
-    public ChildProcess fleetpoint(Map<String, String> environment, List<String> arguments) throws IOException {
-        return start(arguments.get(0), environment, Jdk.CURRENT.runJar(TestFiles.CLI_JAR, arguments));
-    }
-
-    public ChildProcess fleetpoint(String... arguments) throws IOException {
-        return fleetpoint(Map.of(), List.of(arguments));
+    @Override
+    public <T extends AutoCloseable> T own(T part) {
+        scopes.element().owned().push(part);
+        return part;
     }
 
     /** A URL that refuses connections. Its port stays bound, so that nothing else can come to listen there. */
     public String deadUrl() throws IOException {
-        Socket socket = new Socket();
-        scopes.element().sockets().add(socket);
+        Socket socket = own(new Socket());
         socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         return Ports.url(socket.getLocalPort());
     }
 
-    /** A proxy in front of the coordinator, which is closed with the test. */
-    public LoadBalancer proxy(CoordinatorProcess coordinator) throws IOException {
-        LoadBalancer proxy = new LoadBalancer(coordinator.port());
-        scopes.element().sockets().add(proxy);
-        return proxy;
+    /** It stands in front of the coordinator, and is closed with the test. */
+    public LoadBalancer loadBalancer(CoordinatorProcess coordinator) throws IOException {
+        return own(new LoadBalancer(coordinator.port()));
     }
 
     @Override
     public void beforeAll(ExtensionContext context) throws IOException {
-        Path directory = TestFiles.LABS.resolve(context.getRequiredTestClass().getSimpleName());
-        if (Files.exists(directory)) {
-            try (Stream<Path> files = Files.walk(directory)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            }
-        }
+        Path directory =
+                TestFiles.WORKSPACES.resolve(context.getRequiredTestClass().getSimpleName());
+        Directories.delete(directory);
         open(directory);
     }
 
@@ -95,27 +69,29 @@ public final class TestWorkspace implements BeforeAllCallback, BeforeEachCallbac
     }
 
     @Override
-    public void afterEach(ExtensionContext context) throws IOException {
+    public void afterEach(ExtensionContext context) throws Exception {
         close(context);
     }
 
     @Override
-    public void afterAll(ExtensionContext context) throws IOException {
+    public void afterAll(ExtensionContext context) throws Exception {
         close(context);
     }
 
     private void open(Path directory) throws IOException {
-        scopes.push(new Scope(Files.createDirectories(directory), new ArrayList<>(), new ArrayList<>()));
+        scopes.push(new Scope(Files.createDirectories(directory), new ArrayDeque<>()));
     }
 
-    private void close(ExtensionContext context) throws IOException {
+    private void close(ExtensionContext context) throws Exception {
         if (context.getExecutionException().isPresent()) {
-            scopes.forEach(scope -> scope.children().forEach(child -> System.err.print(child.tail())));
+            scopes.stream().flatMap(scope -> scope.owned().stream()).forEach(part -> {
+                if (part instanceof ChildProcess child) {
+                    System.err.print(child.tail());
+                }
+            });
         }
-        Scope scope = scopes.pop();
-        scope.children().forEach(ChildProcess::kill);
-        for (Closeable socket : scope.sockets()) {
-            socket.close();
+        for (AutoCloseable part : scopes.pop().owned()) {
+            part.close();
         }
     }
 }

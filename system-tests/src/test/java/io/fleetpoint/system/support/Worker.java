@@ -1,15 +1,15 @@
 package io.fleetpoint.system.support;
 
-import io.fleetpoint.harness.rest.Json;
-import io.fleetpoint.harness.coordinator.CoordinatorProcess;
-import io.fleetpoint.harness.rest.RestClient;
-import io.fleetpoint.harness.process.Jdk;
-import io.fleetpoint.harness.coordinator.CoordinatorCluster;
-import io.fleetpoint.harness.process.ChildProcess;
-
 import static io.fleetpoint.harness.Await.until;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetpoint.harness.coordinator.CoordinatorCluster;
+import io.fleetpoint.harness.coordinator.CoordinatorProcess;
+import io.fleetpoint.harness.process.Checkout;
+import io.fleetpoint.harness.process.ChildProcess;
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.rest.Json;
+import io.fleetpoint.harness.rest.RestClient;
 import io.fleetpoint.system.programs.WorkerMain;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +37,7 @@ public final class Worker {
         private final List<String> options = new ArrayList<>();
         private Supplier<RestClient> rest;
         private Jdk jdk = Jdk.CURRENT;
-        private Path agentJar = TestFiles.AGENT_JAR;
+        private Path agentJar = Checkout.AGENT_JAR;
 
         private Setup(TestWorkspace workspace, String urls, Supplier<RestClient> rest, String name) {
             this.workspace = workspace;
@@ -59,8 +59,8 @@ public final class Worker {
             return this;
         }
 
-        public Setup through(LoadBalancer proxy) {
-            return with("FLEETPOINT_COORDINATOR", proxy.url());
+        public Setup through(LoadBalancer balancer) {
+            return with("FLEETPOINT_COORDINATOR", balancer.url());
         }
 
         /** Its name in the fleet. Its app and its files keep the name that it was set up with. */
@@ -120,20 +120,25 @@ public final class Worker {
     }
 
     /** Does not wait, so that several can start side by side. */
-    public static Worker launch(TestWorkspace workspace, Jdk jdk, CoordinatorProcess coordinator, String name, String... commands)
+    public static Worker launch(
+            TestWorkspace workspace, Jdk jdk, CoordinatorProcess coordinator, String name, String... commands)
             throws IOException {
         return setUp(workspace, coordinator, name).on(jdk).launch(commands);
     }
 
-    public static Worker launch(TestWorkspace workspace, CoordinatorCluster cluster, String name, String... commands) throws IOException {
+    public static Worker launch(TestWorkspace workspace, CoordinatorCluster cluster, String name, String... commands)
+            throws IOException {
         return setUp(workspace, cluster, name).launch(commands);
     }
 
-    public static Worker launch(TestWorkspace workspace, CoordinatorProcess coordinator, String name, String... commands) throws IOException {
+    public static Worker launch(
+            TestWorkspace workspace, CoordinatorProcess coordinator, String name, String... commands)
+            throws IOException {
         return launch(workspace, Jdk.CURRENT, coordinator, name, commands);
     }
 
-    public static Worker start(TestWorkspace workspace, CoordinatorProcess coordinator, String name, String... commands) throws IOException {
+    public static Worker start(TestWorkspace workspace, CoordinatorProcess coordinator, String name, String... commands)
+            throws IOException {
         return launch(workspace, coordinator, name, commands).awaitJoined();
     }
 

@@ -1,0 +1,5 @@
+/** Takes samples and prints them. */
+@NullMarked
+package io.fleetpoint.benchmarks.measure;
+
+import org.jspecify.annotations.NullMarked;

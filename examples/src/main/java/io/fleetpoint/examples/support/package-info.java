@@ -1,0 +1,5 @@
+/** What the examples share. */
+@NullMarked
+package io.fleetpoint.examples.support;
+
+import org.jspecify.annotations.NullMarked;
