@@ -31,7 +31,7 @@ public final class CoordinatorProcess {
     private final Map<String, String> environment = new HashMap<>(Map.of("FLEETPOINT_REDIAL_WAIT", "0s"));
 
     private Path jar = Checkout.CLI_JAR;
-    private List<String> jvmOptions = Jdk.SMALL_JVM;
+    private @Nullable List<String> jvmOptions;
     private @Nullable ChildProcess process;
     private @Nullable RestClient rest;
 
@@ -81,11 +81,13 @@ public final class CoordinatorProcess {
         List<String> arguments = new ArrayList<>(
                 List.of("server", "--listen", location.address() + ":" + port, "--data-dir", dataDirectory.toString()));
         arguments.addAll(options);
+        List<String> java = jvmOptions == null
+                ? Jdk.CURRENT.runJar(jar, arguments)
+                : Jdk.CURRENT.runJar(jar, jvmOptions, arguments);
         process = workspace.start(
                 "server",
                 environment,
-                Stream.concat(location.prefix().stream(), Jdk.CURRENT.runJar(jar, jvmOptions, arguments).stream())
-                        .toList());
+                Stream.concat(location.prefix().stream(), java.stream()).toList());
         // The old client's pooled connections died with the old process.
         rest = new RestClient(url());
         return this;

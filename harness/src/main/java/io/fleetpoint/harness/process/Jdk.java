@@ -48,9 +48,11 @@ public record Jdk(Path home) {
         return home.resolve("bin").resolve(name).toString();
     }
 
-    /** Runs the jar in a {@link #SMALL_JVM}. */
+    /** Runs the jar in a {@link #SMALL_JVM}, with its class archive if it has one. */
     public List<String> runJar(Path jar, List<String> arguments) {
-        return runJar(jar, SMALL_JVM, arguments);
+        ClassArchive archive = new ClassArchive(jar);
+        List<String> sharing = equals(CURRENT) && archive.isUpToDate() ? archive.jvmOptions() : List.of();
+        return runJar(jar, join(List.of(SMALL_JVM, sharing)), arguments);
     }
 
     /** Runs the jar with no options but these. */

@@ -56,7 +56,8 @@ public final class TestWorkspace
     }
 
     @Override
-    public void beforeAll(ExtensionContext context) throws IOException {
+    public void beforeAll(ExtensionContext context) throws IOException, InterruptedException {
+        CliClassArchive.ensureUpToDate();
         Path directory =
                 TestFiles.WORKSPACES.resolve(context.getRequiredTestClass().getSimpleName());
         Directories.delete(directory);
