@@ -146,7 +146,7 @@
   </build>
 
   <profiles>
-    <!-- Runs the tests tagged real-parts instead: those that need more than one JDK. -->
+    <!-- Runs the tests tagged real-parts instead: those that need other programs, or are slow by nature. -->
     <profile>
       <id>real-parts</id>
       <properties>

@@ -13,12 +13,14 @@ import io.fleetpoint.system.support.Worker;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The caller is {@code fleetpoint pause -- COMMAND}, killed together with its command. */
+@Tag("real-parts")
 class CallerKilledIT {
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration LEASE = Duration.ofSeconds(4);

@@ -13,9 +13,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("real-parts")
 class CoordinatorKilledIT {
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration LEASE = Duration.ofSeconds(5);

@@ -24,10 +24,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The queue as callers of three nodes see it. Each worker knows only one node, so most go through a follower. */
+@Tag("real-parts")
 class QueueIT {
     @RegisterExtension
     static final TestWorkspace workspace = new TestWorkspace();
