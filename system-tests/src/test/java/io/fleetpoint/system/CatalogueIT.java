@@ -162,7 +162,7 @@ class CatalogueIT {
                 .json();
 
         assertThat(Json.elements(dump, "groups")
-                        .filter(group -> Json.text(group, "site").contains("Load.")))
+                        .filter(group -> Json.text(group, "site").contains("GatedWork.")))
                 .isNotEmpty()
                 .allSatisfy(
                         group -> assertThat(group.required("frames").toString()).contains("agent.internal.gate"));

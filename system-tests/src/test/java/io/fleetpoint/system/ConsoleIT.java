@@ -78,7 +78,7 @@ class ConsoleIT {
 
         browser.click(".frame", "Shop.askTheBank");
         browser.awaitText(".frame.focus", "Shop.askTheBank");
-        assertThat(browser.text(".flame")).doesNotContain("Trouble");
+        assertThat(browser.text(".flame")).doesNotContain("StuckThreads");
         browser.open(browser.run("return location.href").asText());
         browser.awaitText(".frame.focus", "Shop.askTheBank");
         browser.type(".frame.focus", ESCAPE);

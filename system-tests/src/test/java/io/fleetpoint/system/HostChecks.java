@@ -111,7 +111,7 @@ abstract class HostChecks {
                 Checkout.AGENT_JAR,
                 TestFiles.OTHER_PROTOBUF_JAR);
         coordinator.rest().awaitAgent(name, "connected");
-        assertThat(dump(name)).contains("ParticularHost.main");
+        assertThat(dump(name)).contains("HostWithOwnLibraries.main");
 
         host.send("");
 

@@ -59,7 +59,7 @@ class ThreadDumpIT {
     void textNamesTheDeadlockAndPassesNoControlCharactersOn() throws Exception {
         assertThat(dump("text").out())
                 .containsIgnoringCase("deadlock")
-                .contains("shop-1", "shop-2", "left-then-right", "right-then-left", "Trouble.descend")
+                .contains("shop-1", "shop-2", "left-then-right", "right-then-left", "StuckThreads.descend")
                 .doesNotContain("\u001b");
     }
 
@@ -116,7 +116,7 @@ class ThreadDumpIT {
 
     private static long descents(JsonNode group) {
         return Json.texts(group, "frames").stream()
-                .filter(frame -> frame.contains("Trouble.descend("))
+                .filter(frame -> frame.contains("StuckThreads.descend("))
                 .count();
     }
 

@@ -80,7 +80,7 @@ public final class WorkerMain {
                         .addShutdownHook(new Thread(DaemonThreads.runnable(() -> awaitProceed("shutdown"))));
             case "exit" -> System.exit(0);
             case "deadlock" -> StuckThreads.deadlock();
-            case "shop" -> ServiceWithFaults.obey(words[1]);
+            case "shop" -> Shop.obey(words[1]);
             case BLOCK_COMMON_POOL -> {}
             case "idle" -> StuckThreads.idle(words[1]);
             default -> throw new IllegalArgumentException("unknown command: " + line);

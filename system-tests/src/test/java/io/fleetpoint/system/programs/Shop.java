@@ -16,7 +16,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 
 /** A service with a pool and light traffic, in which faults can be planted. Each command returns once its fault is in place. */
-final class ServiceWithFaults {
+final class Shop {
     private static final int POOL = 16;
     private static final int SHOPPERS = 5000;
     private static final AtomicInteger numbers = new AtomicInteger();
@@ -34,15 +34,15 @@ final class ServiceWithFaults {
     /** What a leak is made of. */
     record Basket(Object goods) {}
 
-    private ServiceWithFaults() {}
+    private Shop() {}
 
     static void obey(String command) throws Exception {
         switch (command) {
             case "open" -> open();
-            case "exhaust" -> plant(pool, POOL, ServiceWithFaults::askTheBank);
-            case "convoy" -> plant(pool, POOL, ServiceWithFaults::queueAtTheTill);
-            case "spin" -> plant(pool, 1, ServiceWithFaults::countStock);
-            case "virtual" -> plant(virtualThreads(), SHOPPERS, ServiceWithFaults::askTheBank);
+            case "exhaust" -> plant(pool, POOL, Shop::askTheBank);
+            case "convoy" -> plant(pool, POOL, Shop::queueAtTheTill);
+            case "spin" -> plant(pool, 1, Shop::countStock);
+            case "virtual" -> plant(virtualThreads(), SHOPPERS, Shop::askTheBank);
             case "lock-deadlock" -> lockDeadlock();
             case "virtual-deadlock" -> virtualDeadlock();
             case "leak" -> IntStream.range(0, 1500).forEach(i -> kept.add(new Basket(new byte[64 << 10])));
@@ -52,7 +52,7 @@ final class ServiceWithFaults {
     }
 
     private static void open() throws InterruptedException {
-        plant(pool, POOL, ServiceWithFaults::askTheBank);
+        plant(pool, POOL, Shop::askTheBank);
         heal();
         DaemonThreads.start("traffic", () -> {
             while (!pool.isShutdown()) {
