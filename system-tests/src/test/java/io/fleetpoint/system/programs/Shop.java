@@ -54,7 +54,7 @@ final class Shop {
     private static void open() throws InterruptedException {
         plant(pool, POOL, Shop::askTheBank);
         heal();
-        Daemon.start("traffic", () -> {
+        DaemonThreads.start("traffic", () -> {
             while (!pool.isShutdown()) {
                 pool.submit(() -> LockSupport.parkNanos(5_000_000)).get();
                 LockSupport.parkNanos(5_000_000);
@@ -62,11 +62,11 @@ final class Shop {
         });
     }
 
-    private static void plant(Executor executor, int count, Daemon.Body fault) throws InterruptedException {
+    private static void plant(Executor executor, int count, DaemonThreads.Body fault) throws InterruptedException {
         CountDownLatch begun = new CountDownLatch(count);
         planted += count;
         for (int i = 0; i < count; i++) {
-            executor.execute(Daemon.runnable(() -> {
+            executor.execute(DaemonThreads.runnable(() -> {
                 begun.countDown();
                 fault.run();
                 ended.release();

@@ -1,0 +1,36 @@
+package io.fleetpoint.benchmarks.measure;
+
+import io.fleetpoint.harness.process.Jdk;
+import io.fleetpoint.harness.process.Processes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** Looks at a JVM from outside. It needs Linux. */
+public final class ProcessStats {
+    private ProcessStats() {}
+
+    /** A number from the kernel's status of the process, such as {@code VmRSS} in KiB. */
+    public static long status(ProcessHandle process, String field) throws IOException {
+        return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
+                .filter(line -> line.startsWith(field + ":"))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public static long openFiles(ProcessHandle process) throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("/proc", Long.toString(process.pid()), "fd"))) {
+            return files.count();
+        }
+    }
+
+    /** After a full collection. */
+    public static double liveMegabytes(ProcessHandle process) throws IOException {
+        String histogram = Processes.run(new ProcessBuilder(
+                        Jdk.CURRENT.tool("jcmd"), Long.toString(process.pid()), "GC.class_histogram"))
+                .strip();
+        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1)) / 1e6;
+    }
+}
