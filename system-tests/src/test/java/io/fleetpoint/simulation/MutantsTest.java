@@ -32,7 +32,9 @@ class MutantsTest {
 
     @Test
     void everyMarkerIsUsedByAMutant() {
-        assertThat(Mutants.all().stream().flatMap(mutant -> mutant.edits().stream()).map(Edit::rule))
+        assertThat(Mutants.all().stream()
+                        .flatMap(mutant -> mutant.edits().stream())
+                        .map(Edit::rule))
                 .hasSameElementsAs(markers.rules());
     }
 
@@ -56,7 +58,8 @@ class MutantsTest {
 
     @Test
     void anEditThatNoLongerFitsSaysWhere() {
-        assertThatThrownBy(() -> Edit.replace("allow-for-drift", "$left - $left / 7", "$left").apply(markers, new HashMap<>()))
+        assertThatThrownBy(() -> Edit.replace("allow-for-drift", "$left - $left / 7", "$left")
+                        .apply(markers, new HashMap<>()))
                 .hasMessageContainingAll("allow-for-drift", ".java", "no longer has the shape");
     }
 }

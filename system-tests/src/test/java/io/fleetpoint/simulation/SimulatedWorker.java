@@ -9,8 +9,8 @@ import io.fleetpoint.agent.internal.protocol.Ports;
 import io.fleetpoint.agent.internal.protocol.Task;
 import io.fleetpoint.agent.internal.protocol.TaskResult;
 import io.fleetpoint.agent.internal.protocol.Upload;
-import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.agent.internal.settings.ProtocolSettings;
+import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.proto.link.ToAgent;
 import java.time.Duration;
 import java.util.HashMap;
@@ -119,7 +119,8 @@ final class SimulatedWorker implements Ports, GateSet.Listener {
         }
         ToAgent frame = MessageDecoder.parse(ToAgent.parser(), bytes);
         if (!frame.hasPong()) {
-            time.log(this, () -> "gets: " + MessageDecoder.show(frame.toBuilder().clearClusterId()));
+            time.log(
+                    this, () -> "gets: " + MessageDecoder.show(frame.toBuilder().clearClusterId()));
         }
         oracle.hearing();
         if (oracle.isStale(frame)) {

@@ -73,7 +73,10 @@ public final class HeldPause {
     /** The promise as it stands now: the time that has passed is taken off. */
     public HoldView view() {
         return new HoldView(
-                id, OperationState.HELD, TimeUnit.NANOSECONDS.toMillis(promisedTime.leftNanos(System.nanoTime())), participants);
+                id,
+                OperationState.HELD,
+                TimeUnit.NANOSECONDS.toMillis(promisedTime.leftNanos(System.nanoTime())),
+                participants);
     }
 
     public String describe() {
