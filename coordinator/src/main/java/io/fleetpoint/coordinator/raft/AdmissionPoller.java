@@ -51,9 +51,12 @@ final class AdmissionPoller {
     private void logWhyWaiting(List<Disk> answers, List<String> failures) {
         String remedy = "run 'fleetpoint cluster replace " + admission.disk().getNodeId() + "' against the other nodes";
         if (answers.stream().anyMatch(AdmissionRules::isAdmitted)) {
-            warnUnlessRepeated("This node's data directory is empty but its cluster has data, so it waits without voting; " + remedy);
+            warnUnlessRepeated(
+                    "This node's data directory is empty but its cluster has data, so it waits without voting; "
+                            + remedy);
         } else if (!failures.isEmpty() && System.nanoTime() - startedNanos > GRACE_NANOS) {
-            warnUnlessRepeated("This node's data directory is empty, so it waits without voting: " + String.join("; ", failures)
+            warnUnlessRepeated("This node's data directory is empty, so it waits without voting: "
+                    + String.join("; ", failures)
                     + ". A new cluster begins once all of its nodes are up. If this node has lost its data, " + remedy);
         }
     }

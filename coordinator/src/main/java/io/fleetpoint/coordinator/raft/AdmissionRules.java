@@ -42,10 +42,13 @@ final class AdmissionRules {
         if (isAdmitted(own)) {
             return own;
         }
-        List<Disk> admitted = answers.stream().filter(AdmissionRules::isAdmitted).toList();
+        List<Disk> admitted =
+                answers.stream().filter(AdmissionRules::isAdmitted).toList();
         if (!admitted.isEmpty()) {
             List<String> founders = admitted.get(0).getFoundersList();
-            return founders.contains(own.getId()) ? own.toBuilder().addAllFounders(founders).build() : own;
+            return founders.contains(own.getId())
+                    ? own.toBuilder().addAllFounders(founders).build()
+                    : own;
         }
         boolean allAnswered = answers.size() == own.getNodeIdsCount() - 1;
         if (!allAnswered || !answers.equals(previousAnswers)) {
@@ -66,6 +69,9 @@ final class AdmissionRules {
         if (isAdmitted(own) || !invitation.getId().equals(own.getId())) {
             return own;
         }
-        return own.toBuilder().addAllFounders(invitation.getFoundersList()).setInvited(true).build();
+        return own.toBuilder()
+                .addAllFounders(invitation.getFoundersList())
+                .setInvited(true)
+                .build();
     }
 }

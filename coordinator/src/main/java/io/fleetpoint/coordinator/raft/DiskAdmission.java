@@ -5,7 +5,6 @@ import io.fleetpoint.coordinator.log.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -40,25 +39,23 @@ final class DiskAdmission {
         }
     }
 
-    
-
     Disk disk() {
         return disk;
     }
 
     synchronized void admitIfFounder(List<Disk> previousAnswers, List<Disk> answers) throws IOException {
-store(AdmissionRules.afterRound(disk, previousAnswers, answers));
-}
+        store(AdmissionRules.afterRound(disk, previousAnswers, answers));
+    }
 
-synchronized void admitIfInvited(Disk invitation) throws IOException {
-store(AdmissionRules.afterInvitation(disk, invitation));
-}
+    synchronized void admitIfInvited(Disk invitation) throws IOException {
+        store(AdmissionRules.afterInvitation(disk, invitation));
+    }
 
-/** A change is durable before any peer can hear of it. */
-private void store(Disk next) throws IOException {
-if (!next.equals(disk)) {
-DurableFiles.write(file, next.toByteArray());
-disk = next;
-}
+    /** A change is durable before any peer can hear of it. */
+    private void store(Disk next) throws IOException {
+        if (!next.equals(disk)) {
+            DurableFiles.write(file, next.toByteArray());
+            disk = next;
+        }
     }
 }

@@ -49,7 +49,8 @@ final class LeaderCommands implements AutoCloseable {
     private static void handOver(RatisGroup leading) {
         long term = leading.info().getCurrentTerm();
         // The first choice may have died a moment ago.
-        for (RaftPeerId successor : leading.responsiveFollowers().stream().limit(2).toList()) {
+        for (RaftPeerId successor :
+                leading.responsiveFollowers().stream().limit(2).toList()) {
             leading.handOverTo(successor).join();
             if (!leading.leads(term)) {
                 return;

@@ -58,10 +58,11 @@ final class LogTailRecovery {
     }
 
     /**
- * Intact entries after the damage may belong to the same unfinished write, since a disk writes sectors in any order.
- * That is assumed only if the applied index is known, and none of them says that the damaged entry was committed.
- */
-    private static boolean isUnfinishedWrite(SegmentScan segment, long index, boolean appliedIndexKnown) throws IOException {
+     * Intact entries after the damage may belong to the same unfinished write, since a disk writes sectors in any order.
+     * That is assumed only if the applied index is known, and none of them says that the damaged entry was committed.
+     */
+    private static boolean isUnfinishedWrite(SegmentScan segment, long index, boolean appliedIndexKnown)
+            throws IOException {
         return segment.damageLooksLikeUnfinishedWrite()
                 && segment.entriesAfterDamage().stream()
                         .allMatch(later -> appliedIndexKnown

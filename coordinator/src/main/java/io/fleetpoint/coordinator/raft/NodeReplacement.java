@@ -55,7 +55,7 @@ final class NodeReplacement {
                             + " has the data of another cluster; stop it, empty its data directory and start it again");
         }
         // Committing an empty batch proves that this node still led after the peer answered, so its list of voters
-// is current.
+        // is current.
         await(group.append(
                 Batch.newBuilder().setTerm(group.info().getCurrentTerm()).build()));
         if (ownDisk.getFoundersList().contains(disk.getId()) && group.hasVoter(peer.id())) {

@@ -76,9 +76,9 @@ public final class Proposer {
     }
 
     /**
- * Delays the next record until the work is done, for a quarter of a second at most. The delay ends at once when a
- * record that a paused fleet is waiting for is proposed behind it.
- */
+     * Delays the next record until the work is done, for a quarter of a second at most. The delay ends at once when a
+     * record that a paused fleet is waiting for is proposed behind it.
+     */
     public void awaitBeforeNext(CompletableFuture<Void> work) {
         nextReady = CompletableFuture.allOf(nextReady, work)
                 .completeOnTimeout(null, longestDelayMillis, TimeUnit.MILLISECONDS);
@@ -114,7 +114,8 @@ public final class Proposer {
             return;
         }
         sentNanos = System.nanoTime();
-        var unused = log.append(takeBatch()).whenCompleteAsync((done, failure) -> onAppendFinished(sendingTerm, failure), loop);
+        var unused = log.append(takeBatch())
+                .whenCompleteAsync((done, failure) -> onAppendFinished(sendingTerm, failure), loop);
     }
 
     private Batch takeBatch() {

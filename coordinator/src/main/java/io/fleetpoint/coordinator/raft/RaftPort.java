@@ -14,9 +14,7 @@ import java.util.function.BooleanSupplier;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import org.apache.ratis.grpc.server.GrpcServices;
-import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
-import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCallListener;
 import org.apache.ratis.thirdparty.io.grpc.Grpc;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
@@ -49,16 +47,16 @@ final class RaftPort implements GrpcServices.Customizer, ServerInterceptor {
     private final ReadWriteLock delivering = new ReentrantReadWriteLock();
 
     /**
- * Null without TLS. A caller's certificate must name one of these, since the authority may also sign for hosts
- * outside the cluster.
- */
+     * Null without TLS. A caller's certificate must name one of these, since the authority may also sign for hosts
+     * outside the cluster.
+     */
     private final @Nullable List<Peer> tlsPeers;
 
     /**
- * @param admission null for a node without peers, which refuses every call
- * @param running whether to let Raft's calls in. Ratis would pass them to a group that it is still setting up, and
- *     would log an error for each while it closes
- */
+     * @param admission null for a node without peers, which refuses every call
+     * @param running whether to let Raft's calls in. Ratis would pass them to a group that it is still setting up, and
+     *     would log an error for each while it closes
+     */
     RaftPort(@Nullable DiskAdmission admission, @Nullable List<Peer> tlsPeers, BooleanSupplier running) {
         this.tlsPeers = tlsPeers;
         this.admission = admission;
@@ -95,12 +93,12 @@ final class RaftPort implements GrpcServices.Customizer, ServerInterceptor {
             call.close(Status.UNAVAILABLE, new Metadata());
             return new ServerCall.Listener<>() {};
         }
-        if (tlsPeers != null && !certificateNamesOneOf(tlsPeers, call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION))) {
+        if (tlsPeers != null
+                && !certificateNamesOneOf(tlsPeers, call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION))) {
             call.close(Status.UNAUTHENTICATED, new Metadata());
             return new ServerCall.Listener<>() {};
         }
-        ServerCall.Listener<Q> listener = next.startCall(
-                new VoteReplyFilter<>(call), headers);
+        ServerCall.Listener<Q> listener = next.startCall(new VoteReplyFilter<>(call), headers);
         return new ForwardingServerCallListener.SimpleForwardingServerCallListener<>(listener) {
             @Override
             public void onMessage(Q message) {
@@ -128,13 +126,12 @@ final class RaftPort implements GrpcServices.Customizer, ServerInterceptor {
             return session != null
                     && session.getPeerCertificates()[0] instanceof X509Certificate certificate
                     && peers.stream()
-                            .anyMatch(peer -> Identity.names(certificate, peer.raft().host()));
+                            .anyMatch(peer ->
+                                    Identity.names(certificate, peer.raft().host()));
         } catch (SSLPeerUnverifiedException e) {
             return false;
         }
     }
-
-    
 
     private static final class Codec implements MethodDescriptor.Marshaller<Disk> {
         private static final int MAX_BYTES = 16 << 10;

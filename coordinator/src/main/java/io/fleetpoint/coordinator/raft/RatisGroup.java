@@ -78,8 +78,8 @@ final class RatisGroup {
         return submit(() -> server.submitClientRequestAsync(request)).thenCompose(reply -> {
             if (reply.getException() instanceof LeaderSteppingDownException) {
                 // The batch is not in the log, so it can be sent again after the handover. Failing it would make the
-// proposer resign, which cancels the handover.
-return handover.thenComposeAsync(over -> append(batch)).thenApply(done -> true);
+                // proposer resign, which cancels the handover.
+                return handover.thenComposeAsync(over -> append(batch)).thenApply(done -> true);
             }
             if (requireSuccess(reply).getMessage().getContent().equals(RatisStateMachine.SKIPPED.getContent())) {
                 throw new IllegalStateException("term " + batch.getTerm() + " is over");
@@ -126,8 +126,8 @@ return handover.thenComposeAsync(over -> append(batch)).thenApply(done -> true);
     }
 
     private CompletableFuture<RaftClientReply> transfer(@Nullable RaftPeerId successor, long millis) {
-        return submit(() -> server.transferLeadershipAsync(
-                new TransferLeadershipRequest(clientId, server.getId(), id, callIds.incrementAndGet(), successor, millis)));
+        return submit(() -> server.transferLeadershipAsync(new TransferLeadershipRequest(
+                clientId, server.getId(), id, callIds.incrementAndGet(), successor, millis)));
     }
 
     /** Completes once the change is committed. A new voter is first brought up to date. */

@@ -76,13 +76,16 @@ public final class RatisLog implements ReplicatedLog {
         this.nodeId = nodeId;
         this.listener = listener;
         // A lone node never dials itself, so its recorded address need not be the port that it gets.
-        List<Peer> all =
-                cluster == null ? List.of(new Peer(nodeId, RatisSettings.LONE_NODE_ADDRESS, RatisSettings.LONE_NODE_ADDRESS)) : cluster.peers();
+        List<Peer> all = cluster == null
+                ? List.of(new Peer(nodeId, RatisSettings.LONE_NODE_ADDRESS, RatisSettings.LONE_NODE_ADDRESS))
+                : cluster.peers();
         List<Peer> others = cluster == null ? List.of() : cluster.others();
         Identity tls = cluster == null ? null : cluster.tls();
         nodeIds = all.stream().map(Peer::id).sorted().toList();
         peers = all.stream().map(RatisGroup::toRatis).toList();
-        diskClients = others.stream().map(peer -> new PeerDiskClient(peer, nodeIds, tls)).toList();
+        diskClients = others.stream()
+                .map(peer -> new PeerDiskClient(peer, nodeIds, tls))
+                .toList();
         monitors = Executors.newScheduledThreadPool(all.size(), RatisLog::daemon);
         stateMachine = new RatisStateMachine(listener, snapshots.bytes(), this::requestSnapshot);
         admission = cluster == null ? null : new DiskAdmission(directory, nodeId, nodeIds);
@@ -100,7 +103,8 @@ public final class RatisLog implements ReplicatedLog {
                 .setParameters(RatisSettings.transport(port, tls))
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
-        // Ratis keeps the first address that it is given for a node, so the configured addresses win over those in the log.
+        // Ratis keeps the first address that it is given for a node, so the configured addresses win over those in the
+        // log.
         server.getServerRpc().addRaftPeers(peers);
     }
 
@@ -112,16 +116,17 @@ public final class RatisLog implements ReplicatedLog {
     }
 
     /**
- * The group's id is derived from the founders, so Ratis refuses calls from another cluster. An invited node starts
- * with no voters, and learns them from the leader's log.
- */
+     * The group's id is derived from the founders, so Ratis refuses calls from another cluster. An invited node starts
+     * with no voters, and learns them from the leader's log.
+     */
     private RaftGroup groupOf(Disk disk) {
         return RaftGroup.valueOf(groupIdOf(disk), disk.getInvited() ? List.<RaftPeer>of() : peers);
-}
+    }
 
-static RaftGroupId groupIdOf(Disk admitted) {
-return RaftGroupId.valueOf(UUID.nameUUIDFromBytes(String.join(",", admitted.getFoundersList()).getBytes(UTF_8)));
-}
+    static RaftGroupId groupIdOf(Disk admitted) {
+        return RaftGroupId.valueOf(UUID.nameUUIDFromBytes(
+                String.join(",", admitted.getFoundersList()).getBytes(UTF_8)));
+    }
 
     @Override
     public void start() throws IOException {
@@ -175,7 +180,8 @@ return RaftGroupId.valueOf(UUID.nameUUIDFromBytes(String.join(",", admitted.getF
                 LOG.debug("A check met a change of role, and will run again", e);
             }
         };
-        var unused = monitors.scheduleWithFixedDelay(neverThrowing, MONITOR_INTERVAL_MILLIS, MONITOR_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+        var unused = monitors.scheduleWithFixedDelay(
+                neverThrowing, MONITOR_INTERVAL_MILLIS, MONITOR_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Ratis reports neither closing a group after an error, nor failing to record a term or a vote. */

@@ -89,7 +89,7 @@ final class RatisSettings {
     private static void storage(RaftProperties properties, Path directory, SnapshotPolicy snapshots) {
         RaftServerConfigKeys.setStorageDir(properties, List.of(directory.toFile()));
         // Stores the commit index, so that a restarted node replays its committed entries at once, and so that
-// LogTailRecovery can tell that a damaged entry was committed.
+        // LogTailRecovery can tell that a damaged entry was committed.
         RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, true);
         RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf("4MB"));
         RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf("1MB"));

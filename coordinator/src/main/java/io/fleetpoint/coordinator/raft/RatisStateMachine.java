@@ -76,7 +76,8 @@ final class RatisStateMachine extends BaseStateMachine {
         storage.init(raftStorage);
         reinitialize();
         // Ratis holds the directory's lock by now, and opens the log next.
-        appliedIndex = new AppliedIndexFile(raftStorage.getStorageDir().getRoot().toPath().resolve("applied"));
+        appliedIndex = new AppliedIndexFile(
+                raftStorage.getStorageDir().getRoot().toPath().resolve("applied"));
         SingleFileSnapshotInfo snapshot = storage.getLatestSnapshot();
         LogTailRecovery.recover(
                 raftStorage.getStorageDir().getCurrentDir().toPath(),
@@ -138,7 +139,7 @@ final class RatisStateMachine extends BaseStateMachine {
             return CompletableFuture.failedFuture(e);
         }
         // A node can lose and regain the lead while a batch is on its way in. A batch that was decided in the
-// earlier term is skipped.
+        // earlier term is skipped.
         boolean current = batch.getTerm() == entry.getTerm();
         if (current) {
             requireNonNull(appliedIndex).advance(entry.getIndex());

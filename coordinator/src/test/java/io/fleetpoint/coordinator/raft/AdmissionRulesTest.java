@@ -31,7 +31,11 @@ class AdmissionRulesTest {
 
     private record World(List<Node> nodes, int losses) {
         static World of(int size) {
-            return new World(IntStream.range(0, size).mapToObj(at -> emptyNode(at, size, 0)).toList(), 0);
+            return new World(
+                    IntStream.range(0, size)
+                            .mapToObj(at -> emptyNode(at, size, 0))
+                            .toList(),
+                    0);
         }
 
         private static Node emptyNode(int at, int size, int generation) {
@@ -39,7 +43,9 @@ class AdmissionRulesTest {
                     Disk.newBuilder()
                             .setId(at + "." + generation)
                             .setNodeId("n" + at)
-                            .addAllNodeIds(IntStream.range(0, size).mapToObj(id -> "n" + id).toList())
+                            .addAllNodeIds(IntStream.range(0, size)
+                                    .mapToObj(id -> "n" + id)
+                                    .toList())
                             .build(),
                     false);
         }

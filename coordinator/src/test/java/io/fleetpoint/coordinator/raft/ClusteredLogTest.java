@@ -31,20 +31,20 @@ class ClusteredLogTest {
     }
 
     private static boolean saysAskAgain(Throwable thrown) {
-return thrown.getCause() instanceof ProblemException refused && refused.problem().status() == 503;
-}
+        return thrown.getCause() instanceof ProblemException refused
+                && refused.problem().status() == 503;
+    }
 
-private static boolean isInvited(Path disk) throws IOException {
-return Disk.parseFrom(Files.readAllBytes(disk)).getInvited();
-}
+    private static boolean isInvited(Path disk) throws IOException {
+        return Disk.parseFrom(Files.readAllBytes(disk)).getInvited();
+    }
 
-/** As the command line does: a 503 means that the leader changed. */
+    /** As the command line does: a 503 means that the leader changed. */
     private void replace(TestNode node) {
-        soon().ignoreExceptionsMatching(ClusteredLogTest::saysAskAgain)
-                .until(() -> {
-                    cluster.leader().log.replace(node.peer.id()).get();
-                    return true;
-                });
+        soon().ignoreExceptionsMatching(ClusteredLogTest::saysAskAgain).until(() -> {
+            cluster.leader().log.replace(node.peer.id()).get();
+            return true;
+        });
     }
 
     @Test
@@ -79,8 +79,8 @@ return Disk.parseFrom(Files.readAllBytes(disk)).getInvited();
     }
 
     @Test
-@Timeout(300)
-void twoOfFiveAreReplacedThoughTheLeaderIsLostMidway() throws Exception {
+    @Timeout(300)
+    void twoOfFiveAreReplacedThoughTheLeaderIsLostMidway() throws Exception {
         cluster = new LocalCluster(directory, "a", "b", "c", "d", "e").start();
         cluster.append(3, 1);
         for (TestNode node : cluster.nodes) {
@@ -91,17 +91,17 @@ void twoOfFiveAreReplacedThoughTheLeaderIsLostMidway() throws Exception {
             node.restartEmpty();
         }
         Path disk = emptied.get(0).directory().resolve("disk");
-TestNode first;
-// A run ends without an invitation if its leader loses the lead, which one slow follower of the two can cause.
-do {
-first = cluster.leader();
-CompletableFuture<?> run = first.log.replace(emptied.get(0).peer.id());
-soon().pollInterval(Duration.ofMillis(1)).until(() -> run.isDone() || isInvited(disk));
-if (run.isCompletedExceptionally()) {
-assertThatThrownBy(run::get).matches(ClusteredLogTest::saysAskAgain);
-}
-} while (!isInvited(disk));
-first.stop();
+        TestNode first;
+        // A run ends without an invitation if its leader loses the lead, which one slow follower of the two can cause.
+        do {
+            first = cluster.leader();
+            CompletableFuture<?> run = first.log.replace(emptied.get(0).peer.id());
+            soon().pollInterval(Duration.ofMillis(1)).until(() -> run.isDone() || isInvited(disk));
+            if (run.isCompletedExceptionally()) {
+                assertThatThrownBy(run::get).matches(ClusteredLogTest::saysAskAgain);
+            }
+        } while (!isInvited(disk));
+        first.stop();
         first.start();
 
         emptied.forEach(this::replace);

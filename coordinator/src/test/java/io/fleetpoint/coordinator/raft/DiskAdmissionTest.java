@@ -76,17 +76,20 @@ class DiskAdmissionTest {
     }
 
     @Test
-void anAdmittedDiskIgnoresAnInvitation() throws IOException {
-DiskAdmission a = open("a", "a");
-hears(a, open("b", "b"), open("c", "c"));
-Disk founder = a.disk();
+    void anAdmittedDiskIgnoresAnInvitation() throws IOException {
+        DiskAdmission a = open("a", "a");
+        hears(a, open("b", "b"), open("c", "c"));
+        Disk founder = a.disk();
 
-a.admitIfInvited(founder.toBuilder().clearFounders().addAllFounders(List.of("1", "2", "3")).build());
+        a.admitIfInvited(founder.toBuilder()
+                .clearFounders()
+                .addAllFounders(List.of("1", "2", "3"))
+                .build());
 
-assertThat(a.disk()).isEqualTo(founder);
-}
+        assertThat(a.disk()).isEqualTo(founder);
+    }
 
-@Test
+    @Test
     void aLogWithoutItsDiskFileIsRefused() throws IOException {
         Files.createDirectories(directory.resolve("a").resolve(UUID.randomUUID().toString()));
 

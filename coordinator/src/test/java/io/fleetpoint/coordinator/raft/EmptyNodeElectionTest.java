@@ -75,7 +75,10 @@ class EmptyNodeElectionTest {
         startPlainRatis(c);
 
         TestNode leader = soon().until(
-                        () -> List.of(b, c).stream().filter(node -> node.term > 0).findAny(), Optional::isPresent)
+                        () -> List.of(b, c).stream()
+                                .filter(node -> node.term > 0)
+                                .findAny(),
+                        Optional::isPresent)
                 .orElseThrow();
         assertThat(leader.records).hasValue(0);
     }
@@ -125,7 +128,9 @@ class EmptyNodeElectionTest {
                 .setServerId(RaftPeerId.valueOf(node.peer.id()))
                 .setGroup(RaftGroup.valueOf(
                         RatisLog.groupIdOf(founder),
-                        cluster.nodes.stream().map(each -> RatisGroup.toRatis(each.peer)).toList()))
+                        cluster.nodes.stream()
+                                .map(each -> RatisGroup.toRatis(each.peer))
+                                .toList()))
                 .setStateMachine(stateMachine)
                 .setProperties(RatisSettings.forCluster(node.directory(), SnapshotPolicy.DEFAULT, node.peer.raft()))
                 .setOption(RaftStorage.StartupOption.RECOVER)
@@ -136,7 +141,8 @@ class EmptyNodeElectionTest {
 
     /** Asks as a candidate with an empty log does. */
     private RequestVoteReplyProto askForVote(TestNode voter, String candidate) {
-        ManagedChannel channel = NettyChannelBuilder.forAddress(voter.peer.raft().host(), voter.peer.raft().port())
+        ManagedChannel channel = NettyChannelBuilder.forAddress(
+                        voter.peer.raft().host(), voter.peer.raft().port())
                 .proxyDetector(address -> null)
                 .usePlaintext()
                 .build();
@@ -147,8 +153,10 @@ class EmptyNodeElectionTest {
                             .setPreVote(true)
                             .setCandidateLastEntry(TermIndexProto.newBuilder().setIndex(-1))
                             .setServerRequest(RaftRpcRequestProto.newBuilder()
-                                    .setRequestorId(RaftPeerId.valueOf(candidate).toByteString())
-                                    .setReplyId(RaftPeerId.valueOf(voter.peer.id()).toByteString())
+                                    .setRequestorId(
+                                            RaftPeerId.valueOf(candidate).toByteString())
+                                    .setReplyId(
+                                            RaftPeerId.valueOf(voter.peer.id()).toByteString())
                                     .setRaftGroupId(RaftGroupIdProto.newBuilder()
                                             .setId(RatisLog.groupIdOf(founder).toByteString())))
                             .build());

@@ -76,26 +76,23 @@ final class LocalCluster implements AutoCloseable {
     }
 
     /** Admits every node as a founder, as if all had been up together and had stopped before the first election. */
-Disk foundWithoutStarting() throws IOException {
-List<String> ids = peers.stream().map(Peer::id).toList();
-List<DiskAdmission> founders = new ArrayList<>();
-for (TestNode node : nodes) {
-founders.add(new DiskAdmission(node.directory(), node.peer.id(), ids));
-}
-List<Disk> empty = founders.stream().map(DiskAdmission::disk).toList();
-for (DiskAdmission founder : founders) {
-List<Disk> others = empty.stream().filter(disk -> !disk.equals(founder.disk())).toList();
-founder.admitIfFounder(others, others);
-}
-return founders.get(0).disk();
-}
+    Disk foundWithoutStarting() throws IOException {
+        List<String> ids = peers.stream().map(Peer::id).toList();
+        List<DiskAdmission> founders = new ArrayList<>();
+        for (TestNode node : nodes) {
+            founders.add(new DiskAdmission(node.directory(), node.peer.id(), ids));
+        }
+        List<Disk> empty = founders.stream().map(DiskAdmission::disk).toList();
+        for (DiskAdmission founder : founders) {
+            List<Disk> others =
+                    empty.stream().filter(disk -> !disk.equals(founder.disk())).toList();
+            founder.admitIfFounder(others, others);
+        }
+        return founders.get(0).disk();
+    }
 
-TestNode leader() {
-        return soon().until(
-                        () -> nodes.stream()
-                                .filter(TestNode::leads)
-                                .findFirst(),
-                        Optional::isPresent)
+    TestNode leader() {
+        return soon().until(() -> nodes.stream().filter(TestNode::leads).findFirst(), Optional::isPresent)
                 .orElseThrow();
     }
 
@@ -153,11 +150,11 @@ TestNode leader() {
         }
 
         /** Ratis can report an election just after the end of that leadership, so the term alone may be stale. */
-boolean leads() {
-return log != null && term > 0 && peer.id().equals(log.leaderId());
-}
+        boolean leads() {
+            return log != null && term > 0 && peer.id().equals(log.leaderId());
+        }
 
-void start() throws IOException {
+        void start() throws IOException {
             records.set(0);
             term = 0;
             restored = false;
@@ -175,13 +172,13 @@ void start() throws IOException {
 
         void restartEmpty() throws IOException {
             stop();
-loseDisk();
-start();
-}
+            loseDisk();
+            start();
+        }
 
-void loseDisk() {
-disks++;
-}
+        void loseDisk() {
+            disks++;
+        }
 
         @Override
         public void elected(long won) {
