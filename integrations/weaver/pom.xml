@@ -62,7 +62,8 @@
                   <pattern>io.fleetpoint.calls</pattern>
                   <shadedPattern>io.fleetpoint.weaver.shaded.calls</shadedPattern>
                 </relocation>
-                <!-- Every class loader and every module can see java.lang. -->
+                <!-- Every class loader and every module can see java.lang.
+                     The pattern is a prefix, so no other class's name may start with Bridge. -->
                 <relocation>
                   <pattern>io.fleetpoint.weaver.Bridge</pattern>
                   <shadedPattern>java.lang.FleetpointBridge</shadedPattern>

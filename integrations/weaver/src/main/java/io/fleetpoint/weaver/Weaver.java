@@ -38,7 +38,7 @@ public final class Weaver {
 
     private static void install(WeaverSettings settings, Fleetpoint agent, Instrumentation instrumentation)
             throws Exception {
-        BridgeInstaller.defineBridge(instrumentation);
+        JavaLangInjector.defineBridge(instrumentation);
         List<WeavingRule> rules = WeavingRules.of(settings, agent);
         // Look for the named classes before reporting any gate as incomplete. If this worker starts during a pause,
         // even a brief report would break that pause.

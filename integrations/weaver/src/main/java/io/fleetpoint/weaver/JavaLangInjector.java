@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
  * Defines the bridge in {@code java.lang}. That package is opened only to a copy of this class in a loader of its
  * own, so the application gains no access. Appending to the boot class path would instead turn class sharing off.
  */
-public final class BridgeInstaller {
-    private BridgeInstaller() {}
+public final class JavaLangInjector {
+    private JavaLangInjector() {}
 
     static void defineBridge(Instrumentation instrumentation) throws IOException, ReflectiveOperationException {
-        URL jar = BridgeInstaller.class.getProtectionDomain().getCodeSource().getLocation();
+        URL jar = JavaLangInjector.class.getProtectionDomain().getCodeSource().getLocation();
         try (URLClassLoader own = new URLClassLoader(new URL[] {jar}, null);
                 InputStream bridge = own.getResourceAsStream("java/lang/FleetpointBridge.class")) {
             instrumentation.redefineModule(
@@ -34,10 +34,10 @@ public final class BridgeInstaller {
                     Map.of());
             byte[] bytes = Objects.requireNonNull(bridge, "the weaver's jar has no bridge")
                     .readAllBytes();
-            own.loadClass(BridgeInstaller.class.getName())
+            own.loadClass(JavaLangInjector.class.getName())
                     .getMethod("define", byte[].class)
                     .invoke(null, (Object) bytes);
-            if (own.loadClass(BridgeInstaller.class.getName())
+            if (own.loadClass(JavaLangInjector.class.getName())
                             .getMethod("addressCache")
                             .invoke(null)
                     instanceof Map<?, ?> cache) {
