@@ -122,7 +122,8 @@ final class AgentOracle {
             return;
         }
         if (waiting > 0) {
-            throw P3.broken("work still waits on " + worker + ", " + SimulatedTime.seconds(overdue) + " past its deadline");
+            throw P3.broken(
+                    "work still waits on " + worker + ", " + SimulatedTime.seconds(overdue) + " past its deadline");
         }
         if (standing) {
             standing = false;

@@ -32,10 +32,11 @@ final class CodePattern {
     private final Tree shape;
 
     CodePattern(String expression) {
-        ClassTree holder = (ClassTree) ParsedSource.parse(Path.of("P.java"), "class P { Object p = " + expression + "; }")
-                .tree()
-                .getTypeDecls()
-                .get(0);
+        ClassTree holder =
+                (ClassTree) ParsedSource.parse(Path.of("P.java"), "class P { Object p = " + expression + "; }")
+                        .tree()
+                        .getTypeDecls()
+                        .get(0);
         shape = ((VariableTree) holder.getMembers().get(0)).getInitializer();
     }
 

@@ -20,7 +20,8 @@ import java.util.regex.Pattern;
  */
 record Edit(String rule, Action action, String pattern, String template, Optional<Class<?>> flaw) {
     private static final Pattern WORD = Pattern.compile("(?<![\\w$])[A-Za-z]\\w*");
-    private static final Pattern JAVA_WORD = Pattern.compile("true|false|null|this|new|if|return|Math|min|max|orElse|equals");
+    private static final Pattern JAVA_WORD =
+            Pattern.compile("true|false|null|this|new|if|return|Math|min|max|orElse|equals");
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\w+");
 
     enum Action {
@@ -37,8 +38,8 @@ record Edit(String rule, Action action, String pattern, String template, Optiona
     Edit {
         for (Matcher word = WORD.matcher(pattern + " " + template); word.find(); ) {
             if (!JAVA_WORD.matcher(word.group()).matches()) {
-                throw new IllegalArgumentException("a rename could break the edit of rule " + rule
-                        + "; use a placeholder for " + word.group());
+                throw new IllegalArgumentException(
+                        "a rename could break the edit of rule " + rule + "; use a placeholder for " + word.group());
             }
         }
     }

@@ -104,8 +104,9 @@ public final class Flaws {
                 if (old.getName().equals(newcomer.getName())
                         && !old.getInstanceId().equals(newcomer.getInstanceId())
                         && !get(handshake, AgentConnections.class).isConnected(old.getInstanceId())) {
-                    Removed.Builder eviction =
-                            Removed.newBuilder().setInstanceId(old.getInstanceId()).setReason("evicted");
+                    Removed.Builder eviction = Removed.newBuilder()
+                            .setInstanceId(old.getInstanceId())
+                            .setReason("evicted");
                     get(handshake, Outbox.class).propose(LogRecord.newBuilder().setRemoved(eviction));
                 }
             }

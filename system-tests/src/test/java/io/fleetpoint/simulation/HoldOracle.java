@@ -206,7 +206,8 @@ final class HoldOracle {
         successes.add(new Success(operationId, safepoint, from, to));
     }
 
-    private static void checkWhole(String yes, ObservedSafepoint safepoint, List<SimulatedWorker> workers, long from, long to) {
+    private static void checkWhole(
+            String yes, ObservedSafepoint safepoint, List<SimulatedWorker> workers, long from, long to) {
         for (SimulatedWorker worker : workers) {
             worker.work.between(safepoint.gates(), from, to).ifPresent(stay -> {
                 throw P2.broken(yes + ", in spite of " + stay);
@@ -220,7 +221,8 @@ final class HoldOracle {
     }
 
     /** A yes about time that has passed needs each worker's own word, given after the question. */
-    private static void checkSpokenFor(String yes, ObservedSafepoint pause, List<SimulatedWorker> workers, long askedAt) {
+    private static void checkSpokenFor(
+            String yes, ObservedSafepoint pause, List<SimulatedWorker> workers, long askedAt) {
         for (SimulatedWorker worker : workers) {
             if (worker.killedAt() > pause.beganAt && worker.killedAt() < askedAt) {
                 throw P2.broken(yes + ", but " + worker + " died without a word");

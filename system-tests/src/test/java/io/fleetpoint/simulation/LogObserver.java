@@ -88,7 +88,9 @@ final class LogObserver {
             return;
         }
         ObservedSafepoint safepoint = byId.computeIfAbsent(
-                id, absent -> new ObservedSafepoint(ledger.operations().get(operationId).getSpec(), known, world.time.now()));
+                id,
+                absent -> new ObservedSafepoint(
+                        ledger.operations().get(operationId).getSpec(), known, world.time.now()));
         byOperation.put(operationId, safepoint);
         if (!safepoint.spec.getIgnoreLost().isEmpty() && began.getIgnoredInstanceIdsCount() > 0) {
             began.getIgnoredInstanceIdsList().forEach(lost -> safepoint.waived.add(world.workers.get(lost)));

@@ -6,19 +6,15 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.StringWriter;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.function.Supplier;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
@@ -41,8 +37,11 @@ record Mutant(String flaw, Violation.Promise breaks, List<Edit> edits) {
         splices.sort(Comparator.comparingInt(Edit.Splice::start).reversed());
         Map<Path, String> sources = new TreeMap<>();
         for (Edit.Splice splice : splices) {
-            String text = sources.getOrDefault(splice.source().file(), splice.source().text());
-            sources.put(splice.source().file(), text.substring(0, splice.start()) + splice.text() + text.substring(splice.end()));
+            String text =
+                    sources.getOrDefault(splice.source().file(), splice.source().text());
+            sources.put(
+                    splice.source().file(),
+                    text.substring(0, splice.start()) + splice.text() + text.substring(splice.end()));
         }
         return sources;
     }
@@ -50,7 +49,8 @@ record Mutant(String flaw, Violation.Promise breaks, List<Edit> edits) {
     /** Runs seeds until one breaks the promise, and says how. */
     Optional<String> hunt(RuleMarkers markers, int seeds) throws IOException, ReflectiveOperationException {
         Class<?> hunt = Class.forName(Hunt.class.getName(), true, new Loader(compile(markers)));
-        Supplier<?> breach = (Supplier<?>) hunt.getConstructor(String.class, int.class).newInstance(breaks.name(), seeds);
+        Supplier<?> breach =
+                (Supplier<?>) hunt.getConstructor(String.class, int.class).newInstance(breaks.name(), seeds);
         return Optional.ofNullable((String) breach.get());
     }
 
@@ -74,7 +74,9 @@ record Mutant(String flaw, Violation.Promise breaks, List<Edit> edits) {
 
     private Map<String, ByteArrayOutputStream> compile(RuleMarkers markers) throws IOException {
         List<JavaFileObject> units = new ArrayList<>();
-        sources(markers).forEach((file, text) -> units.add(ParsedSource.inMemory(file, file.startsWith("agent") ? relocated(text) : text)));
+        sources(markers)
+                .forEach((file, text) ->
+                        units.add(ParsedSource.inMemory(file, file.startsWith("agent") ? relocated(text) : text)));
         Map<String, ByteArrayOutputStream> classes = new HashMap<>();
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         StringWriter errors = new StringWriter();
@@ -101,7 +103,8 @@ record Mutant(String flaw, Violation.Promise breaks, List<Edit> edits) {
 
     /** Once the agent is packaged, its classes link to its own copies of protobuf and the link's messages. */
     private static String relocated(String source) {
-        boolean packaged = Mutant.class.getResource("/" + SHADED.replace('.', '/') + "protobuf/ByteString.class") != null;
+        boolean packaged =
+                Mutant.class.getResource("/" + SHADED.replace('.', '/') + "protobuf/ByteString.class") != null;
         return !packaged
                 ? source
                 : source.replace("io.fleetpoint.proto.", SHADED + "proto.")

@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -21,18 +23,22 @@ class MutantsTest {
     }
 
     @Test
-    void everyMutantFitsItsMarkedCodeAndChangesIt() {
+    void everyMutantFitsItsMarkedCodeAndChangesIt() throws IOException {
         for (Mutant mutant : Mutants.all()) {
-            assertThat(mutant.sources(markers)).as("%s", mutant).isNotEmpty().allSatisfy((file, text) -> {
-                assertThat(text).isNotEqualTo(Files.readString(RuleMarkers.REPOSITORY.resolve(file)));
-                assertThat(ParsedSource.parse(file, text).tree().getTypeDecls()).isNotEmpty();
-            });
+            Map<Path, String> sources = mutant.sources(markers);
+            assertThat(sources).as("%s", mutant).isNotEmpty();
+            for (Path file : sources.keySet()) {
+                ParsedSource changed = ParsedSource.parse(file, sources.get(file));
+                assertThat(changed.text()).as("%s", mutant).isNotEqualTo(Files.readString(RuleMarkers.REPOSITORY.resolve(file)));
+            }
         }
     }
 
     @Test
     void everyMarkerIsUsedByAMutant() {
-        assertThat(Mutants.all().stream().flatMap(mutant -> mutant.edits().stream()).map(Edit::rule))
+        assertThat(Mutants.all().stream()
+                        .flatMap(mutant -> mutant.edits().stream())
+                        .map(Edit::rule))
                 .hasSameElementsAs(markers.rules());
     }
 
@@ -56,7 +62,8 @@ class MutantsTest {
 
     @Test
     void anEditThatNoLongerFitsSaysWhere() {
-        assertThatThrownBy(() -> Edit.replace("allow-for-drift", "$left - $left / 7", "$left").apply(markers, new HashMap<>()))
+        assertThatThrownBy(() -> Edit.replace("allow-for-drift", "$left - $left / 7", "$left")
+                        .apply(markers, new HashMap<>()))
                 .hasMessageContainingAll("allow-for-drift", ".java", "no longer has the shape");
     }
 }

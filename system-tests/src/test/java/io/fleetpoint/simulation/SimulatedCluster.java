@@ -120,7 +120,9 @@ final class SimulatedCluster {
             LogRecord record = uncommitted.remove();
             log.add(record);
             time.log(
-                    "log", () -> log.size() + " " + MessageDecoder.show(record.toBuilder().clearAtMillis()));
+                    "log",
+                    () -> log.size() + " "
+                            + MessageDecoder.show(record.toBuilder().clearAtMillis()));
             world.operations.committed(log.size(), record);
             world.holds.committed(record);
         }

@@ -34,7 +34,8 @@ final class SimulatedHooks {
         boolean troubled = world.faults.troublesAHook();
         boolean throwing = troubled && world.time.chance(0.3);
         long nanos = world.time.millis(0, troubled && !throwing ? 9000 : 10);
-        world.time.log(worker, () -> "runs " + call + " for " + SimulatedTime.seconds(nanos) + (throwing ? ": throws" : ""));
+        world.time.log(
+                worker, () -> "runs " + call + " for " + SimulatedTime.seconds(nanos) + (throwing ? ": throws" : ""));
         try {
             call.run();
         } catch (Exception e) {

@@ -4,12 +4,12 @@ import io.fleetpoint.agent.internal.gate.GateSet;
 import io.fleetpoint.agent.internal.gate.LocalGateSet;
 import io.fleetpoint.agent.internal.protocol.AgentProtocol;
 import io.fleetpoint.agent.internal.protocol.HookCall;
-import io.fleetpoint.agent.internal.protocol.Task;
 import io.fleetpoint.agent.internal.protocol.Payload;
 import io.fleetpoint.agent.internal.protocol.Ports;
-import io.fleetpoint.agent.internal.settings.ProtocolSettings;
+import io.fleetpoint.agent.internal.protocol.Task;
 import io.fleetpoint.agent.internal.protocol.TaskResult;
 import io.fleetpoint.agent.internal.protocol.Upload;
+import io.fleetpoint.agent.internal.settings.ProtocolSettings;
 import io.fleetpoint.coordinator.core.model.Event;
 import io.fleetpoint.proto.link.ToAgent;
 import java.time.Duration;
@@ -119,7 +119,8 @@ final class SimulatedWorker implements Ports, GateSet.Listener {
         }
         ToAgent frame = MessageDecoder.parse(ToAgent.parser(), bytes);
         if (!frame.hasPong()) {
-            time.log(this, () -> "gets: " + MessageDecoder.show(frame.toBuilder().clearClusterId()));
+            time.log(
+                    this, () -> "gets: " + MessageDecoder.show(frame.toBuilder().clearClusterId()));
         }
         oracle.hearing();
         if (oracle.isStale(frame)) {
@@ -216,7 +217,8 @@ final class SimulatedWorker implements Ports, GateSet.Listener {
     }
 
     private void endIfHalted() {
-        if (isHalting() && (protocol.finalGoodbyeWasHeard() || !protocol.isConnected() || host.nanos() >= haltsByNanos)) {
+        if (isHalting()
+                && (protocol.finalGoodbyeWasHeard() || !protocol.isConnected() || host.nanos() >= haltsByNanos)) {
             if (hasWorkInside()) {
                 world.reached.add(Situation.HALTED_WITH_WORK_INSIDE);
             }

@@ -2,7 +2,6 @@ package io.fleetpoint.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -54,8 +53,6 @@ class SimulationTest {
             assertThat(silent.cluster.log).isEqualTo(traced.cluster.log);
         }
     }
-
-    
 
     @Test
     @EnabledIfSystemProperty(named = "seed", matches = ".+")

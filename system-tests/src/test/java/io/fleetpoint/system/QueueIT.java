@@ -119,14 +119,16 @@ class QueueIT {
         assertThat(ended).extracting(operation -> Json.text(operation, "state")).containsOnly("succeeded");
         TreeMap<Long, Double> heldMillis = new TreeMap<>();
         ended.forEach(operation -> heldMillis.put(
-                operation.required("safepointId").asLong(), operation.requiredAt("/timings/heldMillis").asDouble()));
+                operation.required("safepointId").asLong(),
+                operation.requiredAt("/timings/heldMillis").asDouble()));
         assertThat(heldMillis.headMap(heldMillis.lastKey()).values())
                 .as("a stop leaves operations for the next only once it has stood for a second")
                 .allMatch(millis -> millis >= 1000);
         for (Worker worker : workers) {
             assertThat(worker.notes()).hasSize(10).doesNotHaveDuplicates();
             assertThat(worker.process().out().lines().filter("hook onPause"::equals))
-                    .as("the pause, and each stop").hasSize(1 + heldMillis.size());
+                    .as("the pause, and each stop")
+                    .hasSize(1 + heldMillis.size());
         }
     }
 
