@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -29,7 +29,9 @@ class MutantsTest {
             assertThat(sources).as("%s", mutant).isNotEmpty();
             for (Path file : sources.keySet()) {
                 ParsedSource changed = ParsedSource.parse(file, sources.get(file));
-                assertThat(changed.text()).as("%s", mutant).isNotEqualTo(Files.readString(RuleMarkers.REPOSITORY.resolve(file)));
+                assertThat(changed.text())
+                        .as("%s", mutant)
+                        .isNotEqualTo(Files.readString(RuleMarkers.REPOSITORY.resolve(file)));
             }
         }
     }
