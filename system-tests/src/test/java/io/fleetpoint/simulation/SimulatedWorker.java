@@ -11,7 +11,6 @@ import io.fleetpoint.agent.internal.protocol.TaskResult;
 import io.fleetpoint.agent.internal.protocol.Upload;
 import io.fleetpoint.agent.internal.settings.ProtocolSettings;
 import io.fleetpoint.coordinator.core.model.Event;
-import io.fleetpoint.coordinator.core.Event;
 import io.fleetpoint.proto.link.ToAgent;
 import java.time.Duration;
 import java.util.HashMap;

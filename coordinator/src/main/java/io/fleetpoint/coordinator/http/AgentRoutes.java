@@ -5,23 +5,23 @@ import io.fleetpoint.coordinator.core.model.Reply;
 import io.fleetpoint.coordinator.core.model.Request;
 import io.vertx.core.Future;
 
-/** The roster, and the two routes that agents use themselves. */
-final class AgentRoutes {
-    private final Backend backend;
+/** Listing and forgetting agents. */
+public final class AgentRoutes {
+    private final CoreClient core;
 
-    AgentRoutes(Backend backend) {
-        this.backend = backend;
+    public AgentRoutes(CoreClient core) {
+        this.core = core;
     }
 
-    Future<?> list(Call call) {
+    Future<?> list(HttpCall call) {
         return roster(call, new Request.ListAgents(call.query().get("selector", "")));
     }
 
-    Future<?> forget(Call call) {
+    Future<?> forget(HttpCall call) {
         return roster(call, new Request.Forget(call.path("name")));
     }
 
-    Future<?> forgetMatching(Call call) {
+    Future<?> forgetMatching(HttpCall call) {
         String selector = call.query().get("selector", "");
         if (selector.isBlank()) {
             throw new ProblemException(
@@ -30,31 +30,7 @@ final class AgentRoutes {
         return roster(call, new Request.ForgetMatching(selector));
     }
 
-    Future<?> connect(Call call) {
-        return backend.peering().watch().isHere()
-                ? backend.sockets().accept(call.request(), call.isFromPeer(), call.bearer())
-                : backend.peering().links().accept(call.request());
-    }
-
-    Future<?> upload(Call call) {
-        return backend.peering().requests().atLeader(call.routing(), null, () -> store(call));
-    }
-
-    private Future<?> store(Call call) {
-        if (!call.permissions().scope().matchesAll()
-                && backend.loop()
-                        .core()
-                        .agent(call.path("instance"))
-                        .filter(call.permissions()::sees)
-                        .isEmpty()) {
-            throw new ProblemException(410, "no agent within this token's selector has that instance id");
-        }
-        return backend.uploads()
-                .receive(call.request(), call.path("id"), call.path("instance"))
-                .compose(stored -> call.routing().response().setStatusCode(204).end());
-    }
-
-    private static Future<?> roster(Call call, Request request) {
-        return call.ask(request, Reply.Agents.class).compose(reply -> call.answer(200, reply.agents()));
+    private Future<?> roster(HttpCall call, Request request) {
+        return core.ask(call, request, Reply.Agents.class).compose(reply -> call.answer(200, reply.agents()));
     }
 }

@@ -40,7 +40,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Strict JSON, with errors in the caller's terms rather than Java's. */
-final class Json {
+public final class Json {
     private static final int MAX_DEPTH = 32;
     private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -62,7 +62,7 @@ final class Json {
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
             .build();
 
-    private static final ObjectMapper CONFINED = MAPPER.copy().registerModule(Confined.errors());
+    private static final ObjectMapper SCOPED = MAPPER.copy().registerModule(ScopedErrors.errors());
     private static final Pattern DURATION_FIELD = Pattern.compile("'(lease|rolling\\.settle|\\w+Timeout)'");
 
     /** A parameter is the one place where a number or a boolean may stand for its text. */
@@ -84,7 +84,7 @@ final class Json {
     private Json() {}
 
     /** Does the slow first look at these types now, rather than in the first request. */
-    static void prepare(Class<?>... types) {
+    public static void prepare(Class<?>... types) {
         for (Class<?> type : types) {
             var unused = MAPPER.writerFor(type);
         }
@@ -96,7 +96,7 @@ final class Json {
 
     /** Leaves out what an error says of agents beyond the reader's selector. */
     static Buffer write(Object value, Permissions reader) {
-        return write(value, reader.scope().matchesAll() ? MAPPER : CONFINED);
+        return write(value, reader.scope().matchesAll() ? MAPPER : SCOPED);
     }
 
     private static Buffer write(Object value, ObjectMapper mapper) {
@@ -107,7 +107,7 @@ final class Json {
         }
     }
 
-    static <T> T read(Buffer body, Class<T> type) {
+    public static <T> T read(Buffer body, Class<T> type) {
         byte[] bytes = body.getBytes();
         try {
             checkSyntax(bytes);

@@ -1,0 +1,91 @@
+package io.fleetpoint.coordinator.raft;
+
+import io.fleetpoint.coordinator.log.Disk;
+import io.fleetpoint.coordinator.peers.Identity;
+import io.fleetpoint.coordinator.peers.Peer;
+import io.fleetpoint.proto.Text;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+import org.apache.ratis.grpc.GrpcUtil;
+import org.apache.ratis.thirdparty.io.grpc.CallOptions;
+import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
+import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
+import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
+import org.jspecify.annotations.Nullable;
+
+/** Asks one peer about its disk, or invites it. After a failure it resolves the peer's name again and reconnects. */
+final class PeerDiskClient implements AutoCloseable {
+    private static final long TIMEOUT_MILLIS = 2000;
+
+    private final Peer peer;
+    private final @Nullable Identity tls;
+    private final List<String> nodeIds;
+    private @Nullable ManagedChannel channel;
+
+    PeerDiskClient(Peer peer, List<String> nodeIds, @Nullable Identity tls) {
+        this.tls = tls;
+        this.peer = peer;
+        this.nodeIds = nodeIds;
+    }
+
+    Peer peer() {
+        return peer;
+    }
+
+    Disk ask() throws IOException {
+        return send(Disk.getDefaultInstance());
+    }
+
+    /** Returns the peer's disk. An exception's message names the peer, and is fit to show to an operator. */
+    synchronized Disk send(Disk question) throws IOException {
+        if (channel == null) {
+            NettyChannelBuilder builder = NettyChannelBuilder.forAddress(
+                            peer.raft().host(), peer.raft().port())
+                    .proxyDetector(address -> null);
+            channel = (tls == null
+                            ? builder.usePlaintext()
+                            : builder.sslContext(GrpcUtil.buildSslContextForClient(RatisSettings.mutualTls(tls))))
+                    .build();
+        }
+        Disk disk;
+        try {
+            disk = ClientCalls.blockingUnaryCall(
+                    channel,
+                    RaftPort.ASK,
+                    CallOptions.DEFAULT.withDeadlineAfter(TIMEOUT_MILLIS, TimeUnit.MILLISECONDS),
+                    question);
+        } catch (StatusRuntimeException e) {
+            close();
+            throw new IOException(
+                    "node " + peer.id() + " does not answer at " + peer.raft()
+                            + (isTlsFailure(e) ? ", as TLS fails; check both nodes' certificates and --tls-ca" : ""),
+                    e);
+        }
+        if (!disk.getNodeId().equals(peer.id()) || !disk.getNodeIdsList().equals(nodeIds)) {
+            throw new IOException("node " + peer.id() + " should be at " + peer.raft() + ", but that is node "
+                    + Text.quote(disk.getNodeId()) + " of " + Text.quote(String.join(",", disk.getNodeIdsList()))
+                    + "; give every node the same --peers");
+        }
+        return disk;
+    }
+
+    private static boolean isTlsFailure(StatusRuntimeException failure) {
+        return failure.getStatus().getCode() == Status.Code.UNAUTHENTICATED
+                || Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
+                        .anyMatch(SSLException.class::isInstance);
+    }
+
+    @Override
+    public synchronized void close() {
+        if (channel != null) {
+            channel.shutdownNow();
+            channel = null;
+        }
+    }
+}
