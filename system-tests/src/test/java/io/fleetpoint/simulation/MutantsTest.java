@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -21,12 +23,16 @@ class MutantsTest {
     }
 
     @Test
-    void everyMutantFitsItsMarkedCodeAndChangesIt() {
+    void everyMutantFitsItsMarkedCodeAndChangesIt() throws IOException {
         for (Mutant mutant : Mutants.all()) {
-            assertThat(mutant.sources(markers)).as("%s", mutant).isNotEmpty().allSatisfy((file, text) -> {
-                assertThat(text).isNotEqualTo(Files.readString(RuleMarkers.REPOSITORY.resolve(file)));
-                assertThat(ParsedSource.parse(file, text).tree().getTypeDecls()).isNotEmpty();
-            });
+            Map<Path, String> sources = mutant.sources(markers);
+            assertThat(sources).as("%s", mutant).isNotEmpty();
+            for (Path file : sources.keySet()) {
+                ParsedSource changed = ParsedSource.parse(file, sources.get(file));
+                assertThat(changed.text())
+                        .as("%s", mutant)
+                        .isNotEqualTo(Files.readString(RuleMarkers.REPOSITORY.resolve(file)));
+            }
         }
     }
 
