@@ -36,6 +36,7 @@ import org.springframework.transaction.TransactionStatus;
 /** What the worker can be told to do. Steps that belong together run on one thread, as an application's would. */
 final class Steps {
     private static final int QUEUED = 6;
+    private static final Object SECOND_BORROW = new Object();
 
     private final ExecutorService oneThread = Executors.newSingleThreadExecutor();
     private final TransactionManager jta = com.arjuna.ats.jta.TransactionManager.transactionManager();
@@ -192,8 +193,12 @@ final class Steps {
         try (Connection outer = source.getConnection()) {
             address(outer);
             Thread.sleep(30); // The work, during which the others take their first connections.
-            try (Connection inner = source.getConnection()) {
+            // One at a time, so that at the right pace nobody waits in the pool. Agroal can miss a connection that is
+            // returned just as a borrower begins to wait.
+            synchronized (SECOND_BORROW) {
+                try (Connection inner = source.getConnection()) {
                 return address(inner);
+            }
             }
         }
     }
@@ -227,7 +232,8 @@ final class Steps {
             try {
                 task.get();
             } catch (ExecutionException e) {
-                failed++;
+                e.printStackTrace();
+failed++;
             }
         }
         queued.clear();
