@@ -12,15 +12,23 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitecturePageTest {
+    private static final List<String> MODULES = List.of(
+            "agent",
+            "cli",
+            "coordinator",
+            "integrations/calls",
+            "integrations/jdbc",
+            "integrations/kafka",
+            "integrations/spring-boot-starter",
+            "integrations/vertx",
+            "integrations/weaver");
+
     @Test
     void eachNameLeadsToExactlyOneFile() throws IOException {
         List<Path> sources = new ArrayList<>();
-        for (String parent : List.of("..", "../integrations")) {
-            for (Path module : list(Files.list(Path.of(parent)))) {
-                Path root = module.resolve("src/main/java");
-                if (Files.isDirectory(root)) {
-                    sources.addAll(list(Files.walk(root)));
-                }
+        for (String module : MODULES) {
+            try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
+                files.forEach(sources::add);
             }
         }
         List<String> names = Pattern.compile("`([a-z]+/[A-Z]\\w+)`")
@@ -28,15 +36,11 @@ class ArchitecturePageTest {
                 .results()
                 .map(found -> found.group(1))
                 .toList();
-        assertThat(names).isNotEmpty().allSatisfy(name -> assertThat(sources)
-                .filteredOn(source -> source.endsWith(name + ".java"))
-                .as(name)
-                .hasSize(1));
-    }
-
-    private static List<Path> list(Stream<Path> paths) {
-        try (paths) {
-            return paths.toList();
-        }
+        assertThat(names)
+                .isNotEmpty()
+                .allSatisfy(name -> assertThat(sources)
+                        .filteredOn(source -> source.endsWith(name + ".java"))
+                        .as(name)
+                        .hasSize(1));
     }
 }

@@ -197,8 +197,8 @@ final class Steps {
             // returned just as a borrower begins to wait.
             synchronized (SECOND_BORROW) {
                 try (Connection inner = source.getConnection()) {
-                return address(inner);
-            }
+                    return address(inner);
+                }
             }
         }
     }
@@ -233,7 +233,7 @@ final class Steps {
                 task.get();
             } catch (ExecutionException e) {
                 e.printStackTrace();
-failed++;
+                failed++;
             }
         }
         queued.clear();
