@@ -60,7 +60,8 @@ class FailoverIT {
         pauses.unanswered.forEach(
                 request -> assertThat(request.join().problem(503)).contains("leader"));
         cluster.leader();
-        assertThat(follower.rest().get("/v1/cluster").text("term")).isNotEqualTo(term);
+        // The follower learns of the new term a moment after the new leader does.
+        until("a new term", () -> follower.rest().get("/v1/cluster").text("term"), now -> !now.equals(term));
         pauses.assertOnlyTheHoldGoesOn(follower.rest(), hold);
         pauses.assertEveryWorkerCanBePausedAgain(follower.rest());
     }
