@@ -1,5 +1,6 @@
 package io.fleetpoint.agent.internal.capacity;
 
+import io.fleetpoint.agent.internal.gate.BargingLock;
 import io.fleetpoint.agent.internal.gate.WaitingCapacity;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -20,7 +21,7 @@ public final class JvmCapacity implements WaitingCapacity {
     private static final long FRESH_NANOS = 20_000_000;
 
     private final AtomicLong taken = new AtomicLong();
-    private final ReentrantLock looking = new ReentrantLock();
+    private final ReentrantLock looking = new BargingLock();
     private final HeapHeadroom heap = new HeapHeadroom(Runtime.getRuntime().maxMemory());
     private volatile long limit;
     private volatile boolean wasEmpty = true;

@@ -35,6 +35,9 @@ final class Arrival {
     @Nullable
     ThreadPasses blocked;
 
+    /** It is a virtual thread that has not run since it began to wait. */
+    volatile boolean needsCarrier;
+
     volatile ArrivalOutcome outcome = ArrivalOutcome.WAITING;
 
     Arrival(LocalGate gate, PassSlot slot, long generation, Kind kind) {

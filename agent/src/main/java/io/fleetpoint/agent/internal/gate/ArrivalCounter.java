@@ -35,16 +35,13 @@ final class ArrivalCounter {
     private final Map<ExpandablePool, LongAdder> byPool = new ConcurrentHashMap<>();
     private final LongAdder total = new LongAdder();
     private final LongAdder bytes = new LongAdder();
-    private volatile boolean sawNoWaitArrival;
 
     ArrivalCounter(WaitingResources resources) {
         this.resources = resources;
     }
 
-    void count(LocalGate gate, PassSlot slot, boolean mayWait) {
-        if (!mayWait) {
-            sawNoWaitArrival = true;
-        } else if (slot.owner == null) {
+    void count(LocalGate gate, PassSlot slot) {
+        if (slot.owner == null) {
             add(gate, null, WaitingCapacity.ASYNC_BYTES);
         } else {
             countOnThread(gate, slot, slot.owner);
@@ -95,9 +92,7 @@ final class ArrivalCounter {
 
     /** The time until the first of the limits is reached: a gate's, a pool's or the JVM's. */
     long bearableMillis(double seconds) {
-        if (sawNoWaitArrival) {
-            return 0;
-        }
+
         long count = total();
         double least = count == 0
                 ? Double.MAX_VALUE

@@ -14,7 +14,13 @@ final class Backlog {
     /** A pass stops counting towards the pace after this long, so work that hangs or streams cannot stop the rest. */
     static final long PACED_FOR_NANOS = 5_000_000_000L;
 
-    private record PacedPass(PassSlot slot, long generation, long sinceNanos) {}
+    static final long STALLED_AFTER_NANOS = 1_000_000_000L;
+
+    private record PacedPass(Arrival arrival, long sinceNanos) {
+        boolean isInside() {
+            return arrival.slot.phase(arrival.generation) == PassSlot.PACED;
+        }
+    }
 
     private final Set<Arrival> queue = new LinkedHashSet<>();
     private final List<PacedPass> pacedPasses = new ArrayList<>();
@@ -54,9 +60,19 @@ final class Backlog {
         if (first != null && !first.equals(arrival)) {
             return false;
         }
-        pacedPasses.removeIf(paced -> paced.slot().phase(paced.generation()) != PassSlot.PACED
-                || nowNanos - paced.sinceNanos() >= PACED_FOR_NANOS);
-        return pacedPasses.size() < pace && pacedPasses.add(new PacedPass(arrival.slot, arrival.generation, nowNanos));
+        pacedPasses.removeIf(paced -> !paced.isInside() || nowNanos - paced.sinceNanos() >= PACED_FOR_NANOS);
+        return pacedPasses.size() < pace && pacedPasses.add(new PacedPass(arrival, nowNanos));
+    }
+
+    /**
+     * Whether all that were let in are virtual threads that cannot run. Before JDK 24, threads further back in the queue
+     * can pin every carrier, and then only letting those in helps.
+     */
+    boolean isStalled(long nowNanos) {
+        return !pacedPasses.isEmpty()
+                && pacedPasses.stream()
+                        .allMatch(paced ->
+                                paced.arrival().needsCarrier && nowNanos - paced.sinceNanos() >= STALLED_AFTER_NANOS);
     }
 
     void endPacing() {

@@ -128,13 +128,14 @@ final class GateController {
     }
 
     /**
-     * Admits waiting work in place of paced passes that have stayed too long, and ends the pacing when its time is up.
+     * Admits waiting work in place of paced passes that have stayed too long, and ends the pacing when its time is up or it is stuck.
      */
     void tick() {
         if (!pacing) {
             return;
         }
-        if (locked(() -> table.nowNanos() - pacingSinceNanos >= LONGEST_PACING_NANOS)) {
+        if (locked(() -> table.nowNanos() - pacingSinceNanos >= LONGEST_PACING_NANOS
+                || waitedAt.stream().anyMatch(gate -> isOpen(gate) && gate.backlog.isStalled(table.nowNanos())))) {
             change(this::endPacing);
         } else {
             locked(() -> List.copyOf(waitedAt)).forEach(this::letNextIn);
@@ -311,7 +312,7 @@ final class GateController {
     }
 
     private void endPacingIfDone() {
-        if (pacing && !hasPacedBacklog()) {
+        if (pacing && waitedAt.stream().noneMatch(this::isOpen)) {
             endPacing();
         }
     }

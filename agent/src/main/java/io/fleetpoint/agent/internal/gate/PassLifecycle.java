@@ -77,8 +77,8 @@ final class PassLifecycle {
      */
     private boolean isBarred(LocalGate gate, PassSlot slot, boolean mayWait) {
         TrafficSampler sampler = gate.sampler;
-        if (sampler != null) {
-            sampler.arrived(gate, slot, mayWait);
+        if (sampler != null && mayWait) {
+            sampler.arrived(gate, slot);
         }
         return gate.barred;
     }
@@ -91,7 +91,7 @@ final class PassLifecycle {
         Runnable giveBack = null;
         try {
             giveBack = resources.reserve(blocksThread);
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
             // The work is in the queue, so it must be withdrawn below; an exception would leave it there.
         }
         // Work that was just let in from a backlog is not refused at its next gate, although new arrivals have probably
@@ -199,7 +199,8 @@ final class PassLifecycle {
     private void await(Arrival arrival) {
         Thread thread = Thread.currentThread();
         Runnable unpark = () -> LockSupport.unpark(thread);
-        arrival.wake = VirtualThreadWaker.isVirtual(thread) ? () -> wakeVirtual(arrival, unpark) : unpark;
+        arrival.needsCarrier = VirtualThreadWaker.isVirtual(thread);
+        arrival.wake = arrival.needsCarrier ? () -> wakeVirtual(arrival, unpark) : unpark;
         arrival.blocked = table.findThreadPasses();
         Runnable reservation = controller.arrive(arrival, this::bestPhaseOfThread) == ArrivalOutcome.WAITING
                 ? reserveResources(arrival, true)
@@ -212,6 +213,7 @@ final class PassLifecycle {
                 controller.withdraw(arrival, ArrivalOutcome.INTERRUPTED);
             }
         }
+        arrival.needsCarrier = false;
         reservation.run();
         if (interrupted) {
             thread.interrupt();

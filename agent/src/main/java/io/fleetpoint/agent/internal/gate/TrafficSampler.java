@@ -62,10 +62,10 @@ public final class TrafficSampler {
      * Work that is nested in another sampled pass is not counted. In a pause it would either be draining, or be waiting
      * at the outer gate.
      */
-    void arrived(LocalGate gate, PassSlot slot, boolean mayWait) {
+    void arrived(LocalGate gate, PassSlot slot) {
         ThreadPasses owner = gates.table.findThreadPasses();
         if (owner == null || owner.other(slot, this::samples) == null) {
-            arrivals.count(gate, slot, mayWait);
+            arrivals.count(gate, slot);
         }
     }
 

@@ -81,7 +81,7 @@ public final class WaitingResources {
         private final ExpandablePool pool;
 
         /** Not a monitor, which would pin a virtual thread. */
-        private final ReentrantLock lock = new ReentrantLock();
+        private final ReentrantLock lock = new BargingLock();
 
         private int waiting;
 

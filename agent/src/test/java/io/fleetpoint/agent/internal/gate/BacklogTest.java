@@ -125,6 +125,39 @@ class BacklogTest extends GateFixture {
         assertThat(mostWithABacklog).hasValueBetween(1, 4);
     }
 
+    @Test
+    void takingThePaceAwayInAReleaseStrandsNobody() {
+        a.releasePace(1);
+        b.releasePace(1);
+        List<CompletableFuture<Pass>> work = backlog(a, 3);
+        gateSet.open();
+        Pass elsewhere = unbound(b);
+
+        a.releasePace(0);
+        elsewhere.close();
+        gateSet.tick(1);
+        assertThat(work).allMatch(CompletableFuture::isDone);
+    }
+
+    @Test
+    void virtualThreadsThatGetNoCarrierEndThePacing() {
+        gateSet.tick(0);
+        a.releasePace(1);
+        seal("a");
+        PassSlot slot = gateSet.table.publish(null, (LocalGate) a, null);
+        gateSet.controller.stepOut(slot, slot.generation(), PassSlot.SUSPENDED);
+        Arrival unmounted = new Arrival((LocalGate) a, slot, slot.generation(), Arrival.Kind.MAY_WAIT);
+        unmounted.needsCarrier = true;
+        gateSet.controller.arrive(unmounted, () -> PassSlot.FREE);
+        List<CompletableFuture<Pass>> pinned = List.of(a.enterAsync(), a.enterAsync());
+        gateSet.open();
+
+        gateSet.tick(Backlog.STALLED_AFTER_NANOS - 1);
+        assertThat(pinned).noneMatch(CompletableFuture::isDone);
+        gateSet.tick(Backlog.STALLED_AFTER_NANOS);
+        assertThat(pinned).allMatch(CompletableFuture::isDone);
+    }
+
     private List<CompletableFuture<Pass>> backlog(Gate gate, int size) {
         seal(gate.name());
         return IntStream.range(0, size).mapToObj(i -> gate.enterAsync()).toList();

@@ -36,6 +36,7 @@ class TrafficSamplerTest extends GateFixture {
                 while (!done.get()) {
                     pass.poll();
                     b.enter().close();
+
                     a.enter().close();
                     LockSupport.parkNanos(100_000);
                 }
@@ -46,6 +47,7 @@ class TrafficSamplerTest extends GateFixture {
         Future<?> traffic = CompletableFuture.runAsync(() -> {
             while (!done.get()) {
                 unbound(b).close();
+                b.tryEnter().orElseThrow().close();
                 LockSupport.parkNanos(1_000_000);
             }
         });
@@ -56,6 +58,9 @@ class TrafficSamplerTest extends GateFixture {
         result(traffic);
         assertThat(forecast.drain().longestNanos()).isLessThan(TimeUnit.HOURS.toNanos(1));
         assertThat(forecast.arrivalsPerSecond()).isPositive();
+        assertThat(forecast.bearableMillis())
+                .as("a health check that only asks")
+                .isPositive();
         assertThat(List.of(state(a).getRefusedTotal(), (long) gateSet.waited())).containsOnly(0L);
         assertThat(((LocalGate) a).slowPathFlag).isFalse();
     }
@@ -90,7 +95,7 @@ class TrafficSamplerTest extends GateFixture {
 
     private void arrive(Gate gate) {
         PassSlot slot = gateSet.table.threadPasses().publish((LocalGate) gate, null);
-        arrivals.count((LocalGate) gate, slot, true);
+        arrivals.count((LocalGate) gate, slot);
         gateSet.lifecycle.leave(slot, slot.generation());
     }
 }

@@ -29,6 +29,7 @@ class WaitingResourcesTest implements WaitingCapacity, ExpandablePool {
     private volatile int waitingLimit = Integer.MAX_VALUE;
     private volatile int lent;
     private volatile boolean outOfThreads;
+    private volatile boolean outOfFiles;
 
     @AfterEach
     void stop() {
@@ -106,12 +107,24 @@ class WaitingResourcesTest implements WaitingCapacity, ExpandablePool {
         assertThat(taken).hasValue(0);
     }
 
+    @Test
+    void anErrorWhileReservingLeavesNobodyInTheQueue() {
+        outOfFiles = true;
+        assertThatThrownBy(gate::enter).isInstanceOf(GateClosedException.class);
+        gateSet.open();
+        gateSet.close(List.of("a"), true);
+        assertThat(gateSet.isSealedAndEmpty()).isTrue();
+    }
+
     private Future<?> enter() {
         return threads.submit(() -> gate.enter().close());
     }
 
     @Override
     public synchronized boolean reserve(long wanted) {
+        if (outOfFiles) {
+            throw new InternalError("errno: 24");
+        }
         boolean fits = wanted <= bytes - taken.get();
         taken.addAndGet(fits ? wanted : 0);
         denials.addAndGet(fits ? 0 : 1);
