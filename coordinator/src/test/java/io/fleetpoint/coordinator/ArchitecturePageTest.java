@@ -13,12 +13,14 @@ import org.junit.jupiter.api.Test;
 
 class ArchitecturePageTest {
     private static final List<String> MODULES = List.of(
+            "proto",
             "agent",
             "cli",
             "coordinator",
             "integrations/calls",
             "integrations/jdbc",
             "integrations/kafka",
+            "integrations/servlet",
             "integrations/spring-boot-starter",
             "integrations/vertx",
             "integrations/weaver");
