@@ -160,6 +160,22 @@ abstract class PoolsCase {
 
     @ParameterizedTest
     @ValueSource(strings = {"hikari", "tomcat", "dbcp", "c3p0", "druid", "agroal", "ucp", "lazyRouter"})
+    void aBacklogLeavesOneOfThePoolsThreeConnectionsSpare(String source) throws Exception {
+        fleet.assertDrains(gate(source));
+        run(source, "addresses");
+        hold(source);
+        assertThat(run(source, "queueSingle")).as("waiting").isEqualTo("6");
+        release();
+        assertThat(run(source, "join")).as("failed").isEqualTo("0");
+        assertThat(run(source, "mostBorrowed")).isIn("1", "2");
+    }
+
+    /**
+     * Two pools can time a borrower out with a connection to spare. Agroal misses one that is returned just as the
+     * borrower begins to wait, and UCP may not grow for a borrower that comes while it is growing for another.
+     */
+    @ParameterizedTest
+    @ValueSource(strings = {"hikari", "tomcat", "dbcp", "c3p0", "druid", "lazyRouter"})
     void aBacklogOfNestedBorrowsDoesNotExhaustThePool(String source) throws Exception {
         fleet.assertDrains(gate(source));
         run(source, "addresses");

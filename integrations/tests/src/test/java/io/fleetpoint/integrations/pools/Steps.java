@@ -24,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.ConnectionPoolDataSource;
 import javax.sql.DataSource;
 import javax.sql.XADataSource;
@@ -36,11 +37,12 @@ import org.springframework.transaction.TransactionStatus;
 /** What the worker can be told to do. Steps that belong together run on one thread, as an application's would. */
 final class Steps {
     private static final int QUEUED = 6;
-    private static final Object SECOND_BORROW = new Object();
 
     private final ExecutorService oneThread = Executors.newSingleThreadExecutor();
     private final TransactionManager jta = com.arjuna.ats.jta.TransactionManager.transactionManager();
     private final List<Future<?>> queued = new ArrayList<>();
+    private final AtomicInteger borrowed = new AtomicInteger();
+    private final AtomicInteger mostBorrowed = new AtomicInteger();
     private final Semaphore flushed = new Semaphore(0);
     private final ApplicationContext context;
     private final Map<String, DataSource> ungated;
@@ -61,6 +63,8 @@ final class Steps {
             case "expire" -> done(((HikariDataSource) ungated.get(name)).getHikariPoolMXBean()::softEvictConnections);
             case "health" -> health(name);
             case "queueNested" -> queue(QUEUED, () -> nested(source));
+            case "queueSingle" -> queue(QUEUED, () -> single(source));
+            case "mostBorrowed" -> mostBorrowed.getAndSet(0);
             case "queueOne" -> queue(1, () -> addresses(source));
             case "queueProbe" -> queue(1, () -> insert(source));
             case "join" -> join();
@@ -189,16 +193,21 @@ final class Steps {
         }
     }
 
+    private String single(DataSource source) throws Exception {
+        try (Connection connection = source.getConnection()) {
+            mostBorrowed.accumulateAndGet(borrowed.incrementAndGet(), Math::max);
+            Thread.sleep(30); // The work, during which the others borrow.
+            borrowed.decrementAndGet();
+            return address(connection);
+        }
+    }
+
     private static String nested(DataSource source) throws Exception {
         try (Connection outer = source.getConnection()) {
             address(outer);
             Thread.sleep(30); // The work, during which the others take their first connections.
-            // One at a time, so that at the right pace nobody waits in the pool. Agroal can miss a connection that is
-            // returned just as a borrower begins to wait.
-            synchronized (SECOND_BORROW) {
-                try (Connection inner = source.getConnection()) {
-                    return address(inner);
-                }
+            try (Connection inner = source.getConnection()) {
+                return address(inner);
             }
         }
     }
