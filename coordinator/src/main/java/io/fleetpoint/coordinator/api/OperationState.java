@@ -1,7 +1,6 @@
 package io.fleetpoint.coordinator.api;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
 
 /** Where an operation stands. It has ended in every state after {@link #HELD}. */
 public enum OperationState {
@@ -26,10 +25,9 @@ public enum OperationState {
         return compareTo(HELD) > 0;
     }
 
-    /** As the REST API, the metrics and messages spell it. */
     @JsonValue
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return EnumWords.of(this);
     }
 }

@@ -39,7 +39,10 @@ public record OperationView(
         List<AgentState> agents,
         @Nullable String agentsWarning) {
 
-    /** {@code state} is an outcome, a verdict, or a step on the way to one. {@code progress} is for people, and only given while a body runs or uploads. */
+    /**
+     * {@code state} is an outcome, a verdict, or a step on the way to one. {@code progress} is for people, and is only
+     * given while a task runs or uploads.
+     */
     public record AgentState(
             String name, String state, @Nullable String progress) {
         public AgentState(String name, String state) {

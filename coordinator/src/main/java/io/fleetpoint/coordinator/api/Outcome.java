@@ -1,7 +1,6 @@
 package io.fleetpoint.coordinator.api;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
 
 /** How one agent's task went. */
 public enum Outcome {
@@ -16,10 +15,9 @@ public enum Outcome {
     /** The agent did not say, so it may have run. */
     UNKNOWN;
 
-    /** As the REST API, the metrics and messages spell it. */
     @JsonValue
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return EnumWords.of(this);
     }
 }

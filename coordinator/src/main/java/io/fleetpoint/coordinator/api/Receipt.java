@@ -50,17 +50,29 @@ public record Receipt(
     /** The receipt of an ended pause. One that never held is broken. */
     public static Receipt of(OperationView pause, Report report) {
         Verdict verdict = pause.verdict();
-        Receipt receipt = of(
+        return of(
                 pause.id(),
                 verdict == null || verdict == Verdict.ABORTED ? Verdict.BROKEN : verdict,
                 pause.error(),
                 pause.timings(),
-                report);
-        return receipt.counting(pause.waited(), pause.refused());
+                report,
+                pause.waited(),
+                pause.refused());
     }
 
     public static Receipt of(
             String id, Verdict verdict, @Nullable String detail, @Nullable Timings timings, Report report) {
+        return of(id, verdict, detail, timings, report, 0, 0);
+    }
+
+    private static Receipt of(
+            String id,
+            Verdict verdict,
+            @Nullable String detail,
+            @Nullable Timings timings,
+            Report report,
+            long waited,
+            long refused) {
         boolean resumeFailed = verdict == Verdict.INTACT && detail != null;
         return new Receipt(
                 id,
@@ -68,8 +80,8 @@ public record Receipt(
                 detail,
                 resumeFailed,
                 false,
-                0,
-                0,
+                waited,
+                refused,
                 timings,
                 report.accounts(),
                 report.ignored(),
@@ -91,22 +103,6 @@ public record Receipt(
                 ignored,
                 stragglers,
                 warning);
-    }
-
-    private Receipt counting(long allWaited, long allRefused) {
-        return new Receipt(
-                id,
-                verdict,
-                detail,
-                resumeFailed,
-                repeated,
-                allWaited,
-                allRefused,
-                timings,
-                agents,
-                ignored,
-                stragglers,
-                agentsWarning);
     }
 
     public Receipt asRepeated() {

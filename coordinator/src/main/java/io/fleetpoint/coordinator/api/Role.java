@@ -1,7 +1,5 @@
 package io.fleetpoint.coordinator.api;
 
-import java.util.Locale;
-
 /** What a token may do. From {@code VIEWER} on, each role includes those before it. */
 public enum Role {
     AGENT,
@@ -15,6 +13,6 @@ public enum Role {
     }
 
     public String word() {
-        return name().toLowerCase(Locale.ROOT);
+        return EnumWords.of(this);
     }
 }

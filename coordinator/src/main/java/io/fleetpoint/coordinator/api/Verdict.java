@@ -1,7 +1,6 @@
 package io.fleetpoint.coordinator.api;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
 
 /** How a hold went, from best to worst. */
 public enum Verdict {
@@ -14,10 +13,9 @@ public enum Verdict {
     /** The fleet was never held. Only an operation has this verdict; its receipt says broken. */
     ABORTED;
 
-    /** As the REST API, the metrics and messages spell it. */
     @JsonValue
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return EnumWords.of(this);
     }
 }

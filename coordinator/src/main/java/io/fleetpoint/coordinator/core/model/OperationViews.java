@@ -1,8 +1,8 @@
 package io.fleetpoint.coordinator.core.model;
 
+import io.fleetpoint.coordinator.api.EnumWords;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Timings;
-import io.fleetpoint.coordinator.core.text.Phrases;
 import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.Operation;
 import io.fleetpoint.coordinator.log.Spans;
@@ -24,7 +24,7 @@ public final class OperationViews {
                 spec.getType(),
                 LogValues.stateOf(operation),
                 spec.getSelector(),
-                Phrases.word(spec.getMode()),
+                EnumWords.of(spec.getMode()),
                 List.of("low", "normal", "high").get(spec.getPriority() + 1),
                 spec.getGatesList(),
                 new TreeMap<>(spec.getParamsMap()),

@@ -9,6 +9,7 @@ import static io.fleetpoint.coordinator.core.pause.PauseState.HELD;
 import static io.fleetpoint.coordinator.core.pause.PauseState.RESUMING;
 import static io.fleetpoint.coordinator.core.pause.PauseState.SEALED;
 
+import io.fleetpoint.coordinator.api.EnumWords;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.PauseList;
 import io.fleetpoint.coordinator.api.Report;
@@ -30,7 +31,6 @@ import io.fleetpoint.coordinator.core.term.LeaderClock;
 import io.fleetpoint.coordinator.core.term.LeadershipCheck;
 import io.fleetpoint.coordinator.core.term.Outbox;
 import io.fleetpoint.coordinator.core.term.WaitingCallers;
-import io.fleetpoint.coordinator.core.text.Phrases;
 import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.Ended;
 import io.fleetpoint.coordinator.log.Ending;
@@ -163,7 +163,7 @@ public final class PauseRun extends StageRun implements EnclosingPause {
             default -> ResumeCause.RESUME_EXPIRED;
         };
         if (wasHeld) {
-            transitionTo(RESUMING, "the log says " + Phrases.word(ending.getCause()));
+            transitionTo(RESUMING, "the log says " + EnumWords.of(ending.getCause()));
             safepoint.resume(cause);
         } else {
             abort(ending.getDetail(), cause);

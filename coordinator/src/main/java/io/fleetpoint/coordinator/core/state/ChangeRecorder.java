@@ -1,10 +1,10 @@
 package io.fleetpoint.coordinator.core.state;
 
 import io.fleetpoint.coordinator.api.Change;
+import io.fleetpoint.coordinator.api.EnumWords;
 import io.fleetpoint.coordinator.api.OperationView;
 import io.fleetpoint.coordinator.api.Problem;
 import io.fleetpoint.coordinator.core.model.OperationViews;
-import io.fleetpoint.coordinator.core.text.Phrases;
 import io.fleetpoint.coordinator.log.Conclusion;
 import io.fleetpoint.coordinator.log.Led;
 import io.fleetpoint.coordinator.log.Operation;
@@ -50,7 +50,7 @@ final class ChangeRecorder {
 
     /** Every change of an operation's state goes through here. */
     void reach(Status status, Operation.Builder operation) {
-        put("operation-" + Phrases.word(status), operation.setStatus(status));
+        put("operation-" + EnumWords.of(status), operation.setStatus(status));
     }
 
     /** Changes the verdict of an operation that has ended. */

@@ -4,7 +4,6 @@ import io.fleetpoint.proto.Durations;
 import io.fleetpoint.proto.Text;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Locale;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
@@ -27,10 +26,5 @@ public final class Phrases {
 
     public static String duration(long millis) {
         return Durations.format(Duration.ofMillis(millis));
-    }
-
-    /** An enum constant as the REST API spells it. */
-    public static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }
